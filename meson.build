@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: MIT
+
+project(
+  'grl', 'c',
+  version : '1.0.0',
+  license : 'MIT',
+  meson_version : '>= 1.1',
+  default_options : ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'werror=true'],
+)
+
+fs = import('fs')
+cc = meson.get_compiler('c')
+prog_python = find_program('/usr/bin/python3')
+
+add_project_arguments('-Wmissing-prototypes', '-Wshadow', '-Wno-missing-field-initializers',
+                      language : 'c')
+
+# Mesa is built apart. Define what it would give src/intel/vulkan/grl.
+assert(get_option('mesa') != '', 'set -Dmesa, or let scripts/setup configure the build')
+mesa_source = get_option('mesa') / 'source'
+mesa_build = get_option('mesa') / 'build'
+
+mesa_args = run_command(prog_python, 'scripts/lib/mesa_defines.py', mesa_build,
+                        check : true).stdout().splitlines()
+foreach dir : ['include', 'src', 'src/intel', 'src/intel/dev', 'src/compiler', 'src/compiler/nir',
+               'src/util/format']
+  mesa_args += ['-isystem' + mesa_source / dir, '-isystem' + mesa_build / dir]
+endforeach
+
+idep_mesa_headers = declare_dependency(compile_args : mesa_args)
+idep_genxml = idep_mesa_headers
+idep_nir_headers = idep_mesa_headers
+dep_valgrind = dependency('', required : false)
+inc_include = []
+inc_src = []
+inc_intel = []
+no_override_init_args = ['-Wno-override-init']
+prog_intel_clc = find_program(mesa_build / 'src/intel/compiler/intel_clc')
+dep_prog_intel_clc = []
+
+# The compiler's instruction accessors, the batch decoder, isl, device info and util.
+mesa_archives = []
+foreach archive : [
+  'intel/decoder/libintel_decoder_brw', 'intel/compiler/libintel_compiler',
+  'intel/common/libintel_common', 'intel/isl/libisl', 'intel/dev/libintel_dev',
+  'compiler/nir/libnir', 'compiler/libcompiler', 'util/libmesa_util', 'util/libmesa_util_sse41',
+  'util/blake3/libblake3', 'c11/impl/libmesa_util_c11',
+]
+  mesa_archives += mesa_build / 'src' / archive + '.a'
+endforeach
+foreach version : [40, 50, 60, 70, 75, 80, 90, 110, 120, 125, 200, 300]
+  mesa_archives += mesa_build / f'src/intel/isl/libisl_per_hw_ver@version@.a'
+endforeach
+idep_mesa = declare_dependency(
+  link_args : ['-Wl,--gc-sections', '-Wl,--start-group', mesa_archives, '-Wl,--end-group',
+               '-lstdc++', '-lm'],
+  dependencies : [idep_mesa_headers, dependency('threads'), dependency('zlib'),
+                  dependency('expat'), dependency('libdrm')],
+)
+
+subdir('src/intel/vulkan/grl')
+subdir('src/intel/sim')
+subdir('src/render')
+subdir('src/intel/tools')
+subdir('tests')

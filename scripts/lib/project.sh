@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: MIT
+# This checkout's own build.
+# shellcheck shell=bash
+
+# shellcheck source=scripts/lib/mesa.sh
+source "$(dirname "${BASH_SOURCE[0]}")/mesa.sh"
+
+configure_project() {
+   local stamp=$build_dir/configured-for inputs="$root $mesa_dir" again=()
+   [[ -e $stamp && $(<"$stamp") == "$inputs" ]] && return
+   say "configuring $build_dir"
+   [[ -d $build_dir/meson-private ]] && again=(--reconfigure --clearcache)
+   quietly meson setup "${again[@]}" "$build_dir" "$root" -Dmesa="$mesa_dir"
+   echo "$inputs" >"$stamp"
+}
+
+configure_and_build() {
+   configure_project
+   [[ $(run_ninja -C "$build_dir" -n "$@" 2>&1) == *"no work to do"* ]] && return
+   say "building in $build_dir"
+   quietly run_ninja -C "$build_dir" -j "$(nproc)" "$@"
+}
+
+# build [TARGET...]: sets up whatever is missing first. Silent if nothing is.
+build() {
+   need_mesa
+   with_lock "$build_dir/lock" configure_and_build "$@"
+}
