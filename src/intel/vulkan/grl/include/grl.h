@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Records the commands that build, update and copy acceleration structures.
+ *
+ * Addresses are the GPU's. Structures and scratch must be aligned to 64 bytes,
+ * and may hold anything before a build. As in Vulkan, the caller orders a
+ * command after whatever writes its inputs, and waits before using its result:
+ * kernels may still be running when the command streamer leaves a command.
+ * Commands overwrite GPRs 0 to 12, the predicate and the dispatch dimensions.
+ */
+
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include "grl_binary_tree.h"
+#include "grl_driver.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* In one structure. */
+#define GRL_MAX_GEOMETRIES ((1u << 24) - 1)
+#define GRL_MAX_INSTANCES  ((1u << 24) - 1)
+#define GRL_MAX_PRIMITIVES ((1u << 29) - 1)
+
+enum grl_result {
+   GRL_SUCCESS,
+   GRL_ERROR_TOO_LARGE,
+   GRL_ERROR_UNSUPPORTED_INPUT,
+   GRL_ERROR_OUT_OF_MEMORY,
+};
+
+const char *grl_result_string(enum grl_result result);
+
+bool grl_supports_vertex_format(VkFormat format);
+
+struct grl_sizes {
+   uint64_t structure_B;
+   uint64_t build_scratch_B;
+   uint64_t update_scratch_B;
+};
+
+/* Enough for any build with at most these counts, one for each geometry. */
+enum grl_result grl_get_build_sizes(const VkAccelerationStructureBuildGeometryInfoKHR *info,
+                                    const uint32_t *max_primitive_counts, struct grl_sizes *sizes);
+
+struct grl_build {
+   /* Its two structure handles are ignored in favour of these addresses. */
+   const VkAccelerationStructureBuildGeometryInfoKHR *info;
+   uint64_t destination;
+   uint64_t source; /* of an update; may be the destination */
+
+   /* One for each geometry, or NULL for an indirect build. */
+   const VkAccelerationStructureBuildRangeInfoKHR *ranges;
+
+   /* An indirect build reads its ranges on the GPU. */
+   uint64_t indirect_ranges;
+   uint32_t indirect_stride_B;
+   const uint32_t *max_primitive_counts;
+};
+
+/* Any mix of builds and updates, none of which may depend on another. Records
+ * nothing if one is too large or unsupported.
+ */
+enum grl_result grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds,
+                              uint32_t count);
+
+/* Where a build leaves its binary tree, until its scratch is used again. */
+struct grl_binary_tree grl_get_binary_tree(const struct grl_build *build);
+
+/* Clones or compacts, which is the same: structures are compact as built. */
+enum grl_result grl_cmd_copy(struct grl_batch *batch, uint64_t source, uint64_t destination);
+
+/* Serialized data must be aligned to 8 bytes. */
+enum grl_result grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, uint64_t data,
+                                  const uint8_t driver_uuid[GRL_UUID_B]);
+
+enum grl_result grl_cmd_deserialize(struct grl_batch *batch, uint64_t data, uint64_t structure);
+
+enum grl_query {
+   GRL_QUERY_COMPACTED_SIZE,
+   GRL_QUERY_CURRENT_SIZE,
+   GRL_QUERY_SERIALIZED_SIZE,
+   GRL_QUERY_INSTANCE_COUNT,
+};
+
+/* The command streamer writes a uint64_t to result, after waiting for kernels. */
+enum grl_result grl_cmd_query(struct grl_batch *batch, enum grl_query query, uint64_t structure,
+                              uint64_t result);
+
+/* Names GRL_FORMAT_VERSION in serialized data. */
+extern const uint8_t grl_format_uuid[GRL_UUID_B];
+
+/* Whether serialized data that starts with these two UUIDs can be deserialized. */
+bool grl_is_compatible(const uint8_t version_data[2 * GRL_UUID_B],
+                       const uint8_t driver_uuid[GRL_UUID_B]);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+
+/* All that GRL asks of its driver. */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct brw_kernel;
+struct grl_batch;
+struct intel_device_info;
+
+/* A kernel, compiled for one platform. Its address identifies it. */
+struct grl_kernel {
+   const char *name;   /* the entry point */
+   const char *source; /* the name of its .cl file */
+   const char *sha1;
+   const struct brw_kernel *binary;
+};
+
+struct grl_allocation {
+   uint64_t address; /* 64-byte aligned; 0 if out of memory */
+   void *map;        /* NULL for GRL_MEMORY_KERNEL */
+};
+
+enum grl_memory {
+   /* Only the command streamer and post-sync writes touch it. */
+   GRL_MEMORY_STREAMER,
+   /* The CPU fills it while recording, and the GPU only reads it. */
+   GRL_MEMORY_TABLE,
+   /* Kernels write it. Its first content is undefined. */
+   GRL_MEMORY_KERNEL,
+   /* A kernel's argument block, which lies in general state. */
+   GRL_MEMORY_ARGUMENTS,
+};
+
+struct grl_dispatch {
+   const struct grl_kernel *kernel;
+
+   /* Filled in: the system values, then the arguments. */
+   struct grl_allocation arguments;
+   uint32_t arguments_B;
+
+   /* If indirect, the counts are in the dispatch dimension registers. */
+   bool indirect;
+   uint32_t groups[3];
+
+   /* Skipped unless MI_PREDICATE's result is set. */
+   bool predicated;
+
+   /* If the address is not 0, the 8 bytes there are written once all groups are
+    * done and their writes have left the data port's caches.
+    */
+   uint64_t post_sync_address;
+   uint64_t post_sync_value;
+   bool post_sync_timestamp;
+};
+
+enum grl_flush {
+   /* Waits for all kernels, whose writes later kernels then see. */
+   GRL_FLUSH_FOR_KERNELS,
+   /* The command streamer sees them too, where it is not coherent with L3. */
+   GRL_FLUSH_FOR_STREAMER,
+};
+
+/* A metakernel jumps, so no hook but begin() may emit state lazily. */
+struct grl_driver {
+   /* Readies the pipeline for kernels and applies pending flushes. Called at
+    * the start of each metakernel.
+    */
+   void (*begin)(struct grl_batch *batch);
+
+   /* Contiguous dwords in the batch, or NULL if out of memory. */
+   uint32_t *(*emit)(struct grl_batch *batch, unsigned dwords);
+
+   /* The GPU address of a place that emit() has just returned. */
+   uint64_t (*address)(struct grl_batch *batch, const uint32_t *location);
+
+   /* Memory that lives as long as the batch. */
+   struct grl_allocation (*allocate)(struct grl_batch *batch, enum grl_memory memory,
+                                     uint64_t size_B);
+
+   void (*dispatch)(struct grl_batch *batch, const struct grl_dispatch *dispatch);
+   void (*flush)(struct grl_batch *batch, enum grl_flush flush);
+};
+
+enum grl_debug {
+   /* Flush before every wait, as where the streamer is not coherent with L3. */
+   GRL_DEBUG_SAFE_WAITS = 1 << 0,
+   /* Mark commands with their place in the .grl source. */
+   GRL_DEBUG_SOURCE_LINES = 1 << 1,
+   /* Use one builder whatever the flags say. */
+   GRL_DEBUG_FORCE_SAH = 1 << 2,
+   GRL_DEBUG_FORCE_FAST = 1 << 3,
+};
+
+/* A driver embeds this in whatever it records into. */
+struct grl_batch {
+   const struct grl_driver *driver;
+   const struct intel_device_info *devinfo;
+   uint32_t mocs;
+   uint32_t debug; /* enum grl_debug */
+
+   /* Set when a hook fails. The batch must then not be submitted. */
+   bool out_of_memory;
+};

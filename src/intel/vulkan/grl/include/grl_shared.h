@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What lets one header serve both C and OpenCL C. */
+
+#pragma once
+
+#ifdef __OPENCL_C_VERSION__
+
+typedef char int8_t;
+typedef uchar uint8_t;
+typedef short int16_t;
+typedef ushort uint16_t;
+typedef int int32_t;
+typedef uint uint32_t;
+typedef long int64_t;
+typedef ulong uint64_t;
+
+/* A GPU address: a pointer to kernels, a number to the host. */
+#define GRL_POINTER(type) global type *
+
+#else
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GRL_POINTER(type) uint64_t
+
+#endif
+
+#define GRL_ALIGNED(bytes) __attribute__((aligned(bytes)))
+
+#define GRL_ASSERT_SIZE(name, bytes) \
+   typedef char name##_has_its_size[sizeof(struct name) == (bytes) ? 1 : -1]
