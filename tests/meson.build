@@ -1,1 +1,4 @@
 # SPDX-License-Identifier: MIT
+
+# A test program registers as test(NAME, PROGRAM, suite : FOLDER). scripts/test installs cmocka.
+dep_cmocka = dependency('cmocka', required : false, disabler : true)

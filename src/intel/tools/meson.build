@@ -1,1 +1,32 @@
 # SPDX-License-Identifier: MIT
+
+# What the command shares with the tests.
+tools_files = files(
+  'fail.c',
+  'files.c',
+  'mesh/assimp.c',
+  'mesh/mesh.c',
+  'mesh/obj.c',
+  'mesh/triangulate.c',
+  'mesh/truncation.c',
+)
+tools_dependencies = [idep_grl, idep_mesa, dependency('assimp')]
+
+idep_tools = declare_dependency(
+  link_with : static_library('tools', tools_files, dependencies : tools_dependencies),
+  include_directories : include_directories('.'),
+  dependencies : tools_dependencies,
+)
+
+command_files = files(
+  'command/arguments.c',
+  'command/main.c',
+)
+command_dependencies = [idep_tools, dependency('json-c')]
+
+prog_grl = executable(
+  'grl', command_files,
+  c_args : '-DGRL_VERSION="@0@"'.format(meson.project_version()),
+  dependencies : command_dependencies,
+  install : true,
+)

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The command line. Each subcommand is a struct command in a file of its own. */
+
+#pragma once
+
+#include <json-c/json.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/macros.h"
+
+enum option_id {
+   OPTION_OUTPUT,
+   OPTION_BUILDER,
+   OPTION_ALLOW_UPDATE,
+   OPTION_FORMAT,
+   OPTION_MODE,
+   OPTION_SIZE,
+   OPTION_SAMPLES,
+   OPTION_ERROR_STATE,
+   OPTION_DEVICE,
+   OPTION_SEED,
+   OPTION_JSON,
+   OPTION_COUNT,
+};
+
+#define TAKES(name) BITFIELD_BIT(OPTION_##name)
+
+/* The command line, as typed. */
+struct arguments {
+   const struct command *command;
+   char **operands;
+   unsigned operand_count;
+
+   /* NULL if absent; "" for an option without a value. */
+   const char *options[OPTION_COUNT];
+};
+
+struct command {
+   const char *name;
+   const char *operands; /* as the usage line shows them */
+   const char *summary;
+   const char *details; /* more for --help, or NULL */
+   unsigned min_operands, max_operands;
+   uint32_t options, required_options; /* TAKES(...) */
+
+   /* Returns only on success: see fail(). */
+   void (*run)(const struct arguments *arguments);
+};
+
+/* argv[0] is the subcommand. Exits on --help and on wrong usage. */
+struct arguments parse_arguments(const struct command *command, int argc, char **argv);
+
+_Noreturn void fail_usage(const struct arguments *arguments, const char *format, ...)
+   PRINTFLIKE(2, 3);
+
+/* For an option whose value is listed as "a|b|c": the index of the one given, or 0. */
+unsigned option_choice(const struct arguments *arguments, enum option_id id);
+
+uint64_t option_number(const struct arguments *arguments, enum option_id id, uint64_t min,
+                       uint64_t max, uint64_t if_absent);
+
+/* Prints the object on standard output, and frees it. */
+void print_json(json_object *object);

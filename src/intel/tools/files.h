@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Whole files. Every function here fails with the path and the cause. */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A NUL follows the content. The caller frees it. */
+char *read_file(const char *path, size_t *size_B);
+
+/* Whatever its case. The extension includes the dot. */
+bool has_extension(const char *path, const char *extension);
+
+/* Whole or not at all: on failure an existing file stays as it was. */
+void write_file(const char *path, const void *data, size_t size_B);
+
+/* For a wrong path to fail before long work, not after it. */
+void check_writable(const char *path);

@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <assimp/cimport.h>
+#include <assimp/material.h>
+#include <assimp/scene.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "fail.h"
+#include "mesh_reader.h"
+
+#define MAX_NODE_DEPTH 1000
+
+static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE};
+static const char *importing;
+
+static void
+report_crash(UNUSED int signal)
+{
+   const char *const message[] = {"grl: ", importing, ": is damaged: assimp crashed on it\n"};
+
+   for (unsigned i = 0; i < ARRAY_SIZE(message); i++) {
+      if (write(STDERR_FILENO, message[i], strlen(message[i])) < 0)
+         break;
+   }
+   _exit(EXIT_FAILURE);
+}
+
+/* Without post-processing, which would reorder and drop triangles. Several of
+ * assimp's importers trust their input.
+ */
+static const struct aiScene *
+import(const char *path)
+{
+   const struct sigaction on_crash = {.sa_handler = report_crash};
+   struct sigaction before[ARRAY_SIZE(crash_signals)];
+
+   importing = path;
+   for (unsigned i = 0; i < ARRAY_SIZE(crash_signals); i++)
+      sigaction(crash_signals[i], &on_crash, &before[i]);
+
+   const struct aiScene *scene = aiImportFile(path, 0);
+
+   for (unsigned i = 0; i < ARRAY_SIZE(crash_signals); i++)
+      sigaction(crash_signals[i], &before[i], NULL);
+
+   if (!scene) {
+      const char *cause = aiGetErrorString();
+      fail("%s: cannot be read as a mesh: %.*s", path, (int)strcspn(cause, "\r\n"), cause);
+   }
+   return scene;
+}
+
+static void
+read_colour(const struct aiMaterial *material, const char *key, unsigned type, unsigned index,
+            float colour[3])
+{
+   struct aiColor4D found;
+
+   if (aiGetMaterialColor(material, key, type, index, &found) == aiReturn_SUCCESS)
+      memcpy(colour, (float[]){found.r, found.g, found.b}, 3 * sizeof(float));
+}
+
+static struct mesh_material
+read_material(const struct aiScene *scene, unsigned index)
+{
+   struct mesh_material result = mesh_default_material;
+
+   if (index < scene->mNumMaterials) {
+      const struct aiMaterial *material = scene->mMaterials[index];
+      read_colour(material, AI_MATKEY_COLOR_DIFFUSE, result.diffuse);
+      read_colour(material, AI_MATKEY_COLOR_SPECULAR, result.specular);
+      read_colour(material, AI_MATKEY_COLOR_EMISSIVE, result.emission);
+      aiGetMaterialFloatArray(material, AI_MATKEY_SHININESS, &result.shininess, NULL);
+   }
+   return result;
+}
+
+static bool
+is_identity(const struct aiMatrix4x4 *m)
+{
+   struct aiMatrix4x4 identity;
+
+   aiIdentityMatrix4(&identity);
+   return aiMatrix4AreEqual(m, &identity);
+}
+
+static void
+read_part(struct mesh_reader *reader, const struct aiScene *scene, const struct aiMesh *part,
+          const struct aiMatrix4x4 *transform)
+{
+   const uint32_t first_vertex = mesh_vertex_count(reader);
+   const bool moved = !is_identity(transform);
+
+   for (unsigned i = 0; part->mVertices && i < part->mNumVertices; i++) {
+      struct aiVector3D v = part->mVertices[i];
+      if (moved)
+         aiTransformVecByMatrix4(&v, transform);
+      mesh_add_vertex(reader, (float[]){v.x, v.y, v.z});
+   }
+   const uint32_t vertex_count = mesh_vertex_count(reader) - first_vertex;
+
+   reader->new_part = true;
+   reader->material = read_material(scene, part->mMaterialIndex);
+
+   struct util_dynarray corners = {0};
+   for (unsigned i = 0; part->mFaces && i < part->mNumFaces; i++) {
+      const struct aiFace *face = &part->mFaces[i];
+      if (face->mNumIndices < 3)
+         continue; /* a point or a line */
+
+      util_dynarray_clear(&corners);
+      for (unsigned j = 0; j < face->mNumIndices; j++) {
+         if (face->mIndices[j] >= vertex_count) {
+            fail("%s: face %u uses vertex %u, but there are only %u", reader->path, i,
+                 face->mIndices[j], vertex_count);
+         }
+         *APPEND(&corners, uint32_t) = first_vertex + face->mIndices[j];
+      }
+      mesh_add_face(reader, corners.data, face->mNumIndices);
+   }
+   util_dynarray_fini(&corners);
+}
+
+static void
+read_node(struct mesh_reader *reader, const struct aiScene *scene, const struct aiNode *node,
+          struct aiMatrix4x4 transform, unsigned depth)
+{
+   if (depth > MAX_NODE_DEPTH)
+      fail("%s: its nodes are nested more than %u deep", reader->path, MAX_NODE_DEPTH);
+
+   aiMultiplyMatrix4(&transform, &node->mTransformation);
+   for (unsigned i = 0; i < node->mNumMeshes; i++) {
+      if (node->mMeshes[i] >= scene->mNumMeshes)
+         fail("%s: a node uses part %u, which is missing", reader->path, node->mMeshes[i]);
+      read_part(reader, scene, scene->mMeshes[node->mMeshes[i]], &transform);
+   }
+   for (unsigned i = 0; i < node->mNumChildren; i++)
+      read_node(reader, scene, node->mChildren[i], transform, depth + 1);
+}
+
+void
+mesh_read_with_assimp(struct mesh_reader *reader)
+{
+   const struct aiScene *scene = import(reader->path);
+   struct aiMatrix4x4 identity;
+
+   aiIdentityMatrix4(&identity);
+   if (scene->mRootNode)
+      read_node(reader, scene, scene->mRootNode, identity, 0);
+   aiReleaseImport(scene);
+}

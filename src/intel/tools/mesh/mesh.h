@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct mesh_material {
+   float diffuse[3];
+   float specular[3];
+   float emission[3];
+   float shininess; /* Phong's exponent */
+};
+
+/* One geometry: a run of the mesh's triangles. */
+struct mesh_part {
+   uint32_t first_triangle;
+   uint32_t triangle_count;
+   struct mesh_material material;
+};
+
+/* Triangles are in the file's order and in world space. None is dropped, not
+ * for a NaN and not for having no area.
+ */
+struct mesh {
+   float (*vertices)[3];
+   uint32_t (*triangles)[3];
+   struct mesh_part *parts;
+   uint32_t vertex_count;
+   uint32_t triangle_count;
+   uint32_t part_count;
+
+   /* False if no two triangles share a vertex, as in STL. Triangle i is
+    * then vertices 3i to 3i + 2, and is best built without indices, so that
+    * triangles pair by position.
+    */
+   bool indexed;
+};
+
+/* Fails with the path and the cause, unless the file has a triangle. */
+struct mesh mesh_load(const char *path);
+
+void mesh_finish(struct mesh *mesh);
