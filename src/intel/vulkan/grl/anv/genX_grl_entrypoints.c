@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: MIT */
+
+/* VK_KHR_acceleration_structure. The Vulkan runtime supplies the rest. */
+
+#include "genX_grl.h"
+
+#if GFX_VERx10 >= 125
+
+#include "ds/intel_tracepoints.h"
+#include "vk_acceleration_structure.h"
+#include "vk_util.h"
+
+#include "genX_grl_batch.h"
+#include "grl_dump.h"
+
+/* More than the address space: the size query has no other way to refuse. */
+#define IMPOSSIBLE_SIZE_B (1ull << 48)
+
+static uint64_t
+address_of(VkAccelerationStructureKHR handle)
+{
+   return vk_acceleration_structure_get_va(vk_acceleration_structure_from_handle(handle));
+}
+
+void
+genX(grl_init_physical_device)(struct anv_physical_device *device)
+{
+   memcpy(device->rt_uuid, grl_format_uuid, VK_UUID_SIZE);
+   device->max_grl_scratch_size = grl_max_scratch_B(&device->info);
+}
+
+void
+genX(GetAccelerationStructureBuildSizesKHR)(
+   VkDevice _device, VkAccelerationStructureBuildTypeKHR buildType,
+   const VkAccelerationStructureBuildGeometryInfoKHR *pBuildInfo,
+   const uint32_t *pMaxPrimitiveCounts, VkAccelerationStructureBuildSizesInfoKHR *pSizeInfo)
+{
+   struct grl_sizes sizes;
+   const enum grl_result result = grl_get_build_sizes(pBuildInfo, pMaxPrimitiveCounts, &sizes);
+   if (result != GRL_SUCCESS) {
+      mesa_loge("acceleration structure: %s", grl_result_string(result));
+      sizes = (struct grl_sizes){IMPOSSIBLE_SIZE_B, IMPOSSIBLE_SIZE_B, IMPOSSIBLE_SIZE_B};
+   }
+
+   pSizeInfo->accelerationStructureSize = sizes.structure_B;
+   pSizeInfo->buildScratchSize = sizes.build_scratch_B;
+   pSizeInfo->updateScratchSize = sizes.update_scratch_B;
+}
+
+void
+genX(GetDeviceAccelerationStructureCompatibilityKHR)(
+   VkDevice _device, const VkAccelerationStructureVersionInfoKHR *pVersionInfo,
+   VkAccelerationStructureCompatibilityKHR *pCompatibility)
+{
+   ANV_FROM_HANDLE(anv_device, device, _device);
+
+   *pCompatibility = grl_is_compatible(pVersionInfo->pVersionData, device->physical->driver_uuid)
+                        ? VK_ACCELERATION_STRUCTURE_COMPATIBILITY_COMPATIBLE_KHR
+                        : VK_ACCELERATION_STRUCTURE_COMPATIBILITY_INCOMPATIBLE_KHR;
+}
+
+/* One for each info: either the first array, or the other three. */
+struct ranges {
+   const VkAccelerationStructureBuildRangeInfoKHR *const *direct;
+   const VkDeviceAddress *addresses;
+   const uint32_t *strides_B;
+   const uint32_t *const *max_primitive_counts;
+};
+
+static struct grl_build
+describe_build(const VkAccelerationStructureBuildGeometryInfoKHR *info, const struct ranges *ranges,
+               uint32_t index)
+{
+   struct grl_build build = {
+      .info = info,
+      .destination = address_of(info->dstAccelerationStructure),
+   };
+   if (info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR)
+      build.source = address_of(info->srcAccelerationStructure);
+
+   if (ranges->direct) {
+      build.ranges = ranges->direct[index];
+   } else {
+      build.indirect_ranges = ranges->addresses[index];
+      build.indirect_stride_B = ranges->strides_B[index];
+      build.max_primitive_counts = ranges->max_primitive_counts[index];
+   }
+   return build;
+}
+
+static void
+record_builds(VkCommandBuffer handle, uint32_t count,
+              const VkAccelerationStructureBuildGeometryInfoKHR *infos, const struct ranges *ranges)
+{
+   ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, handle);
+   if (anv_batch_has_error(&cmd_buffer->batch))
+      return;
+
+   STACK_ARRAY(struct grl_build, builds, count);
+   if (!builds) {
+      anv_batch_set_error(&cmd_buffer->batch, VK_ERROR_OUT_OF_HOST_MEMORY);
+      return;
+   }
+   for (uint32_t i = 0; i < count; i++)
+      builds[i] = describe_build(&infos[i], ranges, i);
+
+   trace_intel_begin_as_build(&cmd_buffer->trace);
+   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   const enum grl_result result = grl_cmd_build(&batch.base, builds, count);
+   for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
+      grl_record_dump(cmd_buffer, &batch.base, &builds[i]);
+   genX(grl_batch_finish)(&batch, result);
+   trace_intel_end_as_build(&cmd_buffer->trace);
+
+   STACK_ARRAY_FINISH(builds);
+}
+
+void
+genX(CmdBuildAccelerationStructuresKHR)(
+   VkCommandBuffer commandBuffer, uint32_t infoCount,
+   const VkAccelerationStructureBuildGeometryInfoKHR *pInfos,
+   const VkAccelerationStructureBuildRangeInfoKHR *const *ppBuildRangeInfos)
+{
+   record_builds(commandBuffer, infoCount, pInfos, &(struct ranges){.direct = ppBuildRangeInfos});
+}
+
+void
+genX(CmdBuildAccelerationStructuresIndirectKHR)(
+   VkCommandBuffer commandBuffer, uint32_t infoCount,
+   const VkAccelerationStructureBuildGeometryInfoKHR *pInfos,
+   const VkDeviceAddress *pIndirectDeviceAddresses, const uint32_t *pIndirectStrides,
+   const uint32_t *const *ppMaxPrimitiveCounts)
+{
+   const struct ranges ranges = {
+      .addresses = pIndirectDeviceAddresses,
+      .strides_B = pIndirectStrides,
+      .max_primitive_counts = ppMaxPrimitiveCounts,
+   };
+   record_builds(commandBuffer, infoCount, pInfos, &ranges);
+}
+
+void
+genX(CmdCopyAccelerationStructureKHR)(VkCommandBuffer commandBuffer,
+                                      const VkCopyAccelerationStructureInfoKHR *pInfo)
+{
+   ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
+
+   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   const enum grl_result result =
+      grl_cmd_copy(&batch.base, address_of(pInfo->src), address_of(pInfo->dst));
+   genX(grl_batch_finish)(&batch, result);
+}
+
+void
+genX(CmdCopyAccelerationStructureToMemoryKHR)(
+   VkCommandBuffer commandBuffer, const VkCopyAccelerationStructureToMemoryInfoKHR *pInfo)
+{
+   ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
+
+   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   const enum grl_result result =
+      grl_cmd_serialize(&batch.base, address_of(pInfo->src), pInfo->dst.deviceAddress,
+                        cmd_buffer->device->physical->driver_uuid);
+   genX(grl_batch_finish)(&batch, result);
+}
+
+void
+genX(CmdCopyMemoryToAccelerationStructureKHR)(
+   VkCommandBuffer commandBuffer, const VkCopyMemoryToAccelerationStructureInfoKHR *pInfo)
+{
+   ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
+
+   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   const enum grl_result result =
+      grl_cmd_deserialize(&batch.base, pInfo->src.deviceAddress, address_of(pInfo->dst));
+   genX(grl_batch_finish)(&batch, result);
+}
+
+void
+genX(grl_write_query)(struct anv_cmd_buffer *cmd_buffer, VkQueryType type, uint64_t structure,
+                      struct anv_address values)
+{
+   enum grl_query query;
+   switch (type) {
+   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR:
+      query = GRL_QUERY_COMPACTED_SIZE;
+      break;
+   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SIZE_KHR:
+      query = GRL_QUERY_CURRENT_SIZE;
+      break;
+   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR:
+      query = GRL_QUERY_SERIALIZED_SIZE;
+      break;
+   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_BOTTOM_LEVEL_POINTERS_KHR:
+      /* anv reads this one from the slot's second value. */
+      query = GRL_QUERY_INSTANCE_COUNT;
+      values = anv_address_add(values, sizeof(uint64_t));
+      break;
+   default:
+      unreachable("not a query of an acceleration structure");
+   }
+
+   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   const enum grl_result result =
+      grl_cmd_query(&batch.base, query, structure, anv_address_physical(values));
+   genX(grl_batch_finish)(&batch, result);
+}
+
+#endif
