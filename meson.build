@@ -23,7 +23,7 @@ mesa_build = get_option('mesa') / 'build'
 mesa_args = run_command(prog_python, 'scripts/lib/mesa_defines.py', mesa_build,
                         check : true).stdout().splitlines()
 foreach dir : ['include', 'src', 'src/intel', 'src/intel/dev', 'src/compiler', 'src/compiler/nir',
-               'src/util/format']
+               'src/intel/genxml', 'src/util/format']
   mesa_args += ['-isystem' + mesa_source / dir, '-isystem' + mesa_build / dir]
 endforeach
 
@@ -60,6 +60,7 @@ idep_mesa = declare_dependency(
 
 subdir('src/intel/vulkan/grl')
 subdir('src/intel/sim')
+subdir('src/intel/sim/opencl')
 subdir('src/render')
 subdir('src/intel/tools')
 subdir('tests')

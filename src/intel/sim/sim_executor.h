@@ -38,6 +38,7 @@ struct sim_walker {
    uint32_t group_threads;
    uint32_t last_thread_mask; /* the lanes of each group's last thread */
    uint32_t local_memory_B;
+   bool has_post_sync;
 
    /* The argument block, at state.general_base plus the offset. */
    uint32_t arguments_offset;
@@ -70,6 +71,9 @@ struct sim_executor {
    const char *(*launch)(struct sim_executor *executor, const struct sim_walker *walker,
                          const void *arguments);
    const char *(*finish)(struct sim_executor *executor);
+
+   /* Does not block. Until then, a walker without a post-sync may overlap what follows it. */
+   const char *(*stall)(struct sim_executor *executor);
 
    /* The streamer's accesses, 4 or 8 bytes each, within a buffer that has no map. */
    const char *(*load)(struct sim_executor *executor, uint64_t address, void *data,

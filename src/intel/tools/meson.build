@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MIT
 
+subdir('runner')
+
 # What the command shares with the tests.
 tools_files = files(
   'fail.c',

@@ -10,20 +10,20 @@
 #pragma once
 
 #include "grl_driver.h"
+#include "opencl/opencl.h"
+#include "sim.h"
 
 struct runner;
 struct runner_batch;
-struct sim_counters;
 
 struct runner_options {
    /* "model", "opencl", or "opencl:NAME" for a device with NAME in its name. NULL is the model. */
    const char *device;
 
-   /* Of the order in which the model runs work that nothing orders. */
+   /* As in struct sim_options. */
    uint64_t seed;
-
-   /* Time each kernel on an OpenCL device, which slows the batch down. */
-   bool profile;
+   unsigned threads;
+   bool incoherent_streamer;
 };
 
 /* Whether this is spelled like a device, present or not. */
@@ -37,6 +37,12 @@ const char *runner_error(void);
 
 const char *runner_device_name(const struct runner *runner);
 bool runner_is_model(const struct runner *runner);
+
+/* For its registers, buffers and counters by kernel. */
+struct sim_gpu *runner_gpu(struct runner *runner);
+
+/* For profiling. NULL on the model. */
+struct opencl_device *runner_opencl(struct runner *runner);
 
 /* A range of GPU memory. Only its runner's kernels and batches may use it. */
 struct runner_buffer {
@@ -56,7 +62,7 @@ bool runner_write(struct runner *runner, uint64_t address, const void *data, uin
 bool runner_read(struct runner *runner, uint64_t address, void *data, uint64_t size_B);
 bool runner_fill(struct runner *runner, uint64_t address, uint8_t byte, uint64_t size_B);
 
-/* debug is a set of enum grl_debug. */
+/* debug is a set of enum grl_debug, to which $GRL_DEBUG adds. */
 struct runner_batch *runner_batch_create(struct runner *runner, uint32_t debug);
 void runner_batch_destroy(struct runner_batch *batch);
 
@@ -66,27 +72,14 @@ struct grl_batch *runner_batch_commands(struct runner_batch *batch);
 /* An application's barrier: later commands see all that earlier ones wrote. */
 void runner_batch_barrier(struct runner_batch *batch);
 
-/* OpenCL devices only, with runner_options.profile. */
-struct runner_kernel_time {
-   const char *name;
-   uint64_t launches;
-   double ms;
-};
-
 /* Pointers in it last until the runner's next submission. */
 struct runner_result {
    /* From the first command to the last kernel's end, without uploads or compilation. */
    double ms;
 
    const struct sim_counters *counters;
-
-   /* On an OpenCL device: how often the streamer had to fetch what a kernel wrote. */
-   uint64_t read_backs;
-
-   /* With runner_options.profile: GPU time by kernel, and lost around read-backs. */
-   const struct runner_kernel_time *kernels;
-   uint32_t kernel_count;
-   double read_back_ms;
+   const struct sim_fault *fault; /* NULL unless the batch ran and failed */
+   struct opencl_statistics opencl;
 };
 
 /* Ends the batch, runs it and waits for it, any number of times. Fails if

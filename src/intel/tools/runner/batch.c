@@ -1,0 +1,316 @@
+/* SPDX-License-Identifier: MIT */
+
+/* grl_driver.h for DG2, with the commands that anv emits. */
+
+#include <string.h>
+
+#define GFX_VERx10 125
+#include "genxml/gen_macros.h"
+
+#define __gen_address_type uint64_t
+#define __gen_user_data    void
+#define __gen_combine_address(data, location, address, delta) \
+   ((void)(data), (void)(location), (address) + (delta))
+#include "genxml/genX_pack.h"
+
+#include "genX_grl_walker.h"
+#include "grl_debug.h"
+#include "runner_private.h"
+
+#define BLOCK_B 8192
+
+/* In CFE_STATE, of the scratch surface's offset. */
+#define SCRATCH_SURFACE_SHIFT 4
+
+#define emit_command(batch, command, ...)                                        \
+   do {                                                                          \
+      uint32_t *dwords_ = emit(&(batch)->base, CONCAT2(GENX(command), _length)); \
+      if (dwords_)                                                               \
+         pack_command(dwords_, command, __VA_ARGS__);                            \
+   } while (0)
+
+#define pack_command(dwords, command, ...) \
+   CONCAT2(GENX(command), _pack)           \
+   (NULL, dwords, &(struct GENX(command)){CONCAT2(GENX(command), _header), __VA_ARGS__})
+
+static struct runner_batch *
+runner_batch(struct grl_batch *batch)
+{
+   return container_of(batch, struct runner_batch, base);
+}
+
+static struct runner_block *
+add_block(struct runner_batch *batch, const char *name, enum runner_heap heap,
+          enum runner_place place, uint64_t size_B)
+{
+   /* The first failure's message is the one to keep. */
+   if (batch->base.out_of_memory)
+      return NULL;
+
+   struct runner_block *block =
+      runner_block_create(batch->runner, &batch->blocks, name, heap, place, size_B);
+   batch->base.out_of_memory = !block;
+   return block;
+}
+
+static struct grl_allocation
+take(struct runner_stream *stream, uint64_t size_B)
+{
+   const uint64_t offset_B = stream->used_B;
+   stream->used_B += size_B;
+   return (struct grl_allocation){stream->block->address + offset_B, stream->block->map + offset_B};
+}
+
+static bool
+has_room(const struct runner_stream *stream, uint64_t size_B)
+{
+   return stream->block && size_B <= stream->block->size_B - stream->used_B;
+}
+
+static uint32_t *
+emit(struct grl_batch *base, unsigned dwords)
+{
+   struct runner_batch *batch = runner_batch(base);
+   assert(!batch->ended);
+
+   /* A buffer always keeps room for the jump to the next. */
+   const uint64_t size_B = dwords * sizeof(uint32_t);
+   const uint64_t jump_B = GENX(MI_BATCH_BUFFER_START_length) * sizeof(uint32_t);
+   if (!has_room(&batch->commands, size_B + jump_B)) {
+      struct runner_block *next = add_block(batch, "batch", RUNNER_HEAP_DATA, RUNNER_ON_HOST,
+                                            MAX2(BLOCK_B, size_B + jump_B));
+      if (!next)
+         return NULL;
+      memset(next->map, 0, next->size_B);
+
+      if (batch->commands.block) {
+         pack_command(take(&batch->commands, jump_B).map, MI_BATCH_BUFFER_START,
+                      .AddressSpaceIndicator = ASI_PPGTT, .BatchBufferStartAddress = next->address);
+      } else {
+         batch->address = next->address;
+      }
+      batch->commands = (struct runner_stream){next};
+   }
+   return take(&batch->commands, size_B).map;
+}
+
+static uint64_t
+address(struct grl_batch *base, const uint32_t *location)
+{
+   const struct runner_block *block = runner_batch(base)->commands.block;
+   return block->address + ((const uint8_t *)location - block->map);
+}
+
+static struct grl_allocation
+allocate_in_stream(struct runner_batch *batch, struct runner_stream *stream, const char *name,
+                   enum runner_heap heap, uint64_t size_B)
+{
+   size_B = align64(size_B, 64);
+   if (!has_room(stream, size_B)) {
+      *stream = (struct runner_stream){
+         add_block(batch, name, heap, RUNNER_ON_HOST, MAX2(BLOCK_B, size_B)),
+      };
+   }
+   return stream->block ? take(stream, size_B) : (struct grl_allocation){0};
+}
+
+static struct grl_allocation
+allocate(struct grl_batch *base, enum grl_memory memory, uint64_t size_B)
+{
+   struct runner_batch *batch = runner_batch(base);
+   const struct runner_block *block;
+
+   switch (memory) {
+   case GRL_MEMORY_STREAMER:
+      return allocate_in_stream(batch, &batch->streamer_memory, "streamer memory", RUNNER_HEAP_DATA,
+                                size_B);
+   case GRL_MEMORY_ARGUMENTS:
+      return allocate_in_stream(batch, &batch->arguments, "arguments", RUNNER_HEAP_GENERAL, size_B);
+
+   /* A block each, so that the model catches a kernel that runs past the end. */
+   case GRL_MEMORY_TABLE:
+      block = add_block(batch, "table", RUNNER_HEAP_DATA, RUNNER_ON_BOTH, size_B);
+      return block ? (struct grl_allocation){block->address, block->map}
+                   : (struct grl_allocation){0};
+   case GRL_MEMORY_KERNEL:
+      block = add_block(batch, "kernel memory", RUNNER_HEAP_DATA, RUNNER_ON_DEVICE, size_B);
+      return (struct grl_allocation){block ? block->address : 0};
+   }
+   unreachable("no such memory");
+}
+
+static void
+dispatch(struct grl_batch *base, const struct grl_dispatch *dispatch)
+{
+   struct runner_batch *batch = runner_batch(base);
+   if (base->out_of_memory)
+      return;
+
+   const struct runner_block *code = runner_get_kernel(batch->runner, dispatch->kernel);
+   uint32_t *dwords = code ? emit(base, GENX(COMPUTE_WALKER_length)) : NULL;
+   if (!dwords) {
+      base->out_of_memory = true;
+      return;
+   }
+
+   const struct GENX(COMPUTE_WALKER) walker =
+      grl_walker(base, dispatch, code->address - RUNNER_HEAP_BASE(RUNNER_HEAP_INSTRUCTIONS),
+                 dispatch->arguments.address - RUNNER_HEAP_BASE(RUNNER_HEAP_GENERAL),
+                 dispatch->post_sync_address);
+   GENX(COMPUTE_WALKER_pack)(NULL, dwords, &walker);
+
+   batch->scratch_B =
+      MAX2(batch->scratch_B, dispatch->kernel->binary->prog_data.base.total_scratch);
+}
+
+static void
+flush(struct grl_batch *base, enum grl_flush flush)
+{
+   emit_command(runner_batch(base), PIPE_CONTROL, .CommandStreamerStallEnable = true,
+                .HDCPipelineFlushEnable = true, .UntypedDataPortCacheFlushEnable = true,
+                .DCFlushEnable = flush == GRL_FLUSH_FOR_STREAMER);
+}
+
+/* The batch's first commands have readied the pipeline, and no flush is ever pending. */
+static void
+begin(UNUSED struct grl_batch *base)
+{
+}
+
+static const struct grl_driver driver = {
+   .begin = begin,
+   .emit = emit,
+   .address = address,
+   .allocate = allocate,
+   .dispatch = dispatch,
+   .flush = flush,
+};
+
+static void
+emit_state(struct runner_batch *batch)
+{
+   const uint32_t mocs = batch->base.mocs;
+   const uint32_t all_pages = 0xfffff;
+
+   emit_command(batch, PIPELINE_SELECT, .MaskBits = 0x93, .PipelineSelection = GPGPU);
+   emit_command(batch, STATE_BASE_ADDRESS, .StatelessDataPortAccessMOCS = mocs,
+                .L1CacheControl = L1CC_WB,
+                .GeneralStateBaseAddress = RUNNER_HEAP_BASE(RUNNER_HEAP_GENERAL),
+                .GeneralStateBaseAddressModifyEnable = true, .GeneralStateMOCS = mocs,
+                .GeneralStateBufferSize = all_pages, .GeneralStateBufferSizeModifyEnable = true,
+                .InstructionBaseAddress = RUNNER_HEAP_BASE(RUNNER_HEAP_INSTRUCTIONS),
+                .InstructionBaseAddressModifyEnable = true, .InstructionMOCS = mocs,
+                .InstructionBufferSize = all_pages, .InstructionBuffersizeModifyEnable = true,
+                .SurfaceStateBaseAddress = RUNNER_HEAP_BASE(RUNNER_HEAP_SURFACES),
+                .SurfaceStateBaseAddressModifyEnable = true, .SurfaceStateMOCS = mocs,
+                .DynamicStateMOCS = mocs, .IndirectObjectMOCS = mocs,
+                .BindlessSurfaceStateMOCS = mocs, .BindlessSamplerStateMOCS = mocs);
+   batch->cfe_state = emit(&batch->base, GENX(CFE_STATE_length));
+}
+
+/* Returns the offset of its surface state, or 0. */
+static uint32_t
+add_scratch(struct runner_batch *batch, uint32_t thread_count)
+{
+   const struct isl_device *isl = &batch->runner->isl;
+   const struct runner_block *memory =
+      add_block(batch, "kernel scratch", RUNNER_HEAP_DATA, RUNNER_ON_HOST,
+                (uint64_t)batch->scratch_B * thread_count);
+   const struct runner_block *surface =
+      add_block(batch, "scratch surface", RUNNER_HEAP_SURFACES, RUNNER_ON_HOST, isl->ss.size);
+   if (!surface)
+      return 0;
+
+   isl_buffer_fill_state(isl, surface->map, .address = memory->address, .size_B = memory->size_B,
+                         .mocs = batch->base.mocs, .format = ISL_FORMAT_RAW,
+                         .swizzle = ISL_SWIZZLE_IDENTITY, .stride_B = batch->scratch_B,
+                         .is_scratch = true);
+   return surface->address - RUNNER_HEAP_BASE(RUNNER_HEAP_SURFACES);
+}
+
+static bool
+upload_tables(struct runner_batch *batch)
+{
+   list_for_each_entry(struct runner_block, block, &batch->blocks, link) {
+      const char *error =
+         block->on_device && block->map
+            ? opencl_write(batch->runner->opencl, block->address, block->map, block->size_B)
+            : NULL;
+      if (error)
+         return runner_fail("%s", error);
+   }
+   return true;
+}
+
+bool
+runner_batch_end(struct runner_batch *batch)
+{
+   if (batch->ended)
+      return !batch->base.out_of_memory;
+
+   runner_batch_barrier(batch);
+   emit_command(batch, MI_BATCH_BUFFER_END);
+   batch->ended = true;
+
+   const struct intel_device_info *devinfo = batch->base.devinfo;
+   const uint32_t thread_count = devinfo->max_cs_threads * devinfo->subslice_total;
+   const bool needs_scratch = batch->scratch_B && runner_is_model(batch->runner);
+   const uint32_t scratch_surface = needs_scratch ? add_scratch(batch, thread_count) : 0;
+   if (batch->base.out_of_memory || !upload_tables(batch)) {
+      batch->base.out_of_memory = true;
+      return false;
+   }
+
+   pack_command(batch->cfe_state, CFE_STATE, .MaximumNumberofThreads = thread_count,
+                .ScratchSpaceBuffer = scratch_surface >> SCRATCH_SURFACE_SHIFT,
+                .OverDispatchControl = OverDispatchNormal);
+   return true;
+}
+
+struct runner_batch *
+runner_batch_create(struct runner *runner, uint32_t debug)
+{
+   struct runner_batch *batch = calloc(1, sizeof(*batch));
+   if (!batch) {
+      runner_fail("out of memory");
+      return NULL;
+   }
+
+   batch->runner = runner;
+   batch->base = (struct grl_batch){
+      .driver = &driver,
+      .devinfo = &runner->devinfo,
+      .mocs = isl_mocs(&runner->isl, 0, false),
+      .debug = debug | grl_debug_from_environment(),
+   };
+   list_inithead(&batch->blocks);
+   list_add(&batch->link, &runner->batches);
+
+   emit_state(batch);
+   if (batch->base.out_of_memory) {
+      runner_batch_destroy(batch);
+      return NULL;
+   }
+   return batch;
+}
+
+void
+runner_batch_destroy(struct runner_batch *batch)
+{
+   list_for_each_entry_safe(struct runner_block, block, &batch->blocks, link)
+      runner_block_destroy(batch->runner, block);
+   list_del(&batch->link);
+   free(batch);
+}
+
+struct grl_batch *
+runner_batch_commands(struct runner_batch *batch)
+{
+   return &batch->base;
+}
+
+void
+runner_batch_barrier(struct runner_batch *batch)
+{
+   flush(&batch->base, GRL_FLUSH_FOR_STREAMER);
+}

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: MIT
+
+runner_sources = custom_target(
+  output : 'runner_sources.c',
+  depfile : 'runner_sources.d',
+  command : [prog_python, files('embed_sources.py'), '@OUTPUT@', '@DEPFILE@',
+             meson.project_source_root() / 'src/intel/vulkan/grl',
+             meson.project_source_root() / 'src/render'],
+)
+
+runner_dependencies = [idep_grl, get_variable('idep_sim', []), idep_sim_opencl]
+
+idep_runner = declare_dependency(
+  link_with : static_library(
+    'runner', files('batch.c', 'kernel.c', 'memory.c', 'runner.c'), runner_sources,
+    include_directories : include_directories('..'),
+    dependencies : runner_dependencies,
+  ),
+  include_directories : include_directories('..'),
+  dependencies : runner_dependencies,
+)
