@@ -15,6 +15,9 @@ prog_python = find_program('/usr/bin/python3')
 add_project_arguments('-Wmissing-prototypes', '-Wshadow', '-Wno-missing-field-initializers',
                       language : 'c')
 
+# So that `grl decode` can quote a metakernel's lines.
+add_project_arguments('-DGRL_EMBED_SOURCES', language : 'c')
+
 # Mesa is built apart. Define what it would give src/intel/vulkan/grl.
 assert(get_option('mesa') != '', 'set -Dmesa, or let scripts/setup configure the build')
 mesa_source = get_option('mesa') / 'source'
@@ -30,6 +33,7 @@ endforeach
 idep_mesa_headers = declare_dependency(compile_args : mesa_args)
 idep_genxml = idep_mesa_headers
 idep_nir_headers = idep_mesa_headers
+idep_intel_dev = idep_mesa_headers
 dep_valgrind = dependency('', required : false)
 inc_include = []
 inc_src = []
@@ -57,6 +61,10 @@ idep_mesa = declare_dependency(
   dependencies : [idep_mesa_headers, dependency('threads'), dependency('zlib'),
                   dependency('expat'), dependency('libdrm')],
 )
+
+grl_platforms = get_option('platforms')
+grl_lanes = get_option('lanes')
+grl_clc_cache = get_option('mesa') / 'clc-cache'
 
 subdir('src/intel/vulkan/grl')
 subdir('src/intel/sim')

@@ -8,6 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 struct brw_kernel;
 struct grl_batch;
 struct intel_device_info;
@@ -19,6 +23,15 @@ struct grl_kernel {
    const char *sha1;
    const struct brw_kernel *binary;
 };
+
+/* Whether kernels were compiled for this device. Nothing can be recorded otherwise. */
+bool grl_supports_device(const struct intel_device_info *devinfo);
+
+/* Each kernel of the program, for one device; NULL past the last. */
+const struct grl_kernel *grl_get_kernel(const struct intel_device_info *devinfo, unsigned index);
+
+/* The most scratch memory that a thread of one of them needs. */
+uint32_t grl_max_scratch_B(const struct intel_device_info *devinfo);
 
 struct grl_allocation {
    uint64_t address; /* 64-byte aligned; 0 if out of memory */
@@ -106,3 +119,7 @@ struct grl_batch {
    /* Set when a hook fails. The batch must then not be submitted. */
    bool out_of_memory;
 };
+
+#ifdef __cplusplus
+}
+#endif

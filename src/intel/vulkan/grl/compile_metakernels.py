@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+
+import sys
+
+from grlc.metakernel_command import main
+
+sys.exit(main())

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+"""What the two commands share."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from .kernels import PLATFORMS, Toolchain
+from .source import CompileError, Session
+
+MAX_WARNINGS = 100
+
+GRL_DIR = Path(__file__).resolve().parent.parent
+
+
+def toolchain(options: argparse.Namespace) -> Toolchain:
+    return Toolchain(options.intel_clc, options.platform or ["dg2"], options.lanes, options.cache)
+
+
+def run(parser: argparse.ArgumentParser,
+        action: Callable[[argparse.Namespace, Session], None]) -> int:
+    parser.add_argument("-I", dest="include_dirs", metavar="DIR", type=Path, action="append",
+                        default=[], help="also look here for imported and included files")
+    parser.add_argument("--depfile", metavar="FILE", type=Path,
+                        help="write a Make rule that names every file read")
+    kernels = parser.add_argument_group("compiling kernels")
+    kernels.add_argument("--intel-clc", metavar="PROGRAM", type=Path, default="intel_clc")
+    kernels.add_argument("--platform", choices=PLATFORMS, action="append",
+                         help="may be repeated (default: dg2)")
+    kernels.add_argument("--lanes", type=int, choices=(16, 32), default=16,
+                         help="the sub-group size (default: 16)")
+    kernels.add_argument("--cache", metavar="DIR", type=Path,
+                         help="where intel_clc keeps its compiled libclc")
+    options = parser.parse_args()
+
+    session = Session([*options.include_dirs, GRL_DIR / "gpu", GRL_DIR / "include"])
+    errors = []
+    try:
+        action(options, session)
+    except CompileError as error:
+        errors.append(str(error))
+    except OSError as error:
+        errors.append(f"{error.filename or parser.prog}: error: {error.strerror}")
+
+    messages = list(session.warnings.values())
+    if len(messages) > MAX_WARNINGS:
+        messages[MAX_WARNINGS:] = [f"and {len(messages) - MAX_WARNINGS} more warnings"]
+    for message in messages + errors:
+        print(message, file=sys.stderr)
+    return len(errors)

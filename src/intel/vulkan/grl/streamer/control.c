@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A metakernel's start and end, its jumps, its dispatches and its waits. */
+
+#include <string.h>
+
+#include "streamer_private.h"
+
+#include "compiler/brw_kernel.h"
+#include "dev/intel_device_info.h"
+
+uint32_t *
+grl_cs_emit(struct grl_cs *cs, unsigned dwords)
+{
+   struct grl_batch *batch = cs->batch;
+   assert(dwords <= ARRAY_SIZE(cs->discarded));
+
+   uint32_t *location = batch->out_of_memory ? NULL : batch->driver->emit(batch, dwords);
+   batch->out_of_memory |= !location;
+   return location ? location : cs->discarded;
+}
+
+void
+grl_cs_begin(struct grl_cs *cs, struct grl_batch *batch, uint32_t file)
+{
+   assert(batch->devinfo->verx10 >= 125);
+   *cs = (struct grl_cs){
+      .batch = batch,
+      .packer = batch->devinfo->ver >= 30   ? &gfx30_grl_cs_packer
+                : batch->devinfo->ver >= 20 ? &gfx20_grl_cs_packer
+                                            : &gfx125_grl_cs_packer,
+      .file = file,
+   };
+
+   /* Whatever came before may have left a store in flight. */
+   cs->needs_fence = cs->packer->reorders_loads;
+   batch->driver->begin(batch);
+}
+
+static void
+mark(struct grl_cs *cs, uint32_t value)
+{
+   if (cs->batch->debug & GRL_DEBUG_SOURCE_LINES) {
+      grl_cs_flush(cs);
+      cs->packer->mark(cs, value);
+   }
+}
+
+void
+grl_cs_line(struct grl_cs *cs, unsigned line)
+{
+   mark(cs, cs->file << GRL_MARK_LINE_BITS | line);
+}
+
+static void
+settle(struct grl_cs *cs)
+{
+   grl_cs_fence(cs);
+   grl_cs_flush(cs);
+}
+
+void
+grl_cs_end(struct grl_cs *cs)
+{
+   settle(cs);
+   mark(cs, 0);
+}
+
+void
+grl_cs_label(struct grl_cs *cs, struct grl_cs_label *label)
+{
+   settle(cs);
+   cs->known_halves = 0;
+
+   const uint32_t *location = cs->packer->label(cs);
+   if (cs->batch->out_of_memory)
+      return;
+
+   label->address = cs->batch->driver->address(cs->batch, location);
+   const uint64_t target = label->address & BITFIELD64_MASK(48);
+   while (label->last_jump) {
+      uint32_t *field = label->last_jump;
+      memcpy(&label->last_jump, field, sizeof(label->last_jump));
+      memcpy(field, &target, sizeof(target));
+   }
+}
+
+void
+grl_cs_jump(struct grl_cs *cs, struct grl_cs_label *label, struct grl_cs_value condition)
+{
+   const bool predicated = condition.kind != GRL_CS_NONE;
+   if (predicated)
+      grl_cs_move(cs, grl_cs_register(GRL_CS_PREDICATE_RESULT, 4), condition);
+   settle(cs);
+
+   /* Until the label is placed, the address field links to the jump before. */
+   uint32_t *field = cs->packer->jump(cs, predicated, label->address);
+   if (!label->address) {
+      memcpy(field, &label->last_jump, sizeof(label->last_jump));
+      label->last_jump = field;
+   }
+}
+
+void
+grl_cs_predicate(struct grl_cs *cs, struct grl_cs_value condition)
+{
+   grl_cs_move(cs, grl_cs_register(GRL_CS_PREDICATE_SOURCE0, 8), condition);
+   grl_cs_move(cs, grl_cs_register(GRL_CS_PREDICATE_SOURCE1, 8), grl_cs_host(0));
+   grl_cs_flush(cs);
+   cs->packer->predicate(cs);
+}
+
+static void
+pass(struct grl_cs *cs, struct grl_allocation block, size_t offset_B, uint32_t size_B,
+     struct grl_cs_value value)
+{
+   if (value.kind == GRL_CS_REGISTER) {
+      grl_cs_store(cs, grl_cs_host(block.address + offset_B), value, size_B);
+   } else {
+      memcpy((char *)block.map + offset_B, value.kind == GRL_CS_BYTES ? value.bytes : &value.bits,
+             MIN2(size_B, value.size_B));
+   }
+}
+
+void
+grl_cs_dispatch(struct grl_cs *cs, const struct grl_cs_launch *launch)
+{
+   struct grl_batch *batch = cs->batch;
+   const struct grl_kernel *kernel = &launch->kernel[grl_get_platform(batch->devinfo)];
+   const struct brw_kernel *binary = kernel->binary;
+   assert(binary && binary->arg_count == launch->argument_count);
+   assert(launch->post_sync_address % 8 == 0);
+
+   const uint32_t block_B = align(sizeof(struct brw_kernel_sysvals) + binary->args_size, 64);
+   const struct grl_allocation block =
+      batch->driver->allocate(batch, GRL_MEMORY_ARGUMENTS, block_B);
+   batch->out_of_memory |= !block.map;
+   if (batch->out_of_memory)
+      return;
+   memset(block.map, 0, block_B);
+
+   for (unsigned axis = 0; axis < 3; axis++) {
+      const bool is_stored = launch->indirect && launch->reads_group_counts;
+      pass(cs, block, offsetof(struct brw_kernel_sysvals, num_work_groups[axis]), 4,
+           is_stored ? grl_cs_dimension(axis) : grl_cs_host(launch->groups[axis]));
+   }
+   for (unsigned i = 0; i < launch->argument_count; i++) {
+      pass(cs, block, sizeof(struct brw_kernel_sysvals) + binary->args[i].offset,
+           binary->args[i].size, launch->arguments[i]);
+   }
+
+   /* The kernel may read, and its post-sync may overwrite, what the streamer stored. */
+   settle(cs);
+
+   const struct grl_dispatch dispatch = {
+      .kernel = kernel,
+      .arguments = block,
+      .arguments_B = block_B,
+      .indirect = launch->indirect,
+      .groups = {launch->groups[0], launch->groups[1], launch->groups[2]},
+      .predicated = launch->predicated,
+      .post_sync_address = launch->post_sync_address,
+      .post_sync_value = launch->post_sync_value,
+      .post_sync_timestamp = launch->post_sync_timestamp,
+   };
+   batch->driver->dispatch(batch, &dispatch);
+}
+
+/* As ANV_DEVINFO_HAS_COHERENT_L3_CS: elsewhere, the streamer reads past L3. */
+static bool
+needs_safe_waits(const struct grl_batch *batch)
+{
+   return !intel_device_info_is_dg2(batch->devinfo) || (batch->debug & GRL_DEBUG_SAFE_WAITS);
+}
+
+void
+grl_cs_wait_idle(struct grl_cs *cs, enum grl_flush flush)
+{
+   settle(cs);
+   cs->batch->driver->flush(cs->batch, needs_safe_waits(cs->batch) ? flush : GRL_FLUSH_FOR_KERNELS);
+}
+
+void
+grl_cs_wait_until(struct grl_cs *cs, uint64_t address, enum grl_cs_operator comparison,
+                  uint32_t value)
+{
+   settle(cs);
+   if (needs_safe_waits(cs->batch))
+      grl_cs_wait_idle(cs, GRL_FLUSH_FOR_STREAMER);
+   cs->packer->semaphore(cs, address, comparison, value);
+}

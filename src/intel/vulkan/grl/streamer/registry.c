@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "grl_registry.h"
+
+#include "compiler/brw_kernel.h"
+#include "dev/intel_device_info.h"
+
+/* The linker names a section's ends, unless it is empty. */
+#define LINKER_SYMBOL(name) __asm__(name) __attribute__((weak, visibility("hidden")))
+
+extern const struct grl_kernel *kernels_start[] LINKER_SYMBOL("__start_grl_kernels");
+extern const struct grl_kernel *kernels_end[] LINKER_SYMBOL("__stop_grl_kernels");
+extern const struct grl_source *sources_start[] LINKER_SYMBOL("__start_grl_sources");
+extern const struct grl_source *sources_end[] LINKER_SYMBOL("__stop_grl_sources");
+
+enum grl_platform
+grl_get_platform(const struct intel_device_info *devinfo)
+{
+   if (intel_device_info_is_dg2(devinfo))
+      return GRL_PLATFORM_DG2;
+   if (intel_device_info_is_mtl_or_arl(devinfo))
+      return GRL_PLATFORM_MTL;
+
+   switch (devinfo->platform) {
+   case INTEL_PLATFORM_LNL:
+      return GRL_PLATFORM_LNL;
+   case INTEL_PLATFORM_BMG:
+      return GRL_PLATFORM_BMG;
+   case INTEL_PLATFORM_PTL:
+      return GRL_PLATFORM_PTL;
+   default:
+      return GRL_PLATFORM_COUNT;
+   }
+}
+
+const struct grl_kernel *
+grl_get_kernel(const struct intel_device_info *devinfo, unsigned index)
+{
+   const enum grl_platform platform = grl_get_platform(devinfo);
+   if (platform == GRL_PLATFORM_COUNT)
+      return NULL;
+
+   for (const struct grl_kernel **entry = kernels_start; entry != kernels_end; entry++) {
+      if ((*entry)[platform].binary && index-- == 0)
+         return &(*entry)[platform];
+   }
+   return NULL;
+}
+
+bool
+grl_supports_device(const struct intel_device_info *devinfo)
+{
+   return grl_get_kernel(devinfo, 0) != NULL;
+}
+
+uint32_t
+grl_max_scratch_B(const struct intel_device_info *devinfo)
+{
+   uint32_t most_B = 0;
+   const struct grl_kernel *kernel;
+   for (unsigned i = 0; (kernel = grl_get_kernel(devinfo, i)); i++)
+      most_B = MAX2(most_B, kernel->binary->prog_data.base.total_scratch);
+   return most_B;
+}
+
+bool
+grl_find_source_line(uint32_t mark, struct grl_source_line *found)
+{
+   const unsigned line = mark & BITFIELD_MASK(GRL_MARK_LINE_BITS);
+
+   for (const struct grl_source **entry = sources_start; entry != sources_end; entry++) {
+      const struct grl_source *source = *entry;
+      if (source->file == mark >> GRL_MARK_LINE_BITS && line >= 1 && line <= source->line_count) {
+         *found = (struct grl_source_line){source->name, line, source->lines[line - 1]};
+         return true;
+      }
+   }
+   return false;
+}
