@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The Stanford bunny, as Debian's glmark2-data has it. */
+#define BUNNY_PATH "/usr/share/glmark2/models/bunny.obj"
+
 struct mesh_material {
    float diffuse[3];
    float specular[3];

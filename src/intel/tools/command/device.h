@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The runner, for a command: whatever fails here ends the program. */
+
+#pragma once
+
+#include "command.h"
+#include "grl.h"
+#include "runner/runner.h"
+
+#define DEVICE_OPTIONS (TAKES(DEVICE) | TAKES(SEED))
+
+struct device {
+   struct runner *runner;
+   const char *subject; /* the file that messages name */
+};
+
+/* By --device and --seed. */
+struct device device_open(const struct arguments *arguments, const char *subject);
+void device_close(struct device *device);
+
+/* Of a runner_*() call, and of a grl_*() call. */
+void device_check(const struct device *device, bool succeeded);
+void device_check_result(const struct device *device, enum grl_result result);
+
+/* data may be NULL. */
+struct runner_buffer device_buffer(const struct device *device, const char *name, uint64_t size_B,
+                                   const void *data);
+
+/* The caller frees it. */
+void *device_read(const struct device *device, uint64_t address, uint64_t size_B);
+
+/* With the switches of $GRL_DEBUG. */
+struct runner_batch *device_batch(const struct device *device);
+
+/* Runs the batch once, and destroys it. */
+struct runner_result device_run(const struct device *device, struct runner_batch *batch);

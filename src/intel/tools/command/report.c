@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "report.h"
+
+#include <stdio.h>
+
+#include "fail.h"
+#include "sim.h"
+
+static void
+add_count(json_object *object, const char *key, uint64_t count)
+{
+   json_object_object_add(object, key, json_object_new_uint64(count));
+}
+
+static void
+add_real(json_object *object, const char *key, double value)
+{
+   json_object *real = json_object_new_double(value);
+
+   json_object_set_serializer(real, json_object_double_to_json_string, "%.4f", NULL);
+   json_object_object_add(object, key, real);
+}
+
+static const char *
+primitive_name(enum grl_block_type leaf_type)
+{
+   if (leaf_type == GRL_BLOCK_QUAD)
+      return "triangles";
+   return leaf_type == GRL_BLOCK_PROCEDURAL ? "aabbs" : "instances";
+}
+
+json_object *
+report_structure(const struct validation *validation)
+{
+   const struct grl_header *header = &validation->header;
+   json_object *report = allocated(json_object_new_object());
+
+   add_count(report, primitive_name(header->leaf_type), header->primitive_count);
+   add_count(report, "geometries", header->geometry_count);
+   json_object_object_add(report, "valid", json_object_new_boolean(!*validation->error));
+   json_object_object_add(report, "updatable",
+                          json_object_new_boolean(header->flags & GRL_STRUCTURE_UPDATABLE));
+   add_real(report, "cost", validation->cost);
+   add_count(report, "depth", validation->depth);
+   add_count(report, "nodes", header->node_count);
+   add_count(report, "leaves", header->leaf_count);
+   add_count(report, "compacted_bytes", header->size_B);
+   return report;
+}
+
+static void
+add_counters(json_object *object, const struct sim_counters *counters, bool on_model)
+{
+   add_count(object, "walkers", counters->walkers);
+   add_count(object, "stalls", counters->stalls);
+   add_count(object, "semaphore_waits", counters->semaphore_waits);
+   if (!on_model)
+      return;
+
+   add_count(object, "groups", counters->groups);
+   add_count(object, "eu_instructions", counters->eu_instructions);
+   add_count(object, "read_bytes", counters->read_B);
+   add_count(object, "written_bytes", counters->written_B);
+   add_count(object, "atomics", counters->atomics);
+   add_count(object, "local_bytes", counters->local_B);
+   add_count(object, "local_atomics", counters->local_atomics);
+   add_count(object, "barriers", counters->barriers);
+}
+
+static json_object *
+report_kernels(const struct sim_gpu *gpu)
+{
+   json_object *kernels = allocated(json_object_new_object());
+   const struct sim_kernel *kernel;
+
+   for (unsigned i = 0; (kernel = sim_get_kernel(gpu, i)); i++) {
+      if (kernel->counters.walkers) {
+         json_object *counters = allocated(json_object_new_object());
+         add_counters(counters, &kernel->counters, true);
+         json_object_object_add(kernels, kernel->name, counters);
+      }
+   }
+   return kernels;
+}
+
+json_object *
+report_build(const struct mesh_build *build)
+{
+   struct runner *runner = build->device->runner;
+   json_object *report = report_structure(&build->validation);
+
+   add_count(report, "reserved_bytes", build->sizes.structure_B);
+   add_count(report, "scratch_bytes", build->scratch.size_B);
+   json_object_object_add(report, "device", json_object_new_string(runner_device_name(runner)));
+   add_real(report, "ms", build->result.ms);
+   add_counters(report, build->result.counters, runner_is_model(runner));
+   if (runner_is_model(runner))
+      json_object_object_add(report, "kernels", report_kernels(runner_gpu(runner)));
+   return report;
+}
+
+static void
+print_text(const char *path, json_object *report)
+{
+   static const struct {
+      const char *key, *label;
+   } rows[] = {
+      {"triangles", "triangles"},
+      {"aabbs", "AABBs"},
+      {"instances", "instances"},
+      {"geometries", "geometries"},
+      {"cost", "cost (blocks a ray)"},
+      {"depth", "depth"},
+      {"nodes", "nodes"},
+      {"leaves", "leaves"},
+      {"compacted_bytes", "bytes"},
+      {"reserved_bytes", "reserved bytes"},
+      {"scratch_bytes", "scratch bytes"},
+      {"device", "device"},
+      {"ms", "milliseconds"},
+      {"walkers", "walkers"},
+      {"stalls", "stalls"},
+      {"eu_instructions", "EU instructions"},
+   };
+
+   printf("%s: valid%s\n", path,
+          json_object_get_boolean(json_object_object_get(report, "updatable")) ? ", updatable" : "");
+   for (unsigned i = 0; i < ARRAY_SIZE(rows); i++) {
+      json_object *value = json_object_object_get(report, rows[i].key);
+      if (value)
+         printf("  %-21s%s\n", rows[i].label, json_object_get_string(value));
+   }
+}
+
+void
+print_report(const struct arguments *arguments, const char *path, json_object *report)
+{
+   if (arguments->options[OPTION_JSON]) {
+      print_json(report);
+   } else {
+      print_text(path, report);
+      json_object_put(report);
+   }
+}
