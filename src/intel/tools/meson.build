@@ -4,6 +4,7 @@ subdir('runner')
 
 # What the command shares with the tests.
 tools_files = files(
+  'as_file.c',
   'fail.c',
   'files.c',
   'mesh/assimp.c',
@@ -11,6 +12,13 @@ tools_files = files(
   'mesh/obj.c',
   'mesh/triangulate.c',
   'mesh/truncation.c',
+  'trace/host_trace.c',
+  'validate/coverage.c',
+  'validate/inputs.c',
+  'validate/instances.c',
+  'validate/leaves.c',
+  'validate/tree.c',
+  'validate/validate.c',
 )
 tools_dependencies = [idep_grl, idep_mesa, dependency('assimp')]
 

@@ -3,7 +3,6 @@
 #include "device.h"
 
 #include "fail.h"
-#include "grl_debug.h"
 
 struct device
 device_open(const struct arguments *arguments, const char *subject)
@@ -13,7 +12,8 @@ device_open(const struct arguments *arguments, const char *subject)
       .seed = option_number(arguments, OPTION_SEED, 0, UINT64_MAX, 0),
    };
    if (options.device && !runner_is_device(options.device))
-      fail_usage(arguments, "--device takes model, opencl or opencl:NAME, not '%s'", options.device);
+      fail_usage(arguments, "--device takes model, opencl or opencl:NAME, not '%s'",
+                 options.device);
 
    const struct device device = {.runner = runner_open(&options), .subject = subject};
    device_check(&device, device.runner);
@@ -63,7 +63,7 @@ device_read(const struct device *device, uint64_t address, uint64_t size_B)
 struct runner_batch *
 device_batch(const struct device *device)
 {
-   struct runner_batch *batch = runner_batch_create(device->runner, grl_debug_from_environment());
+   struct runner_batch *batch = runner_batch_create(device->runner, 0);
 
    device_check(device, batch);
    return batch;

@@ -30,7 +30,6 @@ struct runner_buffer device_buffer(const struct device *device, const char *name
 /* The caller frees it. */
 void *device_read(const struct device *device, uint64_t address, uint64_t size_B);
 
-/* With the switches of $GRL_DEBUG. */
 struct runner_batch *device_batch(const struct device *device);
 
 /* Runs the batch once, and destroys it. */

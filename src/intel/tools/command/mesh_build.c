@@ -131,7 +131,8 @@ validate_result(struct mesh_build *build)
    const struct host_memory memory = {ranges, ARRAY_SIZE(ranges)};
    const struct build_inputs inputs = {&build->info, build->ranges, &memory};
 
-   struct grl_header *header = device_read(build->device, build->structure.address, sizeof(*header));
+   struct grl_header *header =
+      device_read(build->device, build->structure.address, sizeof(*header));
    const uint64_t size_B = CLAMP(header->size_B, GRL_ROOT_OFFSET_B, build->structure.size_B);
    void *structure = device_read(build->device, build->structure.address, size_B);
    const bool valid = validate_structure(structure, size_B, &inputs, &build->validation);
@@ -146,7 +147,8 @@ mesh_build_run(struct mesh_build *build)
 {
    struct runner_batch *batch = device_batch(build->device);
 
-   device_check_result(build->device, grl_cmd_build(runner_batch_commands(batch), &build->build, 1));
+   device_check_result(build->device,
+                       grl_cmd_build(runner_batch_commands(batch), &build->build, 1));
    build->result = device_run(build->device, batch);
    return validate_result(build);
 }

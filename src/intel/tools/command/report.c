@@ -125,7 +125,8 @@ print_text(const char *path, json_object *report)
    };
 
    printf("%s: valid%s\n", path,
-          json_object_get_boolean(json_object_object_get(report, "updatable")) ? ", updatable" : "");
+          json_object_get_boolean(json_object_object_get(report, "updatable")) ? ", updatable"
+                                                                               : "");
    for (unsigned i = 0; i < ARRAY_SIZE(rows); i++) {
       json_object *value = json_object_object_get(report, rows[i].key);
       if (value)

@@ -110,7 +110,8 @@ visit_instance(struct traversal *world, const struct grl_instance *leaf)
       object.ray.origin[row] = object.ray.direction[row] = 0;
       for (unsigned c = 0; c < 3; c++) {
          const double w = leaf->world_to_object[c][row];
-         object.ray.origin[row] += w * (world->ray.origin[c] - leaf->object_to_world_translation[c]);
+         object.ray.origin[row] +=
+            w * (world->ray.origin[c] - leaf->object_to_world_translation[c]);
          object.ray.direction[row] += w * world->ray.direction[c];
       }
    }
@@ -175,7 +176,8 @@ visit_node(struct traversal *traversal, const struct grl_node *node)
       return;
 
    for (unsigned child = 0; child < GRL_NODE_WIDTH; child++) {
-      const bool invalid = node->planes[0][0][child] & ~node->planes[0][1][child] & GRL_INVALID_LOWER;
+      const bool invalid =
+         node->planes[0][0][child] & ~node->planes[0][1][child] & GRL_INVALID_LOWER;
 
       if (!invalid && meets_child(&traversal->ray, node, child))
          visit_child(traversal, block, node->child[child] >> GRL_CHILD_TYPE_SHIFT);

@@ -17,7 +17,8 @@ leaf_primitives(const struct validator *v, uint32_t block)
    if (v->header->leaf_type == GRL_BLOCK_QUAD) {
       const struct grl_quad *quad = block_at(v, block);
       const uint32_t delta = quad->delta_and_corners & GRL_QUAD_DELTA_BITS;
-      return (struct leaf_primitives){geometry, quad->primitive_index, quad->primitive_index + delta};
+      return (struct leaf_primitives){geometry, quad->primitive_index,
+                                      quad->primitive_index + delta};
    }
 
    const uint32_t index = ((const struct grl_procedural *)header)->primitive_index[0];

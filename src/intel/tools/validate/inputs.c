@@ -100,11 +100,11 @@ check_input_counts(struct validator *v, const struct build_inputs *inputs)
                  info->geometryCount);
    REQUIRE_MATCH(v, top_level == (h->leaf_type == GRL_BLOCK_INSTANCE),
                  "header: leaf type %u is not for this level of structure", h->leaf_type);
-   REQUIRE_MATCH(v,
-                 updatable == (v->refit_table != NULL) &&
-                    (!data_access || h->leaf_type != GRL_BLOCK_QUAD ||
-                     (h->flags & GRL_STRUCTURE_UNPAIRED)),
-                 "header: flags 0x%x do not suit build flags 0x%x", h->flags, info->flags);
+   REQUIRE_MATCH(
+      v,
+      updatable == (v->refit_table != NULL) &&
+         (!data_access || h->leaf_type != GRL_BLOCK_QUAD || (h->flags & GRL_STRUCTURE_UNPAIRED)),
+      "header: flags 0x%x do not suit build flags 0x%x", h->flags, info->flags);
 
    v->memory = inputs->memory;
    v->geometries = ALLOCATE(struct geometry, info->geometryCount);

@@ -131,9 +131,10 @@ compare_matrix(struct validator *v, uint32_t block, const VkTransformMatrixKHR *
 
    for (unsigned i = 0; i < 12; i++) {
       const unsigned r = i / 4, c = i % 4;
-      REQUIRE_MATCH(v, fabs((double)stored.matrix[r][c] - input->matrix[r][c]) < FLT_MIN,
-                    "instance %u at block %u: row %u, column %u of object-to-world is %.9g, not %.9g",
-                    leaf->instance_index, block, r, c, stored.matrix[r][c], input->matrix[r][c]);
+      REQUIRE_MATCH(
+         v, fabs((double)stored.matrix[r][c] - input->matrix[r][c]) < FLT_MIN,
+         "instance %u at block %u: row %u, column %u of object-to-world is %.9g, not %.9g",
+         leaf->instance_index, block, r, c, stored.matrix[r][c], input->matrix[r][c]);
    }
    return true;
 }

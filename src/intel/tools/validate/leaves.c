@@ -71,8 +71,9 @@ compare_triangle(struct validator *v, uint32_t block, uint32_t primitive,
       return true;
    }
 
-   REQUIRE_MATCH(v, !masked, "quad at block %u: has mask 0, but triangle %u of geometry %u is active",
-                 block, primitive, geometry);
+   REQUIRE_MATCH(v, !masked,
+                 "quad at block %u: has mask 0, but triangle %u of geometry %u is active", block,
+                 primitive, geometry);
 
    for (unsigned i = 0; i < 9; i++) {
       const float *stored = corners[i / 3];

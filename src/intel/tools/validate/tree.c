@@ -252,8 +252,9 @@ check_bounds(struct validator *v, const struct bounds *stored, const struct cont
    for (unsigned axis = 0; axis < 3; axis++) {
       const double lower = stored->lower[axis], upper = stored->upper[axis];
 
-      REQUIRE(v, content->mask ? lower <= upper && isfinite(upper - lower)
-                               : lower > upper || v->header->leaf_type == GRL_BLOCK_INSTANCE,
+      REQUIRE(v,
+              content->mask ? lower <= upper && isfinite(upper - lower)
+                            : lower > upper || v->header->leaf_type == GRL_BLOCK_INSTANCE,
               "header: the bounds go from %.9g to %.9g in %c, with %s active", lower, upper,
               axis_names[axis], content->mask ? "something" : "nothing");
       REQUIRE(v, encloses(stored, &content->bounds, &content->bounds, axis),

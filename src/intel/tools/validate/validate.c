@@ -72,7 +72,8 @@ check_header(struct validator *v, uint64_t size_B)
    REQUIRE(v, !(h->flags & ~(GRL_STRUCTURE_UPDATABLE | GRL_STRUCTURE_UNPAIRED)),
            "header: unknown flags 0x%x", h->flags);
    REQUIRE(v, h->size_B <= size_B,
-           "header: size_B is %" PRIu64 ", but there are only %" PRIu64 " bytes", h->size_B, size_B);
+           "header: size_B is %" PRIu64 ", but there are only %" PRIu64 " bytes", h->size_B,
+           size_B);
 
    return check_counts(v) && check_zeros(v, sizeof(*h), GRL_ROOT_OFFSET_B, "header");
 }
