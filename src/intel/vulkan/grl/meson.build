@@ -48,12 +48,15 @@ grlc_metakernel_files = grlc_common_files + files(
   'grlc/ir.py',
   'grlc/lower.py',
   'grlc/metakernel_command.py',
+  'grlc/optimize.py',
   'grlc/parse.py',
+  'grlc/paths.py',
   'grlc/program.py',
   'grlc/statements.py',
   'grlc/templates/module.c.mako',
   'grlc/templates/module.h.mako',
   'grlc/values.py',
+  'grlc/waits.py',
 )
 
 # Any folder may use these two commands and rules as the loops below do.

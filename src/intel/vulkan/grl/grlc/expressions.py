@@ -7,8 +7,8 @@ from .datatypes import BUILT_IN, Array, Field, Struct, Type
 from .headers import Headers
 from .parse import Node
 from .source import Position
-from .values import (ALL_ONES, LOW_HALF, OPERATORS, Host, Operation, Part, Place, Value, constant,
-                     truth)
+from .values import (ALL_ONES, IDENTITY, LOW_HALF, OPERATORS, Host, Operation, Part, Place, Value,
+                     constant, truth)
 
 # A longer host expression gets a variable, so that nested defines stay small.
 MAX_HOST_TEXT = 120
@@ -17,7 +17,6 @@ MAX_POINTERS = 16
 # C leaves these undefined for some operands.
 HOST_FUNCTIONS = {"/": "grl_host_div", "%": "grl_host_mod", "<<": "grl_host_shl",
                   ">>": "grl_host_shr"}
-IDENTITY = {"+": 0, "-": 0, "|": 0, "^": 0, "<<": 0, ">>": 0, "*": 1, "/": 1, "&": ALL_ONES}
 COMMUTATIVE = ("+", "*", "&", "|", "^")
 
 
@@ -126,7 +125,15 @@ class Expressions:
             left, right = right, left
         if operator in ("*", "/", "%") and not isinstance(right, Host):
             raise at.error(f"the ALU cannot do '{operator}' by a register value")
+        match left:
+            case Operation(operator="+", operands=[inner, Host() as term]) if (
+                    operator in ("+", "-") and isinstance(right, Host)):
+                total = self.on_host(operator, self._as_qword(term), right)
+                return Operation("+", [inner, total], at)
         return Operation(operator, [left, right], at)
+
+    def _as_qword(self, value: Host) -> Host:
+        return self.on_host("+", value, constant(0))
 
     def on_host(self, operator: str, left: Host, right: Host) -> Host:
         if left.value is not None and right.value is not None:
@@ -194,7 +201,7 @@ class Expressions:
                 return self._computed(
                     f"({_wide(condition)} != 0 ? {_wide(then)} : {_wide(otherwise)})",
                     then.pointers | otherwise.pointers)
-            return self.on_host("+", then if condition.value else otherwise, constant(0))
+            return self._as_qword(then if condition.value else otherwise)
         return Operation("?:", [self._mask(condition, node.at), then, otherwise], node.at)
 
     def _member(self, node: Node) -> Value:

@@ -9,7 +9,7 @@ from .ir import Code, Instruction, Op
 from .values import Half, Register
 
 Fact = TypeVar("Fact")
-Transfer = Callable[[Instruction, frozenset[Fact]], frozenset[Fact]]
+Transfer = Callable[[int, frozenset[Fact]], frozenset[Fact]]
 
 MAX_FACTS = 1024
 MAX_VISITS = 64  # for each instruction, on average
@@ -51,7 +51,7 @@ class Flow:
 
     def live_after(self, persistent: Iterable[Register],
                    transfer: Transfer[Half] | None = None) -> dict[int, frozenset[Half]]:
-        return self.backward(transfer or live_before,
+        return self.backward(transfer or (lambda index, live: live_before(self.code[index], live)),
                              [(register, half) for register in persistent for half in (0, 1)])
 
     def _solve(self, transfer: Transfer[Fact], facts: dict[int, frozenset[Fact]],
@@ -65,7 +65,7 @@ class Flow:
             queued.remove(index)
             passed = facts[index]
             if index != self.exit:
-                passed = transfer(self.code[index], passed)
+                passed = transfer(index, passed)
                 visits_left -= 1
                 if visits_left < 0 or len(passed) > MAX_FACTS:
                     raise self.code[index].at.error(

@@ -21,6 +21,7 @@ OPERATORS: dict[str, Callable[[int, int], int]] = {
     "<=": operator.le, ">=": operator.ge,
     "&&": lambda a, b: bool(a and b), "||": lambda a, b: bool(a or b),
 }
+IDENTITY = {"+": 0, "-": 0, "|": 0, "^": 0, "<<": 0, ">>": 0, "*": 1, "/": 1, "&": ALL_ONES}
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
@@ -51,6 +52,10 @@ class Part(Enum):
     WHOLE = (0, 1)
     LOW = (0,)
     HIGH = (1,)
+
+    @property
+    def suffix(self) -> str:
+        return {Part.WHOLE: "", Part.LOW: ".lo", Part.HIGH: ".hi"}[self]
 
 
 Half = tuple[Register, int]

@@ -1,0 +1,209 @@
+# SPDX-License-Identifier: MIT
+"""Warns of waits that cannot end or do not wait, and of what happens before a kernel is done.
+
+Two addresses are the same if they are written alike. A kernel may write wherever one of its
+arguments may point, unless that argument is a pointer to const.
+"""
+
+from dataclasses import dataclass, replace
+
+from .flow import Flow
+from .ir import Code, Instruction, Op
+from .source import Session
+from .values import LOW_HALF, OPERATORS, Host, Operand, Place, Register
+
+
+@dataclass(frozen=True)
+class Write:
+    """A value that a semaphore may find."""
+
+    address: str
+    value: int | None
+    landed: bool = True
+    may_be_skipped: bool = False
+
+
+def check_waits(session: Session, codes: list[Code]) -> None:
+    # A metakernel may wait for what an earlier one dispatched.
+    signallers = [code for code in codes if any(_post_sync(instruction) for instruction in code)]
+    for code in codes:
+        checker = _Checker(session, code)
+        checker.check_semaphores(any(other is not code for other in signallers))
+        checker.check_loads()
+        checker.check_argument_blocks()
+
+
+def _post_sync(instruction: Instruction) -> Write | None:
+    dispatch = instruction.dispatch
+    if not dispatch or not dispatch.post_sync:
+        return None
+    value = dispatch.post_sync.value
+    return Write(dispatch.post_sync.address.text, value.value if value else None, False,
+                 dispatch.predicate is not None)
+
+
+def _address(instruction: Instruction) -> str | None:
+    address = instruction.operands[0]
+    return address.text if isinstance(address, Host) else None
+
+
+def _ends(semaphore: Instruction, write: Write) -> bool | None:
+    """None if that depends on values that are not known yet."""
+    wanted = semaphore.operands[1]
+    assert isinstance(wanted, Host)
+    if write.value is None or wanted.value is None:
+        return None
+    return bool(OPERATORS[semaphore.name](write.value & LOW_HALF, wanted.value))
+
+
+def _within(pointer: str, arguments: frozenset[str]) -> bool:
+    """Whether it is one of them, or a field of one."""
+    return any(pointer == outer or pointer.startswith((outer + ".", outer + "["))
+               for outer in arguments)
+
+
+class _Checker:
+    def __init__(self, session: Session, code: Code) -> None:
+        self.session = session
+        self.code = code
+        self.flow = Flow(code)
+        self.signalled = {write.address for write in map(_post_sync, code) if write}
+
+        live_after = self.flow.live_after([])
+
+        def carry_pointers(index: int, held: frozenset[tuple[Register, str]]
+                           ) -> frozenset[tuple[Register, str]]:
+            instruction = code[index]
+            result = instruction.result and instruction.result.register
+            kept = {fact for fact in held if fact[0] is not result}
+            if result and instruction.op in (Op.MOVE, Op.ALU):
+                kept |= {(result, pointer) for operand in instruction.operands
+                         for pointer in self._pointers(operand, held)}
+            return frozenset(fact for fact in kept if (fact[0], 0) in live_after[index])
+
+        self.held = self.flow.forward(carry_pointers)
+        self.reachable = sorted(self.held.keys() - {self.flow.exit})
+        self.writable = {index: self._writable(index) for index in self.reachable
+                         if code[index].dispatch}
+
+    @staticmethod
+    def _pointers(operand: Operand, held: frozenset[tuple[Register, str]]) -> frozenset[str]:
+        if isinstance(operand, Host):
+            return operand.pointers
+        return frozenset(pointer for register, pointer in held if register is operand.register)
+
+    def _writable(self, index: int) -> frozenset[str]:
+        dispatch = self.code[index].dispatch
+        assert dispatch
+        return frozenset(pointer for number, argument in enumerate(self.code[index].operands[3:])
+                         if number not in dispatch.kernel.read_only_arguments
+                         for pointer in self._pointers(argument, self.held[index]))
+
+    def _may_write(self, dispatch: int, access: int) -> bool:
+        pointers = self._pointers(self.code[access].operands[0], self.held[access])
+        return any(_within(pointer, self.writable[dispatch]) for pointer in pointers)
+
+    def _waits_for(self, index: int, dispatch: int) -> bool:
+        instruction = self.code[index]
+        if instruction.op != Op.SEMAPHORE:
+            return instruction.op == Op.WAIT_IDLE
+        if _address(instruction) not in self.signalled:
+            return self._may_write(dispatch, index)
+        write = _post_sync(self.code[dispatch])
+        return write is not None and write.address == _address(instruction)
+
+    def check_loads(self) -> None:
+        """Only the last kernel to be given a pointer counts: earlier ones may overlap by design."""
+        def transfer(index: int, running: frozenset[tuple[str, int]]) -> frozenset[tuple[str, int]]:
+            given = self.writable.get(index, frozenset())
+            return frozenset([(pointer, index) for pointer in given] + [
+                (pointer, dispatch) for pointer, dispatch in running
+                if not _within(pointer, given) and not self._waits_for(index, dispatch)])
+
+        before = self.flow.forward(transfer)
+        for index in self.reachable:
+            load = self.code[index]
+            if load.op not in (Op.LOAD, Op.ATOMIC) or not load.result:
+                continue
+            pointers = self._pointers(load.operands[0], self.held[index])
+            writers = [dispatch for given, dispatch in before[index]
+                       if any(_within(pointer, frozenset([given])) for pointer in pointers)]
+            if writers:
+                what = "dispatch size" if load.result.register.is_dimension else "load"
+                self.session.warn(load.at, f"this {what} depends on the kernel of line "
+                                           f"{self.code[max(writers)].at.line}, which has not "
+                                           "been waited for")
+
+    def check_argument_blocks(self) -> None:
+        def is_rewritten(instruction: Instruction) -> bool:
+            kernel = instruction.dispatch and instruction.dispatch.kernel
+            if not kernel:
+                return False
+            counts_matter = kernel.reads_group_counts and kernel.argument_sizes_B is not None
+            return any(isinstance(operand, Place)
+                       for operand in instruction.operands[0 if counts_matter else 3:])
+
+        def transfer(index: int, running: frozenset[int]) -> frozenset[int]:
+            if is_rewritten(self.code[index]):
+                return running | {index}
+            return frozenset(other for other in running if not self._waits_for(index, other))
+
+        if not any(instruction.op == Op.JUMP for instruction in self.code):
+            return
+        for index, running in self.flow.forward(transfer).items():
+            if index in running:
+                self.session.warn(self.code[index].at,
+                                  "the next pass of the loop rewrites this kernel's arguments, "
+                                  "but nothing waits for the kernel first")
+
+    def check_semaphores(self, is_signalled_elsewhere: bool) -> None:
+        semaphores = [index for index in self.reachable if self.code[index].op == Op.SEMAPHORE]
+        watched = {_address(self.code[index]) for index in semaphores}
+
+        def transfer(index: int, writes: frozenset[Write]) -> frozenset[Write]:
+            instruction = self.code[index]
+            if (write := _post_sync(instruction)) and write.address in watched:
+                return writes | {write}
+            if instruction.op == Op.JUMP and instruction.operands:
+                # The wait may be under the same condition as the dispatch.
+                return frozenset(replace(write, may_be_skipped=False) for write in writes)
+            if instruction.op == Op.WAIT_IDLE:
+                overwritten = {write.address for write in writes if not write.landed}
+                return frozenset(replace(write, landed=True) for write in writes
+                                 if not write.landed or write.address not in overwritten)
+            if instruction.op not in (Op.STORE, Op.ATOMIC, Op.TIMESTAMP, Op.SEMAPHORE):
+                return writes
+            address = _address(instruction)
+            if address is None or address not in watched:
+                return writes
+            if instruction.op == Op.SEMAPHORE:
+                return frozenset(
+                    Write(address, write.value) if write.address == address else write
+                    for write in writes
+                    if write.address != address or _ends(instruction, write) is not False)
+            stored = instruction.operands[-1]
+            value = stored.value if instruction.op == Op.STORE and isinstance(stored, Host) else None
+            return frozenset([Write(address, value), *(
+                write for write in writes if write.address != address or not write.landed)])
+
+        before = self.flow.forward(transfer)
+        for index in semaphores:
+            semaphore = self.code[index]
+            writes = [write for write in before[index] if write.address == _address(semaphore)]
+            enders = [write for write in writes if _ends(semaphore, write) is not False]
+            if enders:
+                self._check_enders(semaphore, enders)
+            elif _address(semaphore) in self.signalled or not (
+                    (is_signalled_elsewhere and not writes)
+                    or any(self._may_write(dispatch, index) for dispatch in self.writable)):
+                self.session.warn(semaphore.at, "nothing before this wait writes a value that "
+                                                "ends it")
+
+    def _check_enders(self, semaphore: Instruction, enders: list[Write]) -> None:
+        if all(write.may_be_skipped for write in enders):
+            self.session.warn(semaphore.at, "this wait never ends if the predicated dispatch is "
+                                            "skipped, since its post-sync is skipped too")
+        elif any(write.landed and _ends(semaphore, write) for write in enders) and any(
+                not write.landed and not write.may_be_skipped for write in enders):
+            self.session.warn(semaphore.at, "an earlier value can end this wait before the "
+                                            "post-sync does: store another one before the dispatch")
