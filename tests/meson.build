@@ -3,3 +3,4 @@
 # A test program registers as test(NAME, PROGRAM, suite : FOLDER). scripts/test installs cmocka.
 dep_cmocka = dependency('cmocka', required : false, disabler : true)
 subdir('grlc')
+subdir('builders')

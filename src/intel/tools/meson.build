@@ -20,7 +20,9 @@ tools_files = files(
   'validate/tree.c',
   'validate/validate.c',
 )
-tools_dependencies = [idep_grl, idep_mesa, dependency('assimp')]
+# Until the builders and the command streamer are there to link with.
+idep_unlinked = declare_dependency(link_args : ['-Wl,--unresolved-symbols=ignore-all', '-no-pie'])
+tools_dependencies = [idep_grl, idep_mesa, idep_unlinked, dependency('assimp')]
 
 idep_tools = declare_dependency(
   link_with : static_library('tools', tools_files, dependencies : tools_dependencies),
@@ -30,9 +32,16 @@ idep_tools = declare_dependency(
 
 command_files = files(
   'command/arguments.c',
+  'command/build.c',
+  'command/demo.c',
+  'command/device.c',
+  'command/info.c',
   'command/main.c',
+  'command/mesh_build.c',
+  'command/report.c',
+  'command/update.c',
 )
-command_dependencies = [idep_tools, dependency('json-c')]
+command_dependencies = [idep_runner, idep_tools, dependency('json-c')]
 
 prog_grl = executable(
   'grl', command_files,

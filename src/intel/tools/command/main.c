@@ -10,6 +10,10 @@
 #include "fail.h"
 
 static const struct command *const commands[] = {
+   &demo_command,
+   &build_command,
+   &update_command,
+   &info_command,
    NULL,
 };
 

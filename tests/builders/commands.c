@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The batches themselves. */
+
+#include <inttypes.h>
+
+#include "decoder/intel_decoder.h"
+#include "harness/suite.h"
+
+#define DG2_PCI_ID 0x56a0
+#define MI_NOOP    0
+
+struct command {
+   const char *name;
+   uint32_t *dwords;
+   unsigned length;
+};
+
+/* Those of the open batch, which has run, as Mesa's decoder reads them. */
+static struct util_dynarray
+decode_batch(struct gpu *gpu)
+{
+   struct intel_device_info devinfo;
+   struct util_dynarray commands;
+   const struct sim_buffer *buffer;
+
+   assert_true(intel_get_device_info_from_pci_id(DG2_PCI_ID, &devinfo));
+   struct intel_spec *spec = intel_spec_load(&devinfo);
+   ralloc_steal(gpu, spec);
+   util_dynarray_init(&commands, gpu);
+
+   for (unsigned i = 0; (buffer = sim_get_buffer(runner_gpu(gpu->runner), i)); i++) {
+      if (strcmp(buffer->name, "batch") != 0)
+         continue;
+
+      const uint32_t *end = (uint32_t *)buffer->map + buffer->size_B / sizeof(uint32_t);
+      for (uint32_t *dwords = buffer->map; dwords < end;) {
+         const struct intel_group *group =
+            intel_spec_find_instruction(spec, INTEL_ENGINE_CLASS_RENDER, dwords);
+         expect(group, "Mesa knows no command 0x%08x", *dwords);
+
+         const int length = intel_group_get_length(group, dwords);
+         expect(length > 0 && length <= end - dwords, "%s has %d dwords", group->name, length);
+
+         util_dynarray_append(&commands, struct command,
+                              ((struct command){group->name, dwords, length}));
+         dwords += length;
+      }
+   }
+   return commands;
+}
+
+static unsigned
+count_commands(const struct util_dynarray *commands, const char *name)
+{
+   unsigned count = 0;
+
+   util_dynarray_foreach(commands, struct command, command)
+      count += strcmp(command->name, name) == 0;
+   return count;
+}
+
+static void
+record_every_operation(struct gpu *gpu)
+{
+   struct structure *large = build_geometry(random_sheet(gpu, 2 * CROWD), UPDATABLE);
+   struct structure *small = build_geometry(random_sheet(gpu, 10), UPDATABLE);
+   struct geometry *const geometries[] = {random_soup(gpu, 3), random_soup(gpu, 1500)};
+   struct structure *indirect = new_structure(gpu, &geometries[1], 1, 0);
+   const struct structure source = *small;
+
+   indirect->indirect = true;
+   small->address = 0;
+   const struct grl_build jobs[] = {
+      prepare_build(new_structure(gpu, &geometries[0], 1, 0)),
+      prepare_build(indirect),
+      prepare_update(large, large),
+      prepare_update(small, &source),
+   };
+   const uint64_t data = gpu_output(gpu, "serialized data", 2 * source.size_B)->address;
+   const uint64_t copy = gpu_output(gpu, "a copy", source.size_B)->address;
+   struct grl_batch *batch = gpu_commands(gpu);
+
+   record_builds(gpu, jobs, ARRAY_SIZE(jobs));
+   assert_int_equal(grl_cmd_copy(batch, source.address, copy), GRL_SUCCESS);
+   assert_int_equal(grl_cmd_serialize(batch, source.address, data, test_driver_uuid), GRL_SUCCESS);
+   runner_batch_barrier(gpu->batch);
+   assert_int_equal(grl_cmd_deserialize(batch, data, copy), GRL_SUCCESS);
+   runner_batch_barrier(gpu->batch);
+   for (enum grl_query query = 0; query <= GRL_QUERY_INSTANCE_COUNT; query++)
+      assert_int_equal(grl_cmd_query(batch, query, copy, data), GRL_SUCCESS);
+}
+
+static void
+mesa_decodes_every_command(struct gpu *gpu)
+{
+   gpu->debug |= gpu->seed % 2 ? GRL_DEBUG_SOURCE_LINES : 0;
+   record_every_operation(gpu);
+
+   const char *error = gpu_try(gpu);
+   expect(!error, "%s", error);
+
+   /* A decoder that lost step would not land on these. */
+   const struct util_dynarray commands = decode_batch(gpu);
+   assert_int_equal(count_commands(&commands, "MI_BATCH_BUFFER_END"), 1);
+   assert_in_range(count_commands(&commands, "COMPUTE_WALKER"), 8, 1000);
+}
+
+/* Scheduling by the command streamer is the point of the SAH builder. */
+static void
+the_streamer_schedules_the_build(struct gpu *gpu)
+{
+   build_geometry(random_soup(gpu, 5000), 0);
+
+   const struct sim_counters *counters = &gpu->counters;
+   expect(counters->maths && counters->semaphore_waits && counters->predicates &&
+             counters->backward_jumps,
+          "%" PRIu64 " MI_MATH, %" PRIu64 " MI_SEMAPHORE_WAIT, %" PRIu64
+          " MI_PREDICATE and %" PRIu64 " backward jumps were executed",
+          counters->maths, counters->semaphore_waits, counters->predicates,
+          counters->backward_jumps);
+}
+
+/* Whether the open batch goes wrong without one of its commands. */
+static bool
+is_missed(struct structure *structure, const struct command *command)
+{
+   struct gpu *gpu = structure->gpu;
+   const size_t size_B = command->length * sizeof(uint32_t);
+   const void *saved = ralloc_memdup(gpu, command->dwords, size_B);
+
+   /* What an earlier run left would stand in for what this one has not yet written. */
+   util_dynarray_foreach(&gpu->buffers, struct buffer *, buffer) {
+      if ((*buffer)->writable) {
+         memset((*buffer)->data, 0xff, (*buffer)->size_B);
+         gpu_write(gpu, *buffer);
+      }
+   }
+
+   memset(command->dwords, MI_NOOP, size_B);
+   const bool missed = gpu_try(gpu) || !is_valid(structure);
+   memcpy(command->dwords, saved, size_B);
+   return missed;
+}
+
+static void
+a_removed_wait_is_caught(struct gpu *gpu)
+{
+   gpu_skip_unless_model(gpu, "a real GPU may get away with it");
+
+   struct geometry *soup = random_soup(gpu, 2500);
+   struct structure *structure = new_structure(gpu, &soup, 1, 0);
+   const struct grl_build job = prepare_build(structure);
+   unsigned waits = 0, caught = 0;
+
+   record_builds(gpu, &job, 1);
+   assert_null(gpu_try(gpu));
+
+   const struct util_dynarray commands = decode_batch(gpu);
+   util_dynarray_foreach(&commands, struct command, command) {
+      if (strcmp(command->name, "MI_SEMAPHORE_WAIT") == 0 ||
+          strcmp(command->name, "PIPE_CONTROL") == 0) {
+         const bool missed = is_missed(structure, command);
+         print_message("%u %s: %s\n", waits, command->name, missed ? runner_error() : "NOT MISSED");
+         waits++;
+         caught += missed;
+      }
+   }
+   assert_false(is_missed(structure, &(struct command){.dwords = &waits}));
+   assert_int_equal(caught, waits);
+}
+
+const struct test command_tests[] = {
+   TEST(mesa_decodes_every_command, EVERY_SEED),
+   TEST(the_streamer_schedules_the_build, ONCE),
+   TEST(a_removed_wait_is_caught, EACH_BUILDER),
+   {0},
+};

@@ -1,0 +1,2 @@
+#include "harness/suite.h"
+const struct test fixture_tests[] = {{0}};

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Usage: builders [PATTERN]
+ *
+ * Runs the cases whose names, AREA/TEST/BUILDER/SEED, match a shell pattern.
+ *
+ *    GRL_TEST_DEVICE   model (default), opencl or opencl:NAME
+ *    GRL_TEST_SEEDS    how many seeds; each gives other scenes and another schedule
+ */
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "suite.h"
+#include "util/u_debug.h"
+
+static const struct {
+   const char *name;
+   const struct test *tests;
+} areas[] = {
+   {"batches", batch_tests},       {"commands", command_tests},
+   {"copies", copy_tests},         {"fixtures", fixture_tests},
+   {"geometry", geometry_tests},   {"hard", hard_input_tests},
+   {"instances", instance_tests},  {"property", property_tests},
+   {"quality", quality_tests},     {"rays", ray_tests},
+   {"sizes", size_tests},          {"updates", update_tests},
+   {"validator", validator_tests},
+};
+
+struct variant {
+   const struct test *test;
+   bool fast;
+   unsigned seed;
+   struct gpu *gpu;
+};
+
+static struct runner *runner;
+
+/* Every third seed is a chip whose streamer needs the safe waits. */
+static bool
+is_incoherent(unsigned seed)
+{
+   return seed % 3 == 0;
+}
+
+static int
+set_up(void **state)
+{
+   struct variant *variant = *state;
+   const struct runner_options options = {
+      .device = getenv("GRL_TEST_DEVICE"),
+      .seed = variant->seed,
+      .threads = 1,
+      .incoherent_streamer = is_incoherent(variant->seed),
+   };
+
+   if (!runner)
+      runner = runner_open(&options);
+   expect(runner, "%s", runner_error());
+
+   struct gpu *gpu = variant->gpu = rzalloc(NULL, struct gpu);
+   *gpu = (struct gpu){
+      .runner = runner,
+      .debug = is_incoherent(variant->seed) ? GRL_DEBUG_SAFE_WAITS : 0,
+      .builder = variant->fast ? VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR
+                               : VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR,
+      .seed = variant->seed,
+      .random_state = {0x330e, variant->seed, variant->fast},
+   };
+   util_dynarray_init(&gpu->buffers, gpu);
+   util_dynarray_init(&gpu->ranges, gpu);
+   return 0;
+}
+
+static void
+run_variant(void **state)
+{
+   const struct variant *variant = *state;
+   variant->test->run(variant->gpu);
+}
+
+/* A new model for each case makes a case run alone as it does among the others.
+ * An OpenCL device is kept, with the kernels that it has compiled.
+ */
+static int
+tear_down(void **state)
+{
+   const struct variant *variant = *state;
+
+   gpu_reset(variant->gpu);
+   ralloc_free(variant->gpu);
+   if (runner_is_model(runner)) {
+      runner_close(runner);
+      runner = NULL;
+   }
+   return 0;
+}
+
+static void
+add_cases(struct util_dynarray *cases, const char *area, const struct test *test,
+          const char *pattern)
+{
+   const unsigned seeds =
+      test->variants == EVERY_SEED ? debug_get_num_option("GRL_TEST_SEEDS", 3) : 1;
+
+   for (unsigned fast = 0; fast < (test->variants == ONCE ? 1 : 2); fast++) {
+      for (unsigned seed = 1; seed <= seeds; seed++) {
+         struct variant *variant = ralloc(cases->mem_ctx, struct variant);
+         const struct CMUnitTest entry = {
+            ralloc_asprintf(variant, "%s/%s/%s/%u", area, test->name, fast ? "fast" : "sah", seed),
+            run_variant,
+            set_up,
+            tear_down,
+            variant,
+         };
+
+         *variant = (struct variant){test, fast, seed};
+         if (fnmatch(pattern, entry.name, 0) == 0)
+            util_dynarray_append(cases, struct CMUnitTest, entry);
+      }
+   }
+}
+
+int
+main(int argc, char **argv)
+{
+   const char *pattern = argc > 1 ? argv[1] : "*";
+   struct util_dynarray cases;
+
+   util_dynarray_init(&cases, ralloc_context(NULL));
+   for (unsigned i = 0; i < ARRAY_SIZE(areas); i++) {
+      for (const struct test *test = areas[i].tests; test->name; test++)
+         add_cases(&cases, areas[i].name, test, pattern);
+   }
+
+   const size_t count = util_dynarray_num_elements(&cases, struct CMUnitTest);
+   if (count == 0)
+      fprintf(stderr, "no case matches '%s'\n", pattern);
+
+   const bool passed =
+      count && _cmocka_run_group_tests(pattern, cases.data, count, NULL, NULL) == 0;
+
+   if (runner)
+      runner_close(runner);
+   ralloc_free(cases.mem_ctx);
+   return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

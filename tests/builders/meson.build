@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: MIT
+
+dep_embree = cc.find_library('embree3', required : false, disabler : true)
+
+builder_test_files = files(
+  'batches.c',
+  'commands.c',
+  'copies.c',
+  'fixtures.c',
+  'geometry.c',
+  'hard_inputs.c',
+  'harness/geometry.c',
+  'harness/gpu.c',
+  'harness/main.c',
+  'harness/reference.c',
+  'harness/structure.c',
+  'harness/upload.c',
+  'instances.c',
+  'property.c',
+  'quality.c',
+  'rays.c',
+  'sizes.c',
+  'updates.c',
+  'validator.c',
+)
+
+builder_tests = executable(
+  'builders', builder_test_files,
+  dependencies : [dep_cmocka, dep_embree, idep_runner, idep_tools],
+)
+
+foreach area : ['hard', 'batches', 'quality', 'updates', 'geometry', 'instances', 'property',
+                'commands', 'copies', 'sizes', 'rays', 'validator']
+  foreach builder : ['sah', 'fast']
+    test(f'@area@ @builder@', builder_tests, args : f'@area@/*/@builder@/*', suite : 'builders')
+  endforeach
+endforeach
