@@ -105,6 +105,28 @@ device_load(global uint *address)
    return *(volatile global uint *)address;
 }
 
+/* A float in the form that atomic_min() takes. */
+typedef int ordered;
+
+INLINE ordered
+to_ordered(float value)
+{
+   return as_int(value) ^ ((as_int(value) >> 31) & INT_MAX);
+}
+
+INLINE float
+from_ordered(ordered value)
+{
+   return as_float(to_ordered(as_float(value)));
+}
+
+INLINE ordered
+lanes_min_ordered(ordered value)
+{
+   __asm__ volatile("redux.sync.min.s32 %0, %0, -1;" : "+r"(value));
+   return value;
+}
+
 #else
 
 #ifndef LANES
@@ -193,6 +215,30 @@ device_load(global uint *address)
    return atomic_or(address, 0);
 }
 
+/* A float in the form that atomic_min() takes. */
+typedef float ordered;
+
+float __attribute__((overloadable)) atomic_min(volatile global float *address, float value);
+float __attribute__((overloadable)) atomic_min(volatile local float *address, float value);
+
+INLINE ordered
+to_ordered(float value)
+{
+   return value;
+}
+
+INLINE float
+from_ordered(ordered value)
+{
+   return value;
+}
+
+INLINE ordered
+lanes_min_ordered(ordered value)
+{
+   return sub_group_reduce_min(value);
+}
+
 #endif
 
 INLINE uint
@@ -218,4 +264,10 @@ INLINE uint
 lanes_rank(uint votes)
 {
    return popcount(votes & ((1u << lane_id()) - 1));
+}
+
+INLINE uint
+lowest_bit_index(uint bits)
+{
+   return 31 - clz(bits & -bits);
 }

@@ -39,7 +39,7 @@ enum grl_block_type {
 };
 
 /* Empty when lower > upper. */
-struct grl_box {
+struct GRL_ALIGNED(8) grl_box {
    float lower[3];
    float upper[3];
 };
@@ -103,7 +103,7 @@ struct grl_leaf_header {
 #define GRL_QUAD_LAST          (1u << 22)
 
 /* The first triangle is vertices 0, 1, 2; the second has the vertices that the
- * three 2-bit corners name. An inactive triangle has all corners at one point.
+ * three 2-bit corners name. An inactive triangle has two equal corners.
  */
 struct GRL_ALIGNED(16) grl_quad {
    struct grl_leaf_header header;
@@ -143,6 +143,8 @@ struct GRL_ALIGNED(16) grl_instance {
 };
 GRL_ASSERT_SIZE(grl_instance, 128);
 
+#define GRL_INNER_CHILDREN_SHIFT 8
+
 /* The instance table is the block of each instance's leaf, as a uint32_t, in
  * the application's order, padded with zeros to a whole block. So is the refit
  * table padded, whose entry 0 is the root.
@@ -151,7 +153,7 @@ struct GRL_ALIGNED(16) grl_refit_entry {
    uint32_t block;
    uint32_t parent;            /* an entry; 0 for the root */
    uint32_t first_inner_child; /* an entry; the others follow it */
-   uint32_t arrivals;          /* 0 outside an update */
+   uint32_t arrivals; /* inner children << GRL_INNER_CHILDREN_SHIFT; updates count below that */
 };
 GRL_ASSERT_SIZE(grl_refit_entry, 16);
 

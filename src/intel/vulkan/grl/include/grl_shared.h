@@ -18,6 +18,15 @@ typedef ulong uint64_t;
 /* A GPU address: a pointer to kernels, a number to the host. */
 #define GRL_POINTER(type) global type *
 
+/* The address of what no kernel writes. Intel's compiler loads constant memory
+ * once a sub-group; NVIDIA's keeps it apart from buffers.
+ */
+#ifdef __NV_CL_C_VERSION
+#define GRL_TABLE(type) const global type *
+#else
+#define GRL_TABLE(type) constant type *
+#endif
+
 #else
 
 #include <stdbool.h>
@@ -25,6 +34,7 @@ typedef ulong uint64_t;
 #include <stdint.h>
 
 #define GRL_POINTER(type) uint64_t
+#define GRL_TABLE(type)   uint64_t
 
 #endif
 

@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Turns binary trees into six-wide nodes, as the joins planned it.
+ *
+ * A group takes a root and works down a level at a time, with eight lanes for a
+ * node and one of those for each child. It leaves the children of a lower tier
+ * to the next dispatch, which has many more groups.
+ */
+
+#include "cluster.h"
+#include "grid.h"
+
+#define GROUP      TUNED(64, 256)
+#define NODE_LANES 8
+
+/* A node has two leaves at least; above tier 0 the limit is far lower. */
+#define MAX_LEVEL_NODES (GRL_TIER_0_LEAVES / 2)
+
+/* Some consecutive leaves of a subtree: all of them, but for the depth limit. */
+struct part {
+   uint subtree;
+   uint first;
+   uint count;
+   struct box box;
+};
+
+INLINE struct part
+planned_child(job_ref job, uint subtree, uint slots, uint slot)
+{
+   while (slots > 1) {
+      const uint4 node = *(global uint4 *)&job->nodes[subtree];
+      const uint left_slots = planned_left_slots(node.w, slots);
+      const bool is_left = slot < left_slots;
+      subtree = is_left ? node.x : node.y;
+      slots = is_left ? left_slots : slots - left_slots;
+      slot -= is_left ? 0 : left_slots;
+   }
+
+   struct part part;
+   part.subtree = subtree;
+   part.first = 0;
+   part.count = child_leaf_count(job, subtree);
+   part.box = child_box(job, subtree);
+   return part;
+}
+
+/* The box of a subtree's first or last leaves. */
+INLINE struct box
+box_of_end(job_ref job, uint subtree, uint count, bool from_left)
+{
+   struct box box = empty_box();
+   while (count < child_leaf_count(job, subtree)) {
+      const uint left = job->nodes[subtree].left, right = job->nodes[subtree].right;
+      const uint near = from_left ? left : right, near_count = child_leaf_count(job, near);
+      subtree = near;
+      if (count > near_count) {
+         box = box_union(box, child_box(job, near));
+         count -= near_count;
+         subtree = from_left ? right : left;
+      }
+   }
+   return box_union(box, child_box(job, subtree));
+}
+
+/* An equal share of the parent's leaves, whatever the binary tree's shape. */
+INLINE struct part
+balanced_child(job_ref job, struct part parent, uint slot)
+{
+   const uint share = parent.count / GRL_NODE_WIDTH, rest = parent.count % GRL_NODE_WIDTH;
+   struct part part;
+   part.subtree = parent.subtree;
+   part.first = parent.first + slot * share + min(slot, rest);
+   part.count = share + (slot < rest);
+
+   while (part.count < child_leaf_count(job, part.subtree)) {
+      const uint left = job->nodes[part.subtree].left, right = job->nodes[part.subtree].right;
+      const uint left_count = child_leaf_count(job, left), end = part.first + part.count;
+      if (part.first < left_count && end > left_count) {
+         part.box = box_union(box_of_end(job, left, left_count - part.first, false),
+                              box_of_end(job, right, end - left_count, true));
+         return part;
+      }
+      part.subtree = end <= left_count ? left : right;
+      part.first -= end <= left_count ? 0 : left_count;
+   }
+   part.box = child_box(job, part.subtree);
+   return part;
+}
+
+/* Whether balanced nodes could still hold any child within the depth limit. */
+INLINE bool
+has_depth_to_spare(uint depth, uint count)
+{
+   return 32 - clz(count - 1) <= 2 * (GRL_MAX_DEPTH - depth);
+}
+
+INLINE struct part
+find_child(job_ref job, const global struct grl_pending_node *pending, uint slot)
+{
+   struct part parent;
+   parent.subtree = pending->subtree;
+   parent.first = pending->first;
+   parent.count = pending->count;
+   if (has_depth_to_spare(pending->depth, parent.count) &&
+       parent.count == child_leaf_count(job, parent.subtree))
+      return planned_child(job, parent.subtree, min(parent.count, (uint)GRL_NODE_WIDTH), slot);
+   return balanced_child(job, parent, slot);
+}
+
+INLINE void
+write_child(global struct grl_node *node, uint slot, uint type, uint blocks, struct planes planes)
+{
+   node->child[slot] = blocks | type << GRL_CHILD_TYPE_SHIFT;
+   node->planes[0][0][slot] = planes.lower.x;
+   node->planes[0][1][slot] = planes.upper.x;
+   node->planes[1][0][slot] = planes.lower.y;
+   node->planes[1][1][slot] = planes.upper.y;
+   node->planes[2][0][slot] = planes.lower.z;
+   node->planes[2][1][slot] = planes.upper.z;
+}
+
+/* Takes consecutive numbers from a counter, for the whole sub-group. */
+INLINE uint
+lanes_allocate(global uint *counter, uint count)
+{
+   uint first = 0;
+   if (lane_id() == 0)
+      first = atomic_add(counter, count);
+   return lanes_read(first, 0);
+}
+
+struct new_child {
+   uint block;
+   uint leaf_count; /* 0 for no child */
+};
+
+/* Each eight lanes for which is_node holds write the node pending in a block. */
+INLINE struct new_child
+write_nodes(job_ref job, uint block, bool is_node)
+{
+   const uint slot = lane_id() % NODE_LANES;
+   const global struct grl_pending_node *pending = block_at(job->structure, block);
+
+   struct part child;
+   child.count = 0;
+   struct grid grid;
+   uint depth, entry, parent_entry;
+   if (is_node) {
+      if (slot < min(pending->count, (uint)GRL_NODE_WIDTH))
+         child = find_child(job, pending, slot);
+      grid = grid_over(load_box(&pending->box));
+      depth = pending->depth;
+      entry = pending->refit_entry;
+      parent_entry = pending->parent_entry;
+   }
+   lanes_sync_local();
+
+   const uint leaf_blocks = blocks_of_leaf(job->leaf_type);
+   const uint inner = lanes_ballot(child.count > 1), leaves = lanes_ballot(child.count == 1);
+   struct new_child made;
+   made.leaf_count = child.count;
+   made.block = lanes_allocate(&job->progress->block_count,
+                               popcount(inner) + popcount(leaves) * leaf_blocks) +
+                lanes_rank(inner) + lanes_rank(leaves) * leaf_blocks;
+
+   uint child_entry = 0;
+   if (job->flags & GRL_STRUCTURE_UPDATABLE) {
+      child_entry =
+         lanes_allocate(&job->progress->refit_entry_count, popcount(inner)) + lanes_rank(inner);
+      const uint inner_children = popcount(inner >> lane_id() & ((1 << NODE_LANES) - 1));
+      if (is_node && slot == 0) {
+         *(global uint4 *)&job->refit_entries[entry] =
+            (uint4)(block, parent_entry, inner_children ? child_entry : 0,
+                    inner_children << GRL_INNER_CHILDREN_SHIFT);
+      }
+   }
+
+   global struct grl_node *node = block_at(job->structure, block);
+   if (is_node && slot == 0)
+      write_grid(node, grid, made.block - block);
+   if (is_node && slot < GRL_NODE_WIDTH) {
+      write_child(node, slot, child.count == 1 ? job->leaf_type : GRL_BLOCK_NODE,
+                  child.count == 1 ? leaf_blocks : min(child.count, 1u),
+                  child.count ? quantise(grid, child.box) : invalid_planes());
+   }
+
+   if (child.count == 1) {
+      job->leaf_blocks[child.subtree & ~GRL_LEAF_BIT] = made.block;
+   } else if (child.count > 1) {
+      global struct grl_pending_node *next = block_at(job->structure, made.block);
+      store_box(&next->box, child.box);
+      next->refit_entry = child_entry;
+      next->parent_entry = entry;
+      *(global uint4 *)&next->subtree = (uint4)(child.subtree, child.first, child.count, depth + 1);
+   }
+   return made;
+}
+
+/* Any number of groups share the tier's roots. */
+KERNEL(GROUP) collapse_tier(call_ref call, uint tier, uint groups)
+{
+   local uint blocks[2][MAX_LEVEL_NODES], level_sizes[GRL_MAX_DEPTH + 1];
+
+   const uint root_count = call->root_counts[tier];
+   for (uint i = group_id(); i < root_count; i += groups) {
+      const struct grl_collapse_root root = call->roots[tier][i];
+      const job_ref job = &call->jobs[root.job];
+      if (local_id() <= GRL_MAX_DEPTH)
+         level_sizes[local_id()] = 0;
+      if (local_id() == 0)
+         blocks[0][0] = root.block;
+      barrier(CLK_LOCAL_MEM_FENCE);
+
+      for (uint level = 0, size = 1; size > 0; size = level_sizes[level++]) {
+         for (uint first = sub_group_id() * LANES; first < size * NODE_LANES; first += GROUP) {
+            const uint node = (first + lane_id()) / NODE_LANES;
+            const struct new_child child =
+               write_nodes(job, blocks[level % 2][min(node, size - 1)], node < size);
+            if (child.leaf_count > 1 && tier_of(child.leaf_count) == tier)
+               blocks[1 - level % 2][atomic_inc(&level_sizes[level])] = child.block;
+            else if (child.leaf_count > 1)
+               queue_collapse_root(call, root.job, child.block, child.leaf_count);
+         }
+         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+      }
+      barrier(CLK_LOCAL_MEM_FENCE);
+   }
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Copies. Only the GPU knows a structure's size, so a fixed number of groups
+ * stride over it, which spares the command streamer a wait.
+ */
+
+#include "instance.h"
+#include "job.h"
+
+INLINE uint
+thread_id(void)
+{
+   return group_id() * GRL_FLAT_GROUP + local_id();
+}
+
+/* Serialized structures are aligned to no more than 8 bytes. */
+INLINE void
+copy_structure_bytes(global void *to, const global struct grl_header *from, uint thread,
+                     uint groups)
+{
+   const ulong pairs = from->size_B / sizeof(ulong2);
+   for (ulong i = thread; i < pairs; i += groups * GRL_FLAT_GROUP)
+      vstore2(vload2(i, (const global ulong *)from), i, (global ulong *)to);
+}
+
+INLINE global struct grl_instance *
+instance_leaf(global struct grl_header *structure, uint instance)
+{
+   const global uint *table = block_at(structure, structure->block_count);
+   return block_at(structure, table[instance]);
+}
+
+INLINE global ulong *
+serialized_addresses(global struct grl_serialized_header *data)
+{
+   return (global ulong *)(data + 1);
+}
+
+KERNEL(GRL_FLAT_GROUP) copy_structure(global struct grl_header *from, global struct grl_header *to)
+{
+   copy_structure_bytes(to, from, thread_id(), GRL_COPY_GROUPS);
+}
+
+/* Each update that is not in place starts from a copy. */
+KERNEL(GRL_FLAT_GROUP)
+copy_sources(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
+{
+   const struct share share = find_share(first_groups, count);
+   GRL_TABLE(struct grl_update) update = &updates[share.item];
+   if (update->source != update->structure) {
+      copy_structure_bytes(update->structure, update->source,
+                           share.group * GRL_FLAT_GROUP + local_id(),
+                           first_groups[share.item + 1] - first_groups[share.item]);
+   }
+}
+
+KERNEL(GRL_FLAT_GROUP)
+serialize(global struct grl_header *structure, global struct grl_serialized_header *data,
+          GRL_TABLE(uint8_t) uuids)
+{
+   const uint instances = structure->instance_count;
+   if (thread_id() < 2 * GRL_UUID_B)
+      ((global uchar *)data)[thread_id()] = uuids[thread_id()];
+   if (thread_id() == 0) {
+      data->serialized_size_B = sizeof(*data) + instances * sizeof(ulong) + structure->size_B;
+      data->structure_size_B = structure->size_B;
+      data->instance_count = instances;
+   }
+
+   global ulong *addresses = serialized_addresses(data);
+   for (uint i = thread_id(); i < instances; i += GRL_COPY_GROUPS * GRL_FLAT_GROUP)
+      addresses[i] = instance_leaf(structure, i)->structure;
+   copy_structure_bytes(addresses + instances, structure, thread_id(), GRL_COPY_GROUPS);
+}
+
+KERNEL(GRL_FLAT_GROUP)
+deserialize(global struct grl_serialized_header *data, global struct grl_header *structure)
+{
+   const global void *stored = serialized_addresses(data) + data->instance_count;
+   copy_structure_bytes(structure, stored, thread_id(), GRL_COPY_GROUPS);
+}
+
+/* The application may have moved the bottom-level structures. */
+KERNEL(GRL_FLAT_GROUP)
+patch_instances(global struct grl_serialized_header *data, global struct grl_header *structure)
+{
+   for (uint i = thread_id(); i < structure->instance_count;
+        i += GRL_COPY_GROUPS * GRL_FLAT_GROUP) {
+      global struct grl_instance *leaf = instance_leaf(structure, i);
+      const ulong address = serialized_addresses(data)[i], old = leaf->start_node_and_flags;
+      const bool can_be_hit = address != 0 && (old & GRL_ADDRESS_BITS) != 0;
+      leaf->structure = address;
+      leaf->start_node_and_flags =
+         (old & ~GRL_ADDRESS_BITS) | (can_be_hit ? start_node(address) : 0);
+      if (!can_be_hit)
+         leaf->shader_index_and_mask = 0;
+   }
+}

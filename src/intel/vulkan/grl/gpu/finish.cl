@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The last stage of every build: the leaves' blocks, the tables and the header. */
+
+#include "job.h"
+#include "leaf_block.h"
+
+INLINE struct grl_header
+make_header(job_ref job)
+{
+   const global struct grl_progress *progress = job->progress;
+   const uint leaf_count = progress->tree.leaf_count;
+
+   struct grl_header header;
+   header.root_offset_B = GRL_ROOT_OFFSET_B;
+   header.magic = GRL_MAGIC;
+   header.version = GRL_FORMAT_VERSION;
+   header.leaf_type = job->leaf_type;
+   header.flags = job->flags;
+   header.geometry_count = job->geometry_count;
+   header.primitive_count = progress->primitive_count;
+   header.instance_count = job->leaf_type == GRL_BLOCK_INSTANCE ? leaf_count : 0;
+   header.leaf_count = leaf_count;
+   header.block_count = progress->block_count;
+   header.node_count = header.block_count - leaf_count * blocks_of_leaf(job->leaf_type);
+
+   const uint refit_entries = job->flags & GRL_STRUCTURE_UPDATABLE ? header.node_count : 0;
+   const uint blocks = header.block_count + blocks_of_table(header.instance_count, sizeof(uint)) +
+                       blocks_of_table(refit_entries, sizeof(struct grl_refit_entry));
+   header.size_B = GRL_ROOT_OFFSET_B + (ulong)blocks * GRL_BLOCK_B;
+   return header;
+}
+
+/* Each thread writes its share of the zeros that pad the header and the tables. */
+INLINE void
+write_header(job_ref job)
+{
+   const struct grl_header header = make_header(job);
+   if (local_id() == 0) {
+      *job->structure = header;
+      store_box(&job->structure->bounds, job_bounds(job));
+   }
+
+   const uint word = sizeof(header) / sizeof(uint) + local_id();
+   if (word < GRL_ROOT_OFFSET_B / sizeof(uint))
+      ((global uint *)job->structure)[word] = 0;
+
+   const uint instance = header.instance_count + local_id();
+   if (instance < blocks_of_table(header.instance_count, sizeof(uint)) * GRL_BLOCK_B / sizeof(uint))
+      ((global uint *)block_at(job->structure, header.block_count))[instance] = 0;
+}
+
+INLINE void
+write_refit_entry(job_ref job, uint entry)
+{
+   const struct grl_header header = make_header(job);
+   const uint entry_B = sizeof(struct grl_refit_entry);
+   if (entry < blocks_of_table(header.node_count, entry_B) * (GRL_BLOCK_B / entry_B)) {
+      ((global uint4 *)refit_table(job->structure, header.block_count,
+                                   header.instance_count))[entry] =
+         entry < header.node_count ? ((global uint4 *)job->refit_entries)[entry] : 0;
+   }
+}
+
+/* A thread for each leaf, and at least a group for each job. */
+KERNEL(GRL_FLAT_GROUP) finish_builds(call_ref call, GRL_TABLE(uint) first_groups, uint job_count)
+{
+   const struct share share = find_share(first_groups, job_count);
+   const job_ref job = &call->jobs[share.item];
+   const uint index = share.group * GRL_FLAT_GROUP + local_id();
+
+   if (share.group == 0)
+      write_header(job);
+   if (job->flags & GRL_STRUCTURE_UPDATABLE)
+      write_refit_entry(job, index);
+   if (index >= job->progress->tree.leaf_count)
+      return;
+
+   const uint primitive_word = job->leaves[index].primitive,
+              geometry_word = job->leaves[index].geometry;
+   const uint primitive = primitive_word & GRL_PRIMITIVE_INDEX_BITS,
+              block = job->leaf_blocks[index];
+   write_leaf_block(block_at(job->structure, block), job->leaf_type,
+                    &job->geometries[geometry_word & GRL_LEAF_INDEX_BITS], primitive,
+                    delta_and_corners(primitive_word, geometry_word));
+   if (job->leaf_type == GRL_BLOCK_INSTANCE)
+      ((global uint *)block_at(job->structure, job->progress->block_count))[primitive] = block;
+}

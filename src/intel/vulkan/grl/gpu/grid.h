@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Quantises children's boxes to a node's grid, on which a plane lies at
+ * origin + q * 2^(exponent - 8). Rounding is always outwards.
+ */
+
+#pragma once
+
+#include "box.h"
+
+struct grid {
+   float3 origin;
+   int3 exponent;
+};
+
+/* The traversal unit's box test is watertight only with this margin. It also
+ * covers denormal coordinates, which may have been flushed to zero.
+ */
+INLINE struct box
+padded(struct box box)
+{
+   const float margin = fmax(FLT_EPSILON * largest(fmax(-box.lower, box.upper)), FLT_MIN);
+   return box_of(box.lower - margin, box.upper + margin);
+}
+
+INLINE struct grid
+grid_over(struct box box)
+{
+   box = padded(box_is_empty(box) ? box_of(0.0f, 0.0f) : box);
+
+   const int3 too_wide = box.upper - box.lower > 1.01f * GRL_MAX_EXTENT;
+   const float3 lower = select(box.lower, (float3)(-0.501f * GRL_MAX_EXTENT), too_wide);
+   const float3 upper = select(box.upper, (float3)(0.501f * GRL_MAX_EXTENT), too_wide);
+
+   /* The last plane is 255, not 256. Below -118, 2^(8 - exponent) would overflow. */
+   const float3 span = (upper - lower) * (256.0f / 255.0f * (1.0f + 0x1p-20f));
+   struct grid grid;
+   grid.origin = lower;
+   grid.exponent = max((int3)(exponent_of(span.x), exponent_of(span.y), exponent_of(span.z)), -118);
+   return grid;
+}
+
+struct planes {
+   uint3 lower;
+   uint3 upper;
+};
+
+INLINE struct planes
+quantise(struct grid grid, struct box box)
+{
+   const float3 scale =
+      (float3)(power_of_two(8 - grid.exponent.x), power_of_two(8 - grid.exponent.y),
+               power_of_two(8 - grid.exponent.z));
+
+   /* The factors make up for the rounding of the subtraction. */
+   const struct box wide = padded(box);
+   const float3 lower = floor((wide.lower - grid.origin) * (scale * (1.0f - 0x1p-22f)));
+   const float3 upper = ceil((wide.upper - grid.origin) * (scale * (1.0f + 0x1p-22f)));
+
+   const float last = box_is_empty(box) ? 0.0f : 255.0f;
+   struct planes planes;
+   planes.lower = convert_uint3(fmin(fmax(lower, 0.0f), last));
+   planes.upper = convert_uint3(fmin(fmax(upper, 0.0f), last));
+   return planes;
+}
+
+INLINE struct planes
+invalid_planes(void)
+{
+   struct planes planes;
+   planes.lower = GRL_INVALID_LOWER;
+   planes.upper = 0;
+   return planes;
+}
+
+/* All of a node but its children. */
+INLINE void
+write_grid(global struct grl_node *node, struct grid grid, int child_offset_blocks)
+{
+   const uint3 exponent = convert_uint3(grid.exponent & 0xff);
+   *(global uint4 *)node = (uint4)(as_uint(grid.origin.x), as_uint(grid.origin.y),
+                                   as_uint(grid.origin.z), (uint)child_offset_blocks);
+   *(global uint *)&node->type = GRL_BLOCK_NODE | exponent.x << 16 | exponent.y << 24;
+   *(global ushort *)&node->exponent[2] = exponent.z | 0xff << 8;
+}

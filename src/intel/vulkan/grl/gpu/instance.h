@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Turns a VkAccelerationStructureInstanceKHR into a box and a leaf. */
+
+#pragma once
+
+#include "input.h"
+
+#define VULKAN_INSTANCE_FLAGS 0xf
+
+struct GRL_ALIGNED(16) vulkan_instance {
+   float4 rows[3];
+   uint custom_index_and_mask;
+   uint binding_table_offset_and_flags;
+   ulong structure;
+};
+GRL_ASSERT_SIZE(vulkan_instance, 64);
+
+typedef const global struct vulkan_instance *instance_ref;
+
+INLINE instance_ref
+find_instance(struct input input, uint index)
+{
+   const global void *element = input_element(input, index);
+   return input.stride_B == sizeof(ulong) ? (instance_ref) * (const global ulong *)element
+                                          : element;
+}
+
+struct matrix {
+   float3 columns[3];
+};
+
+/* Not finite if the matrix is singular. Rows are scaled to about 1 first, so
+ * that the determinant is in range whenever the inverse is.
+ */
+INLINE struct matrix
+world_to_object(instance_ref instance)
+{
+   float3 rows[3];
+   float scales[3];
+   for (uint i = 0; i < 3; i++) {
+      const float3 row = instance->rows[i].xyz;
+      scales[i] = power_of_two(-clamp(exponent_of(largest(fabs(row))), -126, 126));
+      rows[i] = row * scales[i];
+   }
+
+   const float reciprocal = 1.0f / dot(rows[0], cross(rows[1], rows[2]));
+   struct matrix inverse;
+   for (uint i = 0; i < 3; i++)
+      inverse.columns[i] = cross(rows[(i + 1) % 3], rows[(i + 2) % 3]) * reciprocal * scales[i];
+   return inverse;
+}
+
+INLINE float3
+instance_translation(instance_ref instance)
+{
+   return (float3)(instance->rows[0].w, instance->rows[1].w, instance->rows[2].w);
+}
+
+/* The least and greatest of one world coordinate, with room for rounding. */
+INLINE float2
+transformed_interval(float4 row, struct box box)
+{
+   const float3 a = clamp(row.xyz * box.lower, -FLT_MAX, FLT_MAX);
+   const float3 b = clamp(row.xyz * box.upper, -FLT_MAX, FLT_MAX);
+   const float3 low = fmin(a, b), high = fmax(a, b);
+   const float error = 0x1p-20f * fmax(largest(fmax(fabs(a), fabs(b))), fabs(row.w));
+   return (float2)(low.x + low.y + low.z + row.w - error, high.x + high.y + high.z + row.w + error);
+}
+
+/* Empty if no ray can hit the instance. */
+INLINE struct box
+instance_box(instance_ref instance)
+{
+   const struct matrix inverse = world_to_object(instance);
+   if (instance->structure == 0 || !is_finite(inverse.columns[0]) ||
+       !is_finite(inverse.columns[1]) || !is_finite(inverse.columns[2]) ||
+       !is_finite(instance_translation(instance)))
+      return empty_box();
+
+   const struct box box =
+      load_box(&((const global struct grl_header *)instance->structure)->bounds);
+   if (box_is_empty(box))
+      return empty_box();
+
+   const float2 x = transformed_interval(instance->rows[0], box);
+   const float2 y = transformed_interval(instance->rows[1], box);
+   const float2 z = transformed_interval(instance->rows[2], box);
+   return clamped_box((float3)(x.lo, y.lo, z.lo), (float3)(x.hi, y.hi, z.hi));
+}
+
+INLINE ulong
+start_node(ulong structure)
+{
+   return (structure + GRL_ROOT_OFFSET_B) & GRL_ADDRESS_BITS;
+}
+
+INLINE void
+write_instance(global struct grl_instance *leaf, instance_ref instance, uint index, bool can_be_hit)
+{
+   const uint index_and_mask = instance->custom_index_and_mask;
+   const uint offset_and_flags = instance->binding_table_offset_and_flags;
+   const ulong flags = offset_and_flags >> 24 & VULKAN_INSTANCE_FLAGS;
+   const ulong structure = instance->structure;
+
+   leaf->shader_index_and_mask = can_be_hit ? index_and_mask & ~GRL_LEAF_INDEX_BITS : 0;
+   leaf->binding_table_offset = offset_and_flags & GRL_LEAF_INDEX_BITS;
+   leaf->start_node_and_flags =
+      (can_be_hit ? start_node(structure) : 0) | flags << GRL_INSTANCE_FLAGS_SHIFT;
+   leaf->structure = structure;
+   leaf->custom_index = index_and_mask & GRL_LEAF_INDEX_BITS;
+   leaf->instance_index = index;
+
+   const struct matrix inverse = world_to_object(instance);
+   const float3 translation = instance_translation(instance);
+   float3 inverse_translation = 0.0f;
+   for (uint i = 0; i < 3; i++) {
+      const global float *column = (const global float *)instance->rows + i;
+      vstore3((float3)(column[0], column[4], column[8]), 0, leaf->object_to_world[i]);
+      vstore3(can_be_hit ? inverse.columns[i] : 0.0f, 0, leaf->world_to_object[i]);
+      inverse_translation -= inverse.columns[i] * component(translation, i);
+   }
+   vstore3(translation, 0, leaf->object_to_world_translation);
+   vstore3(can_be_hit ? inverse_translation : 0.0f, 0, leaf->world_to_object_translation);
+}

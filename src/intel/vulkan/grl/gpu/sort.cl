@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The fast builder's first half: sorts each job's leaves by Morton code, with one
+ * dispatch a digit (Onesweep: Adinets and Merrill, 2022).
+ */
+
+#include "fast.h"
+
+#define GROUP          GRL_SORT_DIGITS
+#define SUB_GROUPS     (GROUP / LANES)
+#define ITEMS_A_THREAD (GRL_SORT_TILE / GROUP)
+
+/* A tile publishes, for each digit, first its own count and then that of all
+ * the tiles up to it.
+ */
+#define OWN_COUNT     (1u << 30)
+#define RUNNING_COUNT (1u << 31)
+#define COUNT_BITS    (OWN_COUNT - 1)
+
+INLINE global struct grl_sort_state *
+sort_state(job_ref job)
+{
+   return (global struct grl_sort_state *)job->builder_state;
+}
+
+INLINE global struct grl_digit_counts *
+tile_counts(job_ref job, uint tile)
+{
+   return (global struct grl_digit_counts *)(sort_state(job) + 1) + tile;
+}
+
+INLINE uint
+digit_of(uint code, uint pass)
+{
+   return code >> pass * GRL_SORT_DIGIT_BITS & (GRL_SORT_DIGITS - 1);
+}
+
+/* Puts two zeros between each of 11 bits. */
+INLINE uint
+spread_bits(uint bits)
+{
+   bits = (bits | bits << 16) & 0x070000ff;
+   bits = (bits | bits << 8) & 0x0700f00f;
+   bits = (bits | bits << 4) & 0x430c30c3;
+   return (bits | bits << 2) & 0x49249249;
+}
+
+/* Of a point in the unit cube: 11 bits of x and of y, and 10 of z. */
+INLINE uint
+morton_code(float3 point)
+{
+   const uint3 cell = convert_uint3(clamp(point * 2048.0f, 0.0f, 2047.0f));
+   return spread_bits(cell.x) << 1 | spread_bits(cell.y) | spread_bits(cell.z >> 1) << 2;
+}
+
+/* A group for each tile. Counts the digits of all passes, and clears what the
+ * later kernels publish.
+ */
+KERNEL(GROUP) make_morton_codes(job_ref jobs, GRL_TABLE(uint) first_groups, uint job_count)
+{
+   local uint counts[GRL_SORT_PASSES][GRL_SORT_DIGITS];
+
+   const struct share share = find_share(first_groups, job_count);
+   const job_ref job = &jobs[share.item];
+   const uint begin = share.group * GRL_SORT_TILE;
+   const uint end = min(begin + GRL_SORT_TILE, job->progress->tree.leaf_count);
+   if (begin >= end)
+      return;
+
+   for (uint pass = 0; pass < GRL_SORT_PASSES; pass++) {
+      counts[pass][local_id()] = 0;
+      tile_counts(job, share.group)->passes[pass][local_id()] = 0;
+   }
+   barrier(CLK_LOCAL_MEM_FENCE);
+
+   /* Cells are cubes, whatever the scene's shape. */
+   const struct box bounds = job_bounds(job);
+   const float scale = 0.25f * reciprocal_or_zero(0.25f * largest(box_extent(bounds)));
+   for (uint leaf = begin + local_id(); leaf < end; leaf += GROUP) {
+      const float3 center = box_center(leaf_box(load_leaf(&job->leaves[leaf])));
+      const uint code = morton_code((center - bounds.lower) * scale);
+      sorted_leaves(job)[leaf] = (uint2)(code, leaf);
+      waiting_bounds(job)[leaf] = NOBODY;
+      for (uint pass = 0; pass < GRL_SORT_PASSES; pass++)
+         atomic_inc(&counts[pass][digit_of(code, pass)]);
+   }
+   barrier(CLK_LOCAL_MEM_FENCE);
+
+   for (uint pass = 0; pass < GRL_SORT_PASSES; pass++) {
+      if (counts[pass][local_id()])
+         atomic_add(&sort_state(job)->totals.passes[pass][local_id()], counts[pass][local_id()]);
+   }
+}
+
+/* The lanes among the given that have this digit. */
+INLINE uint
+lanes_with_digit(uint digit, uint lanes)
+{
+#pragma unroll
+   for (uint bit = 1; bit < GRL_SORT_DIGITS; bit *= 2) {
+      const uint votes = lanes_ballot(digit & bit);
+      lanes &= digit & bit ? votes : ~votes;
+   }
+   return lanes;
+}
+
+/* Of this thread's digit, in the earlier tiles. Those have all been started. */
+INLINE uint
+count_in_earlier_tiles(job_ref job, uint pass, uint tile, uint own_count)
+{
+   global uint *own = &tile_counts(job, tile)->passes[pass][local_id()];
+   atomic_xchg(own, own_count | OWN_COUNT);
+
+   uint earlier = 0;
+   while (tile > 0) {
+      const uint word = device_load(&tile_counts(job, tile - 1)->passes[pass][local_id()]);
+      earlier += word & COUNT_BITS;
+      tile = word & RUNNING_COUNT ? 0 : word & OWN_COUNT ? tile - 1 : tile;
+   }
+   atomic_xchg(own, (earlier + own_count) | RUNNING_COUNT);
+   return earlier;
+}
+
+/* A group for each tile. Each sub-group has a run of it, to keep the sort stable. */
+KERNEL(GROUP) sort_by_digit(job_ref jobs, GRL_TABLE(uint) first_groups, uint job_count, uint pass)
+{
+   local ushort run_counts[SUB_GROUPS][GRL_SORT_DIGITS];
+   local uint digit_starts[GRL_SORT_DIGITS], sub_group_totals[SUB_GROUPS], tile;
+
+   const struct share share = find_share(first_groups, job_count);
+   const job_ref job = &jobs[share.item];
+   const uint count = job->progress->tree.leaf_count;
+   if (share.group * GRL_SORT_TILE >= count)
+      return;
+
+   if (local_id() == 0)
+      tile = atomic_inc(&sort_state(job)->tiles_taken[pass]);
+   for (uint i = local_id(); i < sizeof(run_counts) / sizeof(uint); i += GROUP)
+      ((local uint *)run_counts)[i] = 0;
+
+   const uint total = sort_state(job)->totals.passes[pass][local_id()];
+   uint digit_start = lanes_sum_below(total);
+   if (lane_id() == LANES - 1)
+      sub_group_totals[sub_group_id()] = digit_start + total;
+   barrier(CLK_LOCAL_MEM_FENCE);
+   digit_start += lanes_sum(lane_id() < sub_group_id() ? sub_group_totals[lane_id()] : 0);
+
+   const global uint2 *from = pass % 2 ? other_pairs(job) : sorted_leaves(job);
+   global uint2 *to = pass % 2 ? sorted_leaves(job) : other_pairs(job);
+   const uint first = tile * GRL_SORT_TILE + sub_group_id() * LANES * ITEMS_A_THREAD + lane_id();
+   local ushort *run = run_counts[sub_group_id()];
+
+   uint2 items[ITEMS_A_THREAD];
+#pragma unroll
+   for (uint i = 0; i < ITEMS_A_THREAD; i++)
+      items[i] = from[min(first + i * LANES, count - 1)];
+
+   ushort ranks[ITEMS_A_THREAD];
+#pragma unroll
+   for (uint i = 0; i < ITEMS_A_THREAD; i++) {
+      const uint digit = digit_of(items[i].x, pass);
+      const uint peers = lanes_with_digit(digit, lanes_ballot(first + i * LANES < count));
+      const uint before = run[digit], rank = lanes_rank(peers);
+      ranks[i] = before + rank;
+      lanes_sync_local();
+      if (rank == 0 && peers)
+         run[digit] = before + popcount(peers);
+      lanes_sync_local();
+   }
+   barrier(CLK_LOCAL_MEM_FENCE);
+
+   uint own_count = 0;
+   for (uint i = 0; i < SUB_GROUPS; i++) {
+      const uint run_count = run_counts[i][local_id()];
+      run_counts[i][local_id()] = own_count;
+      own_count += run_count;
+   }
+   digit_starts[local_id()] = digit_start + count_in_earlier_tiles(job, pass, tile, own_count);
+   barrier(CLK_LOCAL_MEM_FENCE);
+
+#pragma unroll
+   for (uint i = 0; i < ITEMS_A_THREAD; i++) {
+      const uint digit = digit_of(items[i].x, pass);
+      if (first + i * LANES < count)
+         to[digit_starts[digit] + run[digit] + ranks[i]] = items[i];
+   }
+}

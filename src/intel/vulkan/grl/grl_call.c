@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Checks a call's builds and updates, and sorts them by the path that they take. */
+
+#include <stdlib.h>
+
+#include "grl_record.h"
+#include "grl_sah.h"
+
+enum path {
+   PATH_UPDATE,
+   PATH_SAH,
+   PATH_FAST,
+   PATH_COUNT,
+};
+
+const char *
+grl_result_string(enum grl_result result)
+{
+   switch (result) {
+   case GRL_SUCCESS:
+      return "success";
+   case GRL_ERROR_TOO_LARGE:
+      return "more geometries, instances or primitives than a structure can hold";
+   case GRL_ERROR_UNSUPPORTED_INPUT:
+      return "an unsupported geometry type, vertex format or index type, or an update without "
+             "ALLOW_UPDATE";
+   case GRL_ERROR_OUT_OF_MEMORY:
+      return "out of memory";
+   }
+   return "unknown result";
+}
+
+static enum path
+choose_path(const struct grl_batch *batch, const struct grl_item *item)
+{
+   const VkAccelerationStructureBuildGeometryInfoKHR *info = item->build->info;
+   if (info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR)
+      return PATH_UPDATE;
+
+   /* One group of the SAH builder is quicker than a sort. */
+   if (item->shape.max_primitives <= GRL_SUBTREE_LEAVES || batch->debug & GRL_DEBUG_FORCE_SAH)
+      return PATH_SAH;
+
+   const bool fast = batch->debug & GRL_DEBUG_FORCE_FAST ||
+                     info->flags & VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
+   return fast ? PATH_FAST : PATH_SAH;
+}
+
+static enum grl_result
+read_item(const struct grl_build *build, struct grl_item *item)
+{
+   item->build = build;
+   const enum grl_result result =
+      grl_get_shape(build->info, build->ranges, build->max_primitive_counts, &item->shape);
+   if (result == GRL_SUCCESS &&
+       build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR &&
+       !(item->shape.flags & GRL_STRUCTURE_UPDATABLE))
+      return GRL_ERROR_UNSUPPORTED_INPUT;
+   return result;
+}
+
+static void
+record(struct grl_batch *batch, const struct grl_item *items, struct grl_item *sorted,
+       uint32_t count)
+{
+   uint32_t ends[PATH_COUNT], placed = 0;
+   for (enum path path = 0; path < PATH_COUNT; path++) {
+      for (uint32_t i = 0; i < count; i++) {
+         if (choose_path(batch, &items[i]) == path)
+            sorted[placed++] = items[i];
+      }
+      ends[path] = placed;
+   }
+
+   const uint32_t updates = ends[PATH_UPDATE];
+   if (updates > 0)
+      grl_record_updates(batch, sorted, updates);
+   if (updates < count)
+      grl_record_builds(batch, sorted + updates, count - updates, ends[PATH_SAH] - updates);
+}
+
+enum grl_result
+grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds, uint32_t count)
+{
+   if (count == 0)
+      return GRL_SUCCESS;
+
+   struct grl_item *items = calloc(count, 2 * sizeof(*items));
+   if (!items)
+      return GRL_ERROR_OUT_OF_MEMORY;
+
+   enum grl_result result = GRL_SUCCESS;
+   for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
+      result = read_item(&builds[i], &items[i]);
+   if (result == GRL_SUCCESS) {
+      record(batch, items, items + count, count);
+      result = grl_batch_result(batch);
+   }
+   free(items);
+   return result;
+}

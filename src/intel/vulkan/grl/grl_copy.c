@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Copies, serialization and queries. */
+
+#include <string.h>
+
+#include "copy.grl.h"
+#include "grl_record.h"
+
+const uint8_t grl_format_uuid[GRL_UUID_B] = {
+   'G', 'R', 'L', ' ', 'X', 'e', ' ', 'B', 'V', 'H', 0, 0, GRL_FORMAT_VERSION, 0, 0, 0,
+};
+
+bool
+grl_is_compatible(const uint8_t version_data[2 * GRL_UUID_B], const uint8_t driver_uuid[GRL_UUID_B])
+{
+   return memcmp(version_data, driver_uuid, GRL_UUID_B) == 0 &&
+          memcmp(version_data + GRL_UUID_B, grl_format_uuid, GRL_UUID_B) == 0;
+}
+
+enum grl_result
+grl_cmd_copy(struct grl_batch *batch, uint64_t source, uint64_t destination)
+{
+   grl_copy_clone(batch, source, destination);
+   return grl_batch_result(batch);
+}
+
+enum grl_result
+grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, uint64_t data,
+                  const uint8_t driver_uuid[GRL_UUID_B])
+{
+   const struct grl_allocation uuids = grl_allocate(batch, GRL_MEMORY_TABLE, 2, GRL_UUID_B);
+   if (batch->out_of_memory)
+      return GRL_ERROR_OUT_OF_MEMORY;
+
+   memcpy(uuids.map, driver_uuid, GRL_UUID_B);
+   memcpy((uint8_t *)uuids.map + GRL_UUID_B, grl_format_uuid, GRL_UUID_B);
+   grl_copy_serialize(batch, structure, data, uuids.address);
+   return grl_batch_result(batch);
+}
+
+enum grl_result
+grl_cmd_deserialize(struct grl_batch *batch, uint64_t data, uint64_t structure)
+{
+   grl_copy_deserialize(batch, data, structure);
+   return grl_batch_result(batch);
+}
+
+enum grl_result
+grl_cmd_query(struct grl_batch *batch, enum grl_query query, uint64_t structure, uint64_t result)
+{
+   switch (query) {
+   case GRL_QUERY_COMPACTED_SIZE:
+   case GRL_QUERY_CURRENT_SIZE:
+      grl_copy_query_size(batch, structure, result);
+      break;
+   case GRL_QUERY_SERIALIZED_SIZE:
+      grl_copy_query_serialized_size(batch, structure, result);
+      break;
+   case GRL_QUERY_INSTANCE_COUNT:
+      grl_copy_query_instance_count(batch, structure, result);
+      break;
+   }
+   return grl_batch_result(batch);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Reads Vulkan's description of a build. */
+
+#pragma once
+
+#include "grl.h"
+#include "grl_job.h"
+
+/* All that a structure's layout depends on. */
+struct grl_shape {
+   uint32_t max_primitives;
+   enum grl_block_type leaf_type;
+   uint32_t flags; /* enum grl_structure_flag */
+};
+
+/* The counts are the ranges' if there are ranges. */
+enum grl_result grl_get_shape(const VkAccelerationStructureBuildGeometryInfoKHR *info,
+                              const VkAccelerationStructureBuildRangeInfoKHR *ranges,
+                              const uint32_t *max_primitive_counts, struct grl_shape *shape);
+
+struct grl_geometry grl_describe_geometry(const struct grl_build *build, uint32_t index,
+                                          uint32_t job);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Where a build or an update keeps things, as offsets that depend on its shape
+ * alone and grow with it. The size query is answered from the same.
+ */
+
+#pragma once
+
+#include "grl_input.h"
+
+struct grl_layout {
+   struct grl_sizes sizes;
+   uint32_t max_nodes;
+
+   /* In a build's scratch, which starts with its struct grl_progress. */
+   uint64_t leaves_B;
+   uint64_t nodes_B;
+   uint64_t node_boxes_B;
+   uint64_t leaf_blocks_B;
+   uint64_t refit_entries_B;
+   uint64_t builder_state_B;
+
+   /* In the destination, until the collapse writes over them. */
+   uint64_t builder_items_B;
+   uint64_t costs_B;
+
+   /* In an update's scratch, which starts with the nodes' boxes. */
+   uint64_t leaf_boxes_B;
+};
+
+struct grl_layout grl_get_layout(const struct grl_shape *shape);

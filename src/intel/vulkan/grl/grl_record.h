@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the recording of builds and of updates share. */
+
+#pragma once
+
+#include "grl_layout.h"
+
+/* One of a call's builds or updates. */
+struct grl_item {
+   const struct grl_build *build;
+   struct grl_shape shape;
+};
+
+/* The first sah_count go to the SAH builder, the others to the fast one. */
+void grl_record_builds(struct grl_batch *batch, const struct grl_item *items, uint32_t count,
+                       uint32_t sah_count);
+
+void grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32_t count);
+
+static inline enum grl_result
+grl_batch_result(const struct grl_batch *batch)
+{
+   return batch->out_of_memory ? GRL_ERROR_OUT_OF_MEMORY : GRL_SUCCESS;
+}
+
+/* Check batch->out_of_memory before using the map. */
+static inline struct grl_allocation
+grl_allocate(struct grl_batch *batch, enum grl_memory memory, uint64_t count, uint64_t element_B)
+{
+   const struct grl_allocation allocation =
+      batch->driver->allocate(batch, memory, (count ? count : 1) * element_B);
+   batch->out_of_memory |= allocation.address == 0;
+   return allocation;
+}
+
+/* A struct grl_spread in the making. */
+struct grl_spreader {
+   struct grl_spread spread;
+   uint32_t *first_groups;
+};
+
+static inline struct grl_spreader
+grl_spreader_create(struct grl_batch *batch, uint64_t items)
+{
+   const struct grl_allocation table =
+      grl_allocate(batch, GRL_MEMORY_TABLE, items + 1, sizeof(uint32_t));
+   return (struct grl_spreader){.spread.first_groups = table.address, .first_groups = table.map};
+}
+
+static inline void
+grl_spreader_add(struct grl_spreader *spreader, uint32_t groups)
+{
+   struct grl_spread *spread = &spreader->spread;
+   spreader->first_groups[spread->items++] = spread->groups;
+   spread->groups += groups;
+   spreader->first_groups[spread->items] = spread->groups;
+}
+
+static inline uint64_t
+grl_count_geometries(const struct grl_item *items, uint32_t count)
+{
+   uint64_t geometries = 0;
+   for (uint32_t i = 0; i < count; i++)
+      geometries += items[i].build->info->geometryCount;
+   return geometries;
+}

@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: MIT */
+
+/* How the host describes a call to the kernels. A job is one build or update. */
+
+#pragma once
+
+#include "grl_binary_tree.h"
+
+/* Primitives, leaves or nodes a group, in the passes with a thread for each. */
+#define GRL_FLAT_GROUP 256
+
+#define GRL_COPY_GROUPS 128
+
+/* The collapse works down through tiers of subtrees, a dispatch each. Tier t
+ * has those of at most GRL_TIER_0_LEAVES << (t * GRL_TIER_SHIFT) leaves.
+ */
+#define GRL_TIER_0_LEAVES 2048
+#define GRL_TIER_SHIFT    6
+#define GRL_TIERS         4
+
+/* A subtree shares a node with its sibling, so it never gets all the slots. */
+#define GRL_SLOT_COSTS (GRL_NODE_WIDTH - 1)
+
+enum grl_component {
+   GRL_COMPONENT_FLOAT32,
+   GRL_COMPONENT_FLOAT16,
+   GRL_COMPONENT_SNORM16,
+   GRL_COMPONENT_UNORM16,
+   GRL_COMPONENT_SNORM8,
+   GRL_COMPONENT_UNORM8,
+   GRL_COMPONENT_UNORM10,
+};
+
+/* A vertex format is an enum grl_component, with this bit if z is 0. */
+#define GRL_VERTEX_2D 8
+
+/* VkAccelerationStructureBuildRangeInfoKHR */
+struct grl_range {
+   uint32_t count;
+   uint32_t primitive_offset_B;
+   uint32_t first_vertex;
+   uint32_t transform_offset_B;
+};
+
+/* A direct build's range is already applied to the addresses. */
+struct GRL_ALIGNED(16) grl_geometry {
+   GRL_POINTER(uint8_t) data; /* vertices, AABBs, instances or pointers to them */
+   GRL_POINTER(uint8_t) indices;
+   GRL_POINTER(uint8_t) transform;
+   GRL_POINTER(struct grl_range) indirect_range;
+   uint32_t count; /* the most, if indirect */
+   uint32_t stride_B;
+   uint32_t vertex_format;
+   uint32_t index_B; /* 0 without indices */
+   uint32_t first_vertex;
+   uint32_t index_and_flags; /* as in struct grl_leaf_header */
+   uint32_t job;
+   uint32_t pad;
+};
+GRL_ASSERT_SIZE(grl_geometry, 64);
+
+/* The start of a build's scratch. */
+struct GRL_ALIGNED(16) grl_progress {
+   struct grl_tree_summary tree;
+   uint32_t primitive_count;
+   uint32_t block_count;
+   uint32_t refit_entry_count;
+   uint32_t pad;
+   uint32_t bounds[6]; /* a struct atomic_box */
+};
+GRL_ASSERT_SIZE(grl_progress, 48);
+
+/* Of a binary node: the least cost of its subtree in 1, 2, ... slots of a node. */
+struct grl_slot_costs {
+   float slots[GRL_SLOT_COSTS];
+};
+GRL_ASSERT_SIZE(grl_slot_costs, 20);
+
+/* A node that the collapse has yet to write, which waits in its own block. */
+struct GRL_ALIGNED(16) grl_pending_node {
+   struct grl_box box;
+   uint32_t refit_entry;
+   uint32_t parent_entry;
+   uint32_t subtree; /* a child of the binary tree, of whose leaves it gets these: */
+   uint32_t first;
+   uint32_t count;
+   uint32_t depth;
+};
+GRL_ASSERT_SIZE(grl_pending_node, 48);
+
+struct GRL_ALIGNED(8) grl_collapse_root {
+   uint32_t job;
+   uint32_t block;
+};
+
+/* grl_layout.c says where each array lies, and how long it lives. */
+struct GRL_ALIGNED(16) grl_job {
+   GRL_POINTER(struct grl_header) structure;
+   GRL_POINTER(struct grl_progress) progress;
+   GRL_POINTER(struct grl_leaf) leaves;
+   GRL_POINTER(struct grl_binary_node) nodes;
+   GRL_POINTER(struct grl_box) node_boxes;
+   GRL_POINTER(struct grl_slot_costs) costs;
+   GRL_POINTER(uint32_t) leaf_blocks;
+   GRL_POINTER(struct grl_refit_entry) refit_entries;
+   GRL_POINTER(uint8_t) builder_items; /* 32 bytes a leaf */
+   GRL_POINTER(uint8_t) builder_state;
+   GRL_TABLE(struct grl_geometry) geometries;
+   uint32_t geometry_count;
+   uint32_t max_leaves;
+   uint32_t leaf_type; /* enum grl_block_type */
+   uint32_t flags;     /* enum grl_structure_flag */
+   uint32_t uses_fast_builder;
+   uint32_t pad;
+};
+GRL_ASSERT_SIZE(grl_job, 112);
+
+struct GRL_ALIGNED(16) grl_update {
+   GRL_POINTER(struct grl_header) structure;
+   GRL_POINTER(struct grl_header) source;
+   GRL_POINTER(struct grl_box) node_boxes; /* by refit entry */
+   GRL_POINTER(struct grl_box) leaf_boxes; /* by block; quads need none */
+   GRL_TABLE(struct grl_geometry) geometries;
+   uint32_t geometry_count;
+   uint32_t max_nodes;
+};
+GRL_ASSERT_SIZE(grl_update, 48);
+
+/* Shares a dispatch's groups among items, such as jobs or geometries. */
+struct grl_spread {
+   GRL_TABLE(uint32_t) first_groups; /* of each item, then the total */
+   uint32_t items;
+   uint32_t groups;
+};
+GRL_ASSERT_SIZE(grl_spread, 16);
+
+/* All the builds of one call. */
+struct grl_call {
+   GRL_TABLE(struct grl_job) jobs;
+   GRL_POINTER(uint32_t) root_counts; /* by tier */
+   GRL_POINTER(struct grl_collapse_root) roots[GRL_TIERS];
+};
+GRL_ASSERT_SIZE(grl_call, 48);

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The fast builder's radix sort. */
+
+#pragma once
+
+#include "grl_job.h"
+
+#define GRL_SORT_PASSES     4
+#define GRL_SORT_DIGIT_BITS 8
+#define GRL_SORT_DIGITS     (1 << GRL_SORT_DIGIT_BITS)
+#define GRL_SORT_TILE       2048
+
+/* For each pass, a word for each digit. */
+struct grl_digit_counts {
+   uint32_t passes[GRL_SORT_PASSES][GRL_SORT_DIGITS];
+};
+
+/* A job's builder_state. A struct grl_digit_counts follows for each tile. */
+struct grl_sort_state {
+   uint32_t tiles_taken[GRL_SORT_PASSES];
+   struct grl_digit_counts totals;
+};
+GRL_ASSERT_SIZE(grl_sort_state, 4112);
