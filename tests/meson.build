@@ -4,3 +4,5 @@
 dep_cmocka = dependency('cmocka', required : false, disabler : true)
 subdir('grlc')
 subdir('builders')
+subdir('runner')
+subdir('bench')

@@ -30,8 +30,11 @@ idep_tools = declare_dependency(
   dependencies : tools_dependencies,
 )
 
+subdir('bench')
+
 command_files = files(
   'command/arguments.c',
+  'command/bench.c',
   'command/build.c',
   'command/demo.c',
   'command/device.c',
@@ -41,7 +44,7 @@ command_files = files(
   'command/report.c',
   'command/update.c',
 )
-command_dependencies = [idep_runner, idep_tools, dependency('json-c')]
+command_dependencies = [idep_bench, idep_runner, idep_tools, dependency('json-c')]
 
 prog_grl = executable(
   'grl', command_files,

@@ -83,6 +83,24 @@ choose_device(struct opencl_device *device)
    return opencl_fail("no OpenCL device is named \"%s\"; there is %s", wanted, present);
 }
 
+/* OpenCL does not promise that a buffer keeps the address that a kernel has seen. */
+static const char *
+check_addresses(struct opencl_device *device)
+{
+   const uint32_t written = 0x600df00d;
+   uint32_t found;
+   uint64_t address;
+   OPENCL_TRY(opencl_allocate(device, sizeof(written), &address));
+   OPENCL_TRY(opencl_write(device, address, &written, sizeof(written)));
+   OPENCL_TRY(opencl_load_dword(device, address, &found));
+   OPENCL_TRY(opencl_hand_over_memory(device));
+   opencl_free(device, address);
+
+   device->read_backs = 0;
+   return found == written ? NULL
+                           : opencl_fail("buffers on %s do not keep their addresses", device->name);
+}
+
 static const char *
 start_device(struct opencl_device *device)
 {
@@ -107,7 +125,8 @@ start_device(struct opencl_device *device)
    }
 
    opencl_init_executor(device);
-   return opencl_init_transfers(device);
+   OPENCL_TRY(opencl_init_transfers(device));
+   return check_addresses(device);
 }
 
 const char *

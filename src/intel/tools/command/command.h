@@ -19,6 +19,12 @@ enum option_id {
    OPTION_SIZE,
    OPTION_SAMPLES,
    OPTION_ERROR_STATE,
+   OPTION_INPUTS,
+   OPTION_WORK,
+   OPTION_RUNS,
+   OPTION_VALIDATE,
+   OPTION_NO_VULKAN,
+   OPTION_PROFILE,
    OPTION_DEVICE,
    OPTION_SEED,
    OPTION_JSON,
@@ -49,7 +55,8 @@ struct command {
    void (*run)(const struct arguments *arguments);
 };
 
-extern const struct command build_command, demo_command, info_command, update_command;
+extern const struct command bench_command, build_command, demo_command, info_command,
+   update_command;
 
 /* argv[0] is the subcommand. Exits on --help and on wrong usage. */
 struct arguments parse_arguments(const struct command *command, int argc, char **argv);

@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
    &build_command,
    &update_command,
    &info_command,
+   &bench_command,
    NULL,
 };
 

@@ -1,0 +1,87 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: MIT
+
+"""Counts the work of anv's three builders on the software GPU, and prints a Markdown table.
+
+Each mesh is built with PREFER_FAST_TRACE (sah) and PREFER_FAST_BUILD (fast). The first is also
+updated, and cut into 200 structures of up to 256 triangles that one call builds (slices).
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+DRIVERS = ["grl", "stock", "old-grl"]
+
+# Builders may differ on a ray that grazes an edge.
+HIT_TOLERANCE = 0.001
+
+Row = dict[str, Any]
+
+
+def count(driver: str, meshes: list[str]) -> list[Row]:
+    print(f"counting with the {driver} driver", file=sys.stderr)
+    script = """source "$1/scripts/lib/project.sh" && build bench/count_builds &&
+                exec "$root/scripts/with-anv" --driver "$2" "$build_dir/bench/count_builds" "${@:3}"
+             """
+    with tempfile.NamedTemporaryFile() as log:
+        done = subprocess.run(["bash", "-c", script, "bash", ROOT, driver, *meshes],
+                              env={**os.environ, "GRL_MODEL_COUNTERS": log.name},
+                              stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode:
+        sys.exit(1)
+    return [{**json.loads(line), "driver": driver} for line in done.stdout.splitlines()]
+
+
+def cells(row: Row, first: Row) -> list[str]:
+    return [
+        row["input"].replace("|", r"\|"), row["work"], row["driver"],
+        f"{row['eu_instructions'] / 1e6:.2f}",
+        f"{first['eu_instructions'] / row['eu_instructions']:.2f}",
+        f"{(row['read_B'] + row['written_B']) / 1e6:.1f}",
+        str(row["walkers"]), str(row["stalls"]), str(row["semaphore_waits"]),
+        f"{row['compacted_B'] / 1e6:.2f}",
+        f"{row['ray_blocks'] / row['rays']:.2f}" if "rays" in row else "",
+    ]
+
+
+def print_table(calls: list[tuple[Row, ...]]) -> None:
+    heading = ["Input", "Work", "Driver", "EU instructions, M", f"{calls[0][0]['driver']} / this",
+               "MB moved", "Walkers", "Stalls", "Semaphores", "Compacted MB", "Blocks a ray"]
+    lines = [cells(row, rows[0]) for rows in calls for row in rows]
+    for line in [heading, ["---"] * len(heading), *lines]:
+        print(f"| {' | '.join(line)} |")
+
+
+def check_hits(rows: tuple[Row, ...]) -> None:
+    hits = {row["driver"]: row["hits"] for row in rows if "hits" in row}
+    if hits and max(hits.values()) - min(hits.values()) > HIT_TOLERANCE * rows[0]["rays"]:
+        sys.exit(f"{rows[0]['input']}, {rows[0]['work']}: the drivers' hits differ: {hits}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("meshes", metavar="MESH", nargs="*",
+                        default=["/usr/share/glmark2/models/bunny.obj"], help="default: the bunny")
+    parser.add_argument("--driver", action="append", choices=DRIVERS,
+                        help="may be repeated; default: all three")
+    parser.add_argument("--json", action="store_true", help="print the rows as JSON")
+    arguments = parser.parse_args()
+
+    calls = list(zip(*(count(driver, arguments.meshes) for driver in arguments.driver or DRIVERS)))
+    if arguments.json:
+        print(json.dumps([row for rows in calls for row in rows]))
+    else:
+        print_table(calls)
+    for rows in calls:
+        check_hits(rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <json-c/json.h>
+
+#include "own_builder.h"
+#include "peer_builder.h"
+
+enum bench_validation {
+   VALIDATE_LAST,
+   VALIDATE_ALL,
+   VALIDATE_NONE,
+};
+
+struct bench {
+   struct runner *runner;
+   struct peer *peer; /* NULL if there is none */
+   const char *why_no_peer;
+
+   unsigned runs;
+   enum bench_validation validation;
+   bool profile;
+   double bytes_per_ms; /* of the OpenCL device's memory, when profiling */
+};
+
+/* One kind of work on one input, by both builders. */
+struct bench_row {
+   const struct workload *workload;
+   enum work work;
+
+   double ms;
+   double peer_ms; /* 0 without a peer */
+   uint64_t reserved_B, peer_reserved_B;
+   uint64_t scratch_B, peer_scratch_B;
+   struct trees trees; /* all 0 if not validated */
+   struct sim_counters counters;
+   uint64_t read_backs;
+
+   /* When profiling on an OpenCL device; lasts until the next row. */
+   struct opencl_statistics profile;
+   double floor_ms; /* to read the input and write the structures once */
+};
+
+/* Of as many runs, after a few that bring the GPU's clock up. */
+double bench_median_ms(unsigned runs, double (*run)(void *context), void *context);
+
+struct bench_row bench_measure(const struct bench *bench, const struct workload *workload,
+                               enum work work);
+
+/* CPU time in grl_cmd_build(), for a SAH build. */
+double bench_recording_ms(const struct bench *bench, const struct workload *workload);
+
+void bench_print_heading(const struct bench *bench);
+void bench_print_row(const struct bench *bench, const struct bench_row *row);
+json_object *bench_heading_json(const struct bench *bench);
+json_object *bench_row_json(const struct bench *bench, const struct bench_row *row);

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <stdlib.h>
+
+#include "util/os_time.h"
+
+#include "bench.h"
+#include "fail.h"
+
+#define WARM_UP_NS 20000000
+
+static int
+compare_times(const void *a, const void *b)
+{
+   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double
+bench_median_ms(unsigned runs, double (*run)(void *context), void *context)
+{
+   /* The first run may compile kernels, so the warm-up starts after it. */
+   if (runs > 1) {
+      run(context);
+      for (const int64_t end_ns = os_time_get_nano() + WARM_UP_NS; os_time_get_nano() < end_ns;)
+         run(context);
+   }
+
+   double *times = ALLOCATE(double, runs);
+   for (unsigned i = 0; i < runs; i++)
+      times[i] = run(context);
+   qsort(times, runs, sizeof(*times), compare_times);
+   const double median = (times[runs / 2] + times[(runs - 1) / 2]) / 2;
+   free(times);
+   return median;
+}
+
+static double
+run_builder(void *context)
+{
+   struct builder *builder = context;
+   return builder->run(builder);
+}
+
+struct own_run {
+   struct own_builder own;
+   const struct call *call;
+   struct trees trees;
+};
+
+/* Keeps the first invalid tree's message. */
+static double
+run_and_validate(void *context)
+{
+   struct own_run *run = context;
+   own_builder_spoil(&run->own, run->call);
+   const double ms = run_builder(&run->own.base);
+   if (!*run->trees.error)
+      run->trees = own_builder_validate(&run->own, run->call);
+   return ms;
+}
+
+static void
+measure_own(const struct bench *bench, struct bench_row *row)
+{
+   struct own_run run = {own_builder(bench->runner)};
+   run.call = builder_prepare(&run.own.base, row->workload, row->work);
+   row->reserved_B = run.call->reserved_B;
+   row->scratch_B = run.call->scratch_B;
+
+   row->ms = bench->validation == VALIDATE_ALL
+                ? bench_median_ms(bench->runs, run_and_validate, &run)
+                : bench_median_ms(bench->runs, run_builder, &run.own.base);
+   row->counters = *run.own.result.counters;
+   row->read_backs = run.own.result.opencl.read_backs;
+   row->trees =
+      bench->validation == VALIDATE_LAST ? own_builder_validate(&run.own, run.call) : run.trees;
+
+   struct opencl_device *opencl = runner_opencl(bench->runner);
+   if (bench->profile && opencl) {
+      opencl_set_profiling(opencl, true);
+      bench_median_ms(MIN2(bench->runs, 2), run_builder, &run.own.base);
+      opencl_set_profiling(opencl, false);
+      row->profile = run.own.result.opencl;
+      row->floor_ms =
+         (double)(run.call->input_B + own_builder_size_B(&run.own, run.call)) / bench->bytes_per_ms;
+   }
+   builder_release(&run.own.base);
+}
+
+static void
+measure_peer(const struct bench *bench, struct bench_row *row)
+{
+   struct peer_builder peer = peer_builder(bench->peer, true);
+   const struct call *call = builder_prepare(&peer.base, row->workload, row->work);
+   row->peer_reserved_B = call->reserved_B;
+   row->peer_scratch_B = call->scratch_B;
+   row->peer_ms = bench_median_ms(bench->runs, run_builder, &peer.base);
+   builder_release(&peer.base);
+}
+
+struct bench_row
+bench_measure(const struct bench *bench, const struct workload *workload, enum work work)
+{
+   struct bench_row row = {workload, work};
+   if (bench->peer)
+      measure_peer(bench, &row);
+   measure_own(bench, &row);
+   return row;
+}
+
+static double
+record_again(void *context)
+{
+   struct own_run *run = context;
+   run->own.base.record(&run->own.base, run->call);
+   return run->own.record_ms;
+}
+
+double
+bench_recording_ms(const struct bench *bench, const struct workload *workload)
+{
+   /* On the model a batch's memory is the host's, and as quick to get as from a driver's pool. */
+   struct runner *model = runner_open(&(struct runner_options){0});
+   if (!model)
+      fail("%s", runner_error());
+
+   struct own_run run = {own_builder(model)};
+   run.call = builder_prepare(&run.own.base, workload, WORK_SAH);
+   const double ms = bench_median_ms(bench->runs, record_again, &run);
+   builder_release(&run.own.base);
+   runner_close(model);
+   return ms;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "runner/runner.h"
+
+#include "builder.h"
+
+struct own_builder {
+   struct builder base;
+   struct runner *runner;
+
+   struct runner_batch *batch;
+   double record_ms; /* CPU time in grl_cmd_build() */
+   struct runner_result result;
+
+   struct util_dynarray buffers;
+   struct util_dynarray inputs; /* struct host_range */
+};
+
+struct own_builder own_builder(struct runner *runner);
+
+struct trees {
+   char error[512]; /* empty if all are valid */
+   double cost;     /* the mean */
+   unsigned depth;  /* the greatest */
+   uint64_t size_B; /* the sum */
+};
+
+/* The sizes in their headers, together. */
+uint64_t own_builder_size_B(struct own_builder *own, const struct call *call);
+
+/* Checks every structure of the call that ran last against its inputs. */
+struct trees own_builder_validate(struct own_builder *own, const struct call *call);
+
+/* Overwrites what that call built, so that the next run cannot pass on the last one's work. */
+void own_builder_spoil(struct own_builder *own, const struct call *call);

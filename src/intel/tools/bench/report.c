@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "bench.h"
+
+void
+bench_print_heading(const struct bench *bench)
+{
+   printf("GRL:    %s\n", runner_device_name(bench->runner));
+   if (bench->peer)
+      printf("Vulkan: %s, %s\n", bench->peer->name, bench->peer->driver);
+   else
+      printf("Vulkan: not compared: %s\n", bench->why_no_peer);
+   printf("Median of %u, in ms. Bytes are of the built structure, for each primitive.\n\n",
+          bench->runs);
+   printf("%-14s %10s %-6s %9s %9s %6s %8s %6s %7s %6s %10s\n", "input", "primitives", "work",
+          "GRL", "Vulkan", "ratio", "cost", "bytes", "walkers", "stalls", "read-backs");
+}
+
+/* A figure that was not measured is 0. */
+static void
+print_figure(int width, int decimals, double figure)
+{
+   if (figure > 0)
+      printf(" %*.*f", width, decimals, figure);
+   else
+      printf(" %*s", width, "-");
+}
+
+static double
+ratio(const struct bench_row *row)
+{
+   return row->peer_ms > 0 ? row->ms / row->peer_ms : 0;
+}
+
+static void
+print_kernel_times(const struct bench_row *row)
+{
+   double total_ms = 0;
+   for (uint32_t i = 0; i < row->profile.kernel_count; i++) {
+      const struct opencl_kernel_time *kernel = &row->profile.kernels[i];
+      printf("   %-29s %9.3f in %" PRIu64 "\n", kernel->name, kernel->ms, kernel->launches);
+      total_ms += kernel->ms;
+   }
+   printf("   %-29s %9.3f\n", "(all kernels)", total_ms);
+   printf("   %-29s %9.3f in %" PRIu64 "\n", "(read-backs)", row->profile.read_back_ms,
+          row->profile.read_backs);
+   printf("   %-29s %9.3f, 1/%.1f of the time\n\n", "(memory floor)", row->floor_ms,
+          row->ms / row->floor_ms);
+}
+
+static void
+print_kernel_counts(const struct sim_gpu *gpu)
+{
+   const struct sim_kernel *kernel;
+   for (unsigned i = 0; (kernel = sim_get_kernel(gpu, i)); i++) {
+      const struct sim_counters *counters = &kernel->counters;
+      if (counters->walkers) {
+         printf("   %-29s %11" PRIu64 " instructions %11" PRIu64 " bytes in %" PRIu64 "\n",
+                kernel->name, counters->eu_instructions, counters->read_B + counters->written_B,
+                counters->walkers);
+      }
+   }
+   putchar('\n');
+}
+
+void
+bench_print_row(const struct bench *bench, const struct bench_row *row)
+{
+   const uint32_t primitives = workload_primitives(row->workload);
+   printf("%-14s %10u %-6s", row->workload->name, primitives, work_names[row->work]);
+   print_figure(9, 3, row->ms);
+   print_figure(9, 3, row->peer_ms);
+   print_figure(6, 2, ratio(row));
+   print_figure(8, 3, row->trees.cost);
+   print_figure(6, 2, (double)row->trees.size_B / primitives);
+   printf(" %7" PRIu64 " %6" PRIu64 " %10" PRIu64 "\n", row->counters.walkers, row->counters.stalls,
+          row->read_backs);
+
+   if (*row->trees.error)
+      printf("   INVALID: %s\n", row->trees.error);
+   if (bench->profile && runner_is_model(bench->runner))
+      print_kernel_counts(runner_gpu(bench->runner));
+   else if (bench->profile)
+      print_kernel_times(row);
+   fflush(stdout);
+}
+
+#define add(object, key, type, value) \
+   json_object_object_add(object, key, json_object_new_##type(value))
+
+json_object *
+bench_heading_json(const struct bench *bench)
+{
+   json_object *heading = json_object_new_object();
+   add(heading, "device", string, runner_device_name(bench->runner));
+   add(heading, "runs", uint64, bench->runs);
+   if (bench->peer) {
+      add(heading, "vulkan_device", string, bench->peer->name);
+      add(heading, "vulkan_driver", string, bench->peer->driver);
+   } else {
+      add(heading, "not_compared", string, bench->why_no_peer);
+   }
+   return heading;
+}
+
+static json_object *
+kernel_times_json(const struct opencl_statistics *profile)
+{
+   json_object *kernels = json_object_new_object();
+   for (uint32_t i = 0; i < profile->kernel_count; i++) {
+      json_object *kernel = json_object_new_object();
+      add(kernel, "walkers", uint64, profile->kernels[i].launches);
+      add(kernel, "ms", double, profile->kernels[i].ms);
+      json_object_object_add(kernels, profile->kernels[i].name, kernel);
+   }
+   return kernels;
+}
+
+static json_object *
+kernel_counts_json(const struct sim_gpu *gpu)
+{
+   json_object *kernels = json_object_new_object();
+   const struct sim_kernel *counted;
+   for (unsigned i = 0; (counted = sim_get_kernel(gpu, i)); i++) {
+      if (!counted->counters.walkers)
+         continue;
+      json_object *kernel = json_object_new_object();
+      add(kernel, "walkers", uint64, counted->counters.walkers);
+      add(kernel, "eu_instructions", uint64, counted->counters.eu_instructions);
+      add(kernel, "bytes", uint64, counted->counters.read_B + counted->counters.written_B);
+      json_object_object_add(kernels, counted->name, kernel);
+   }
+   return kernels;
+}
+
+json_object *
+bench_row_json(const struct bench *bench, const struct bench_row *row)
+{
+   json_object *object = json_object_new_object();
+   add(object, "input", string, row->workload->name);
+   add(object, "work", string, work_names[row->work]);
+   add(object, "primitives", uint64, workload_primitives(row->workload));
+   add(object, "ms", double, row->ms);
+   add(object, "reserved_bytes", uint64, row->reserved_B);
+   add(object, "scratch_bytes", uint64, row->scratch_B);
+   add(object, "walkers", uint64, row->counters.walkers);
+   add(object, "stalls", uint64, row->counters.stalls);
+   add(object, "read_backs", uint64, row->read_backs);
+
+   if (bench->peer) {
+      add(object, "vulkan_ms", double, row->peer_ms);
+      add(object, "vulkan_reserved_bytes", uint64, row->peer_reserved_B);
+      add(object, "vulkan_scratch_bytes", uint64, row->peer_scratch_B);
+      add(object, "ratio", double, ratio(row));
+   }
+
+   if (*row->trees.error) {
+      add(object, "valid", boolean, false);
+      add(object, "error", string, row->trees.error);
+   } else if (bench->validation != VALIDATE_NONE) {
+      add(object, "valid", boolean, true);
+      add(object, "cost", double, row->trees.cost);
+      add(object, "depth", uint64, row->trees.depth);
+      add(object, "compacted_bytes", uint64, row->trees.size_B);
+   }
+
+   if (bench->profile && runner_is_model(bench->runner)) {
+      json_object_object_add(object, "kernels", kernel_counts_json(runner_gpu(bench->runner)));
+   } else if (bench->profile) {
+      json_object_object_add(object, "kernels", kernel_times_json(&row->profile));
+      add(object, "read_back_ms", double, row->profile.read_back_ms);
+      add(object, "floor_ms", double, row->floor_ms);
+   }
+   return object;
+}

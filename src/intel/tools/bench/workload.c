@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/hash_table.h"
+#include "util/rand_xor.h"
+
+#include "fail.h"
+#include "workload.h"
+
+/* In units of the mesh's size. */
+#define MOVE         0.125f
+#define GRID_PITCH   1.1f
+#define INSTANCE_GAP 2.0f
+
+uint32_t
+workload_primitives(const struct workload *workload)
+{
+   if (workload->instance_count)
+      return workload->instance_count;
+   return workload->slice_count ? workload->slice_count * workload->slice_triangles
+                                : workload->mesh->triangle_count;
+}
+
+void
+mesh_span(const struct mesh *mesh, unsigned axis, float *lower, float *upper)
+{
+   *lower = INFINITY;
+   *upper = -INFINITY;
+   for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+      *lower = fminf(*lower, mesh->vertices[i][axis]);
+      *upper = fmaxf(*upper, mesh->vertices[i][axis]);
+   }
+}
+
+static float
+mesh_extent(const struct mesh *mesh, unsigned axis)
+{
+   float lower, upper;
+   mesh_span(mesh, axis, &lower, &upper);
+   return isfinite(upper - lower) ? upper - lower : 1;
+}
+
+float *
+moved_vertices(const struct mesh *mesh)
+{
+   float *vertices = ALLOCATE(float, 3 * (size_t)mesh->vertex_count);
+   memcpy(vertices, mesh->vertices, mesh->vertex_count * sizeof(*mesh->vertices));
+
+   const float distance = MOVE * mesh_extent(mesh, 0);
+   for (size_t i = 0; i < mesh->vertex_count; i++)
+      vertices[3 * i] += distance;
+   return vertices;
+}
+
+static float
+random_fraction(uint64_t state[2])
+{
+   return ldexpf((float)(rand_xorshift128plus(state) >> 40), -24);
+}
+
+VkAccelerationStructureInstanceKHR *
+workload_instances(const struct workload *workload, uint64_t structure, bool moved)
+{
+   const float size = mesh_extent(workload->mesh, 0);
+   const float room = INSTANCE_GAP * size * cbrtf((float)(workload->instance_count - 1));
+   uint64_t state[2];
+   s_rand_xorshift128plus(state, false);
+
+   VkAccelerationStructureInstanceKHR *instances =
+      ALLOCATE(VkAccelerationStructureInstanceKHR, workload->instance_count);
+   for (uint32_t i = 0; i < workload->instance_count; i++) {
+      const float angle = i ? 2 * (float)M_PI * random_fraction(state) : 0;
+      const float x = room * random_fraction(state) + (moved ? MOVE * size : 0);
+      const float y = room * random_fraction(state);
+      const float z = room * random_fraction(state);
+
+      instances[i] = (VkAccelerationStructureInstanceKHR){
+         .transform.matrix = {{cosf(angle), 0, sinf(angle), x},
+                              {0, 1, 0, y},
+                              {-sinf(angle), 0, cosf(angle), z}},
+         .instanceCustomIndex = i,
+         .mask = 0xff,
+         .accelerationStructureReference = structure,
+      };
+   }
+   return instances;
+}
+
+static struct mesh
+allocate_mesh(size_t vertex_count, size_t triangle_count)
+{
+   struct mesh mesh = {
+      .vertices = allocated(calloc(vertex_count, sizeof(*mesh.vertices))),
+      .triangles = allocated(calloc(triangle_count, sizeof(*mesh.triangles))),
+      .parts = ALLOCATE(struct mesh_part, 1),
+      .triangle_count = triangle_count,
+      .part_count = 1,
+      .indexed = true,
+   };
+   mesh.parts->triangle_count = triangle_count;
+   return mesh;
+}
+
+static uint32_t
+get_midpoint(struct mesh *mesh, struct hash_table_u64 *midpoints, uint32_t a, uint32_t b)
+{
+   const uint64_t edge = (uint64_t)MIN2(a, b) << 32 | MAX2(a, b);
+   float(*midpoint)[3] = _mesa_hash_table_u64_search(midpoints, edge);
+   if (!midpoint) {
+      midpoint = &mesh->vertices[mesh->vertex_count++];
+      for (unsigned axis = 0; axis < 3; axis++)
+         (*midpoint)[axis] = (mesh->vertices[a][axis] + mesh->vertices[b][axis]) / 2;
+      _mesa_hash_table_u64_insert(midpoints, edge, midpoint);
+   }
+   return midpoint - mesh->vertices;
+}
+
+struct mesh
+subdivided_mesh(const struct mesh *mesh)
+{
+   const size_t count = mesh->triangle_count;
+   struct mesh finer = allocate_mesh(mesh->vertex_count + 3 * count, 4 * count);
+   memcpy(finer.vertices, mesh->vertices, mesh->vertex_count * sizeof(*mesh->vertices));
+   finer.vertex_count = mesh->vertex_count;
+
+   struct hash_table_u64 *midpoints = allocated(_mesa_hash_table_u64_create(NULL));
+   for (size_t i = 0; i < count; i++) {
+      const uint32_t a = mesh->triangles[i][0], b = mesh->triangles[i][1],
+                     c = mesh->triangles[i][2];
+      const uint32_t ab = get_midpoint(&finer, midpoints, a, b);
+      const uint32_t bc = get_midpoint(&finer, midpoints, b, c);
+      const uint32_t ca = get_midpoint(&finer, midpoints, c, a);
+      const uint32_t four[4][3] = {{a, ab, ca}, {ab, b, bc}, {ca, bc, c}, {ab, bc, ca}};
+      memcpy(&finer.triangles[4 * i], four, sizeof(four));
+   }
+   _mesa_hash_table_u64_destroy(midpoints);
+   return finer;
+}
+
+struct mesh
+grid_of_meshes(const struct mesh *mesh, uint32_t side)
+{
+   const size_t copies = (size_t)side * side;
+   const float pitch_x = GRID_PITCH * mesh_extent(mesh, 0);
+   const float pitch_z = GRID_PITCH * mesh_extent(mesh, 2);
+   struct mesh grid = allocate_mesh(copies * mesh->vertex_count, copies * mesh->triangle_count);
+
+   uint32_t(*triangle)[3] = grid.triangles;
+   for (uint32_t copy = 0; copy < copies; copy++) {
+      for (uint32_t i = 0; i < mesh->triangle_count; i++, triangle++) {
+         for (unsigned corner = 0; corner < 3; corner++)
+            (*triangle)[corner] = grid.vertex_count + mesh->triangles[i][corner];
+      }
+
+      const uint32_t column = copy % side, row = copy / side;
+      for (uint32_t i = 0; i < mesh->vertex_count; i++) {
+         float *vertex = grid.vertices[grid.vertex_count++];
+         vertex[0] = mesh->vertices[i][0] + pitch_x * (float)column;
+         vertex[1] = mesh->vertices[i][1];
+         vertex[2] = mesh->vertices[i][2] + pitch_z * (float)row;
+      }
+   }
+   return grid;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The inputs that builders are timed on. */
+
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include "mesh/mesh.h"
+
+struct workload {
+   const char *name;
+
+   /* Its parts are built as one geometry. */
+   const struct mesh *mesh;
+
+   /* If not 0, one call builds this many structures, of consecutive triangles. */
+   uint32_t slice_count;
+   uint32_t slice_triangles;
+
+   /* If not 0, the work is a TLAS of this many copies of the mesh, strewn at random. */
+   uint32_t instance_count;
+};
+
+/* In all its structures. */
+uint32_t workload_primitives(const struct workload *workload);
+
+/* Of its vertices along one axis, leaving out NaNs. */
+void mesh_span(const struct mesh *mesh, unsigned axis, float *lower, float *upper);
+
+/* The caller frees these. For an update to have something to do, all vertices
+ * or instances are moved by one distance.
+ */
+float *moved_vertices(const struct mesh *mesh);
+VkAccelerationStructureInstanceKHR *workload_instances(const struct workload *workload,
+                                                       uint64_t structure, bool moved);
+
+/* Each triangle becomes four, which share the midpoints of edges with their neighbours. */
+struct mesh subdivided_mesh(const struct mesh *mesh);
+
+/* Copies that stand side by side, side x side of them. */
+struct mesh grid_of_meshes(const struct mesh *mesh, uint32_t side);

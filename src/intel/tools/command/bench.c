@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <stdio.h>
+#include <string.h>
+
+#include "util/bitscan.h"
+
+#include "bench/bench.h"
+#include "device.h"
+#include "fail.h"
+
+#define DEFAULT_RUNS 15
+#define MAX_RUNS     100000
+
+#define GRID_SIDE       3
+#define SLICES          1000
+#define SLICE_TRIANGLES 1000
+#define INSTANCES       100000
+
+enum input {
+   INPUT_BUNNY,
+   INPUT_SUBDIVIDED,
+   INPUT_GRID,
+   INPUT_SLICES,
+   INPUT_TLAS,
+   INPUT_RECORDING,
+   INPUT_COUNT,
+};
+
+static const char *const input_names[INPUT_COUNT] = {
+   "bunny", "subdivided", "grid", "slices", "tlas", "recording",
+};
+
+struct session {
+   struct bench bench;
+   uint32_t works;
+   json_object *report, *rows; /* NULL for a table */
+   unsigned invalid_rows;
+};
+
+/* A bit for each name in the option's list. */
+static uint32_t
+option_set(const struct arguments *arguments, enum option_id id, const char *const *names,
+           unsigned count, uint32_t if_absent)
+{
+   if (!arguments->options[id])
+      return if_absent;
+
+   uint32_t set = 0;
+   char *list = allocated(strdup(arguments->options[id]));
+   char *rest = list;
+   for (const char *word; (word = strsep(&rest, ","));) {
+      unsigned i = 0;
+      while (i < count && strcmp(word, names[i]) != 0)
+         i++;
+      if (i == count)
+         fail_usage(arguments, "'%s' is none of the names that --help lists", word);
+      set |= BITFIELD_BIT(i);
+   }
+   free(list);
+   return set;
+}
+
+static void
+run_workload(struct session *session, const struct workload *workload)
+{
+   u_foreach_bit(work, session->works) {
+      const struct bench_row row = bench_measure(&session->bench, workload, work);
+      session->invalid_rows += *row.trees.error != '\0';
+      if (session->report)
+         json_object_array_add(session->rows, bench_row_json(&session->bench, &row));
+      else
+         bench_print_row(&session->bench, &row);
+   }
+}
+
+static void
+run_recording(struct session *session, const struct workload *slices)
+{
+   const double ms = bench_recording_ms(&session->bench, slices);
+   if (session->report)
+      json_object_object_add(session->report, "recording_ms", json_object_new_double(ms));
+   else
+      printf("\nRecording %u builds takes %.3f ms of CPU.\n", slices->slice_count, ms);
+}
+
+static void
+run_inputs(struct session *session, uint32_t inputs)
+{
+   struct mesh bunny = mesh_load(BUNNY_PATH), subdivided = {0}, grid = {0};
+   if (inputs & ~(BITFIELD_BIT(INPUT_BUNNY) | BITFIELD_BIT(INPUT_TLAS))) {
+      struct mesh once = subdivided_mesh(&bunny);
+      subdivided = subdivided_mesh(&once);
+      mesh_finish(&once);
+   }
+   if (inputs & BITFIELD_BIT(INPUT_GRID))
+      grid = grid_of_meshes(&subdivided, GRID_SIDE);
+
+   struct workload workloads[INPUT_COUNT] = {
+      [INPUT_BUNNY] = {.mesh = &bunny},
+      [INPUT_SUBDIVIDED] = {.mesh = &subdivided},
+      [INPUT_GRID] = {.mesh = &grid},
+      [INPUT_SLICES] = {.mesh = &subdivided, SLICES, SLICE_TRIANGLES},
+      [INPUT_TLAS] = {.mesh = &bunny, .instance_count = INSTANCES},
+   };
+   u_foreach_bit(input, inputs) {
+      workloads[input].name = input_names[input];
+      if (input == INPUT_RECORDING)
+         run_recording(session, &workloads[INPUT_SLICES]);
+      else
+         run_workload(session, &workloads[input]);
+   }
+
+   mesh_finish(&grid);
+   mesh_finish(&subdivided);
+   mesh_finish(&bunny);
+}
+
+static void
+open_devices(struct bench *bench, const struct arguments *arguments)
+{
+   struct arguments with_device = *arguments;
+   if (!with_device.options[OPTION_DEVICE])
+      with_device.options[OPTION_DEVICE] = "opencl";
+   bench->runner = device_open(&with_device, "bench").runner;
+
+   struct opencl_device *opencl = runner_opencl(bench->runner);
+   const char *error =
+      opencl && bench->profile ? opencl_measure_bandwidth(opencl, &bench->bytes_per_ms) : NULL;
+   if (error)
+      fail("%s", error);
+
+   bench->why_no_peer = "--no-vulkan was given";
+   if (!arguments->options[OPTION_NO_VULKAN])
+      bench->peer = peer_open(runner_device_name(bench->runner), &bench->why_no_peer);
+}
+
+static void
+run(const struct arguments *arguments)
+{
+   struct session session = {
+      .bench.runs = option_number(arguments, OPTION_RUNS, 1, MAX_RUNS, DEFAULT_RUNS),
+      .bench.validation = option_choice(arguments, OPTION_VALIDATE),
+      .bench.profile = arguments->options[OPTION_PROFILE],
+      .works =
+         option_set(arguments, OPTION_WORK, work_names, WORK_COUNT, BITFIELD_MASK(WORK_COUNT)),
+   };
+   const uint32_t inputs = option_set(arguments, OPTION_INPUTS, input_names, INPUT_COUNT,
+                                      arguments->operand_count ? 0 : BITFIELD_MASK(INPUT_COUNT));
+
+   /* A bad file fails before anything is timed. */
+   struct mesh *meshes = ALLOCATE(struct mesh, arguments->operand_count);
+   for (unsigned i = 0; i < arguments->operand_count; i++)
+      meshes[i] = mesh_load(arguments->operands[i]);
+
+   open_devices(&session.bench, arguments);
+   if (arguments->options[OPTION_JSON]) {
+      session.report = bench_heading_json(&session.bench);
+      session.rows = json_object_new_array();
+      json_object_object_add(session.report, "rows", session.rows);
+   } else {
+      bench_print_heading(&session.bench);
+   }
+
+   for (unsigned i = 0; i < arguments->operand_count; i++) {
+      run_workload(&session, &(struct workload){basename(arguments->operands[i]), &meshes[i]});
+      mesh_finish(&meshes[i]);
+   }
+   free(meshes);
+   if (inputs)
+      run_inputs(&session, inputs);
+
+   if (session.report)
+      print_json(session.report);
+   if (session.bench.peer)
+      peer_close(session.bench.peer);
+   runner_close(session.bench.runner);
+   if (session.invalid_rows)
+      fail("a tree is invalid in %u of the rows", session.invalid_rows);
+}
+
+const struct command bench_command = {
+   .name = "bench",
+   .operands = "[MESH...]",
+   .summary = "Time our builders against the machine's Vulkan driver",
+   .details = "The device is opencl unless given. Without a MESH, all of these inputs are timed:\n"
+              "  bunny       69,666 triangles\n"
+              "  subdivided  the bunny, subdivided twice\n"
+              "  grid        that, on a 3x3 grid\n"
+              "  slices      1000 structures of 1000 triangles, in one call\n"
+              "  tlas        100,000 instances\n"
+              "  recording   the CPU time to record the slices\n",
+   .max_operands = UINT32_MAX,
+   .options = TAKES(DEVICE) | TAKES(INPUTS) | TAKES(WORK) | TAKES(RUNS) | TAKES(VALIDATE) |
+              TAKES(NO_VULKAN) | TAKES(PROFILE) | TAKES(JSON),
+   .run = run,
+};
