@@ -119,3 +119,9 @@ need_mesa() {
       "${toolchain_options[@]}" "${toolchain_targets[@]}")
    once "$mesa_dir" build_toolchain
 }
+
+# need_mesa_target TARGET: builds one more file of the toolchain, and prints its path.
+need_mesa_target() {
+   with_lock "$mesa_dir.lock" quietly run_ninja -C "$mesa_dir/build" -j "$(nproc)" "$1"
+   echo "$mesa_dir/build/$1"
+}

@@ -49,6 +49,7 @@ struct sim_buffer {
    uint64_t size_B;  /* exact: the next byte is a fault */
    void *map;        /* the caller's; NULL if the executor holds the bytes */
    bool read_only;
+   bool capture; /* in error states */
 };
 
 /* False if it is empty, overlaps another buffer, or memory ran out. */

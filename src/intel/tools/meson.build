@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 
+subdir('decode')
 subdir('runner')
 
 # What the command shares with the tests.
@@ -36,6 +37,7 @@ command_files = files(
   'command/arguments.c',
   'command/bench.c',
   'command/build.c',
+  'command/decode.c',
   'command/demo.c',
   'command/device.c',
   'command/info.c',
@@ -43,8 +45,8 @@ command_files = files(
   'command/mesh_build.c',
   'command/report.c',
   'command/update.c',
-)
-command_dependencies = [idep_bench, idep_runner, idep_tools, dependency('json-c')]
+) + decode_files
+command_dependencies = [idep_bench, idep_genxml_reader, idep_runner, idep_tools, dependency('json-c')]
 
 prog_grl = executable(
   'grl', command_files,

@@ -13,7 +13,12 @@ run_build(const struct arguments *arguments)
    if (output)
       check_writable(output);
 
+   device.error_state = arguments->options[OPTION_ERROR_STATE];
+   if (device.error_state)
+      check_writable(device.error_state);
    struct mesh_build *build = build_mesh(&device, &mesh, build_flags(arguments));
+   device.error_state = NULL;
+
    json_object *report = report_build(build);
 
    if (output)
@@ -33,6 +38,7 @@ const struct command build_command = {
               "parts is a geometry. The output is a .as file.\n",
    .min_operands = 1,
    .max_operands = 1,
-   .options = TAKES(OUTPUT) | TAKES(BUILDER) | TAKES(ALLOW_UPDATE) | DEVICE_OPTIONS | TAKES(JSON),
+   .options = TAKES(OUTPUT) | TAKES(BUILDER) | TAKES(ALLOW_UPDATE) | TAKES(ERROR_STATE) |
+              DEVICE_OPTIONS | TAKES(JSON),
    .run = run_build,
 };

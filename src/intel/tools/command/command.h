@@ -55,8 +55,8 @@ struct command {
    void (*run)(const struct arguments *arguments);
 };
 
-extern const struct command bench_command, build_command, demo_command, info_command,
-   update_command;
+extern const struct command bench_command, build_command, decode_command, demo_command,
+   info_command, update_command;
 
 /* argv[0] is the subcommand. Exits on --help and on wrong usage. */
 struct arguments parse_arguments(const struct command *command, int argc, char **argv);

@@ -3,6 +3,8 @@
 #include "device.h"
 
 #include "fail.h"
+#include "files.h"
+#include "sim_error_state.h"
 
 struct device
 device_open(const struct arguments *arguments, const char *subject)
@@ -63,18 +65,44 @@ device_read(const struct device *device, uint64_t address, uint64_t size_B)
 struct runner_batch *
 device_batch(const struct device *device)
 {
-   struct runner_batch *batch = runner_batch_create(device->runner, 0);
+   struct runner_batch *batch =
+      runner_batch_create(device->runner, device->error_state ? GRL_DEBUG_SOURCE_LINES : 0);
 
    device_check(device, batch);
    return batch;
+}
+
+static void
+write_error_state(const struct device *device, const struct runner_result *result)
+{
+   char *text;
+   size_t size_B;
+   FILE *stream = allocated(open_memstream(&text, &size_B));
+
+   if (!sim_write_error_state(stream, runner_gpu(device->runner), result->batch_address,
+                              result->fault) ||
+       fclose(stream) != 0)
+      fail("%s: out of memory", device->error_state);
+   write_file(device->error_state, text, size_B);
+   free(text);
 }
 
 struct runner_result
 device_run(const struct device *device, struct runner_batch *batch)
 {
    struct runner_result result;
+   const bool succeeded = runner_submit(batch, &result);
+   if (device->error_state && (succeeded || result.fault))
+      write_error_state(device, &result);
 
-   device_check(device, runner_submit(batch, &result));
+   if (result.fault) {
+      const char *path = device->error_state
+                            ? device->error_state
+                            : sim_save_error_state(runner_gpu(device->runner), result.fault);
+      if (path)
+         fail("%s: %s (see 'grl decode %s')", device->subject, runner_error(), path);
+   }
+   device_check(device, succeeded);
    runner_batch_destroy(batch);
    return result;
 }

@@ -13,6 +13,9 @@
 struct device {
    struct runner *runner;
    const char *subject; /* the file that messages name */
+
+   /* While this is set, batches mark their source lines and are dumped to it. */
+   const char *error_state;
 };
 
 /* By --device and --seed. */
@@ -32,5 +35,5 @@ void *device_read(const struct device *device, uint64_t address, uint64_t size_B
 
 struct runner_batch *device_batch(const struct device *device);
 
-/* Runs the batch once, and destroys it. */
+/* Runs the batch once, and destroys it. A fault or hang leaves an error state. */
 struct runner_result device_run(const struct device *device, struct runner_batch *batch);

@@ -61,6 +61,7 @@ place_block(struct runner *runner, struct runner_block *block, const char *name,
       .size_B = block->size_B,
       .map = block->map,
       .read_only = place == RUNNER_ON_BOTH,
+      .capture = place & RUNNER_ON_HOST,
    };
    return sim_map(runner->gpu, &buffer) ? NULL : "its address cannot be mapped";
 }

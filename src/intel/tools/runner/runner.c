@@ -163,6 +163,7 @@ runner_submit(struct runner_batch *batch, struct runner_result *result)
 
    sim_reset_counters(runner->gpu);
    const int64_t start_ns = os_time_get_nano();
+   result->batch_address = batch->address;
    result->fault = sim_execute(runner->gpu, batch->address);
    result->ms = (double)(os_time_get_nano() - start_ns) / 1e6;
    runner->counters = sim_total_counters(runner->gpu);

@@ -78,6 +78,7 @@ struct runner_result {
    double ms;
 
    const struct sim_counters *counters;
+   uint64_t batch_address;
    const struct sim_fault *fault; /* NULL unless the batch ran and failed */
    struct opencl_statistics opencl;
 };

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "rays.h"
+
+#include "trace_spv.h"
+
+#define GROUP_SIZE 16
+
+/* As in trace.comp. */
+struct constants {
+   VkDeviceAddress structure, rays, hits, boxes;
+};
+
+static VkPipelineLayout layout;
+static VkPipeline pipeline;
+
+void
+create_ray_pipeline(void)
+{
+   const VkPipelineLayoutCreateInfo layout_info = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+      .pushConstantRangeCount = 1,
+      .pPushConstantRanges =
+         &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)},
+   };
+   CHECK(vkCreatePipelineLayout(device, &layout_info, NULL, &layout));
+
+   const VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                          .codeSize = sizeof(trace_spv), .pCode = trace_spv};
+   VkComputePipelineCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+      .stage.stage = VK_SHADER_STAGE_COMPUTE_BIT,
+      .stage.pName = "main",
+      .layout = layout,
+   };
+   CHECK(vkCreateShaderModule(device, &code, NULL, &info.stage.module));
+   CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+   vkDestroyShaderModule(device, info.stage.module, NULL);
+}
+
+void
+destroy_ray_pipeline(void)
+{
+   vkDestroyPipeline(device, pipeline, NULL);
+   vkDestroyPipelineLayout(device, layout, NULL);
+}
+
+struct rays *
+bind_rays(VkCommandBuffer commands, const struct structure *top)
+{
+   struct rays *rays = test_memory(sizeof(*rays));
+   rays->rays = create_buffer(RAY_COUNT * sizeof(struct ray), NULL);
+   rays->hits = create_buffer(RAY_COUNT * sizeof(struct hit), NULL);
+   for (uint32_t i = 0; i < RAY_COUNT; i++)
+      ((struct ray *)rays->rays.map)[i] = choose_ray(top, i, &rays->expected[i]);
+
+   struct constants constants = {address_of(top), rays->rays.address, rays->hits.address};
+   for (uint32_t i = 0; i < top->primitive_count; i++) {
+      if (top->bottoms[i]->boxes)
+         constants.boxes = top->bottoms[i]->input.address;
+   }
+   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+   vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(constants),
+                      &constants);
+   return rays;
+}
+
+void
+record_rays(VkCommandBuffer commands)
+{
+   vkCmdDispatch(commands, RAY_COUNT / GROUP_SIZE, 1, 1);
+}
+
+unsigned
+compare_hits(const struct rays *rays)
+{
+   const struct hit *found = rays->hits.map, *expected = rays->expected;
+   unsigned hits = 0;
+
+   for (uint32_t i = 0; i < RAY_COUNT; i++) {
+      assert_int_equal(found[i].instance, expected[i].instance);
+      assert_int_equal(found[i].custom_index, expected[i].custom_index);
+      assert_int_equal(found[i].geometry, expected[i].geometry);
+      assert_int_equal(found[i].primitive, expected[i].primitive);
+      assert_float_equal(found[i].t, expected[i].t, 5e-3);
+      hits += expected[i].instance >= 0;
+   }
+   return hits;
+}
+
+unsigned
+count_checked_hits(struct structure *structure)
+{
+   VkCommandBuffer commands = begin_commands();
+   const struct structure *top = structure;
+   if (!structure->instances) {
+      top = make_instances(1, &structure, 1, 0);
+      record_build(commands, top);
+   }
+
+   const struct rays *rays = bind_rays(commands, top);
+   record_rays(commands);
+   run(commands);
+   return compare_hits(rays);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Checks a structure by ray queries, against brute force. */
+
+#pragma once
+
+#include "brute_force.h"
+
+#define RAY_COUNT 256
+
+struct rays {
+   struct buffer rays, hits;
+   struct hit expected[RAY_COUNT];
+};
+
+void create_ray_pipeline(void);
+void destroy_ray_pipeline(void);
+
+/* Binds the pipeline and its constants. The structure need not be built yet.
+ * All its instances of boxes must share one bottom.
+ */
+struct rays *bind_rays(VkCommandBuffer commands, const struct structure *top);
+void record_rays(VkCommandBuffer commands);
+
+/* Returns how many hit. */
+unsigned compare_hits(const struct rays *rays);
+
+/* Traces a built structure of either level. */
+unsigned count_checked_hits(struct structure *structure);
+
+/* For a structure that is not meant to have gaps. */
+#define check_structure(structure) \
+   assert_in_range(count_checked_hits(structure), RAY_COUNT * 9 / 10, RAY_COUNT)

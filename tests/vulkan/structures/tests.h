@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "rays.h"
+#include "util/macros.h"
+
+struct test_list {
+   const struct CMUnitTest *tests;
+   size_t count;
+};
+
+/* Seeds the random numbers, so that a test runs the same alone. */
+int start_test(void **state);
+
+#define TEST(function) cmocka_unit_test_setup_teardown(function, start_test, end_test)
+
+extern const struct test_list build_tests, copy_tests, command_buffer_tests;

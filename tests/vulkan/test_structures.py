@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: MIT
+"""The program in structures/, on anv with our folder."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.fixture
+def structures(root, build_dir, tmp_path):
+    """Runs the program's tests that match a pattern, and returns its standard output and error."""
+    def run(pattern, *options, **environment):
+        command = [root / "scripts/with-anv", *options,
+                   build_dir / "tests/vulkan/structures/structures", pattern]
+        done = subprocess.run(command, env={**os.environ, **environment}, cwd=tmp_path, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        assert done.returncode == 0, done.stdout[-4000:]
+        assert "[       OK ]" in done.stdout and "SKIPPED" not in done.stdout
+        return done.stdout
+    return run
+
+
+@pytest.fixture
+def work_of(structures, tmp_path):
+    """Runs tests, and returns the model's counters summed over all submissions."""
+    def run(pattern, **environment):
+        path = tmp_path / "counters"
+        structures(pattern, GRL_MODEL_COUNTERS=str(path), **environment)
+        submissions = [json.loads(line) for line in path.read_text().splitlines()]
+        path.unlink()
+        return {name: sum(each[name] for each in submissions) for name in ("walkers", "stalls")}
+    return run
+
+
+@pytest.mark.parametrize("group", ["build", "update", "copy", "serialize", "secondary", "batch",
+                                   "conditional", "resubmission", "running_out_of_memory"])
+def test_group(structures, group):
+    structures(group + "_*")
+
+
+def test_secondaries_that_anv_would_copy(structures):
+    structures("secondary_*", ANV_DISABLE_SECONDARY_CMD_BUFFER_CALLS="true")
+
+
+@pytest.mark.parametrize("platform", ["dg2", "mtl", "lnl", "bmg", "ptl"])
+@pytest.mark.parametrize("queues", ["gc=1", "gc=0,c=1"])
+def test_recording_and_submitting(structures, platform, queues):
+    batches = structures("recording_*", "--no-op", platform, INTEL_DEBUG="bat",
+                         ANV_QUEUE_OVERRIDE=queues)
+    assert "COMPUTE_WALKER" in batches and "unknown instruction" not in batches
+
+
+def test_dumps_are_files_that_grl_reads(structures, grl, tmp_path):
+    """The test submits one command buffer twice: three builds and an update of 200 triangles."""
+    structures("resubmission_*", INTEL_DEBUG="bvh_blas")
+    files = sorted((tmp_path / "bvh_dump").iterdir(), key=lambda path: int(path.stem[5:]))
+    reports = [json.loads(grl("info", "--json", path).stdout) for path in files]
+    assert [report["triangles"] for report in reports] == [200] + [30, 1500, 1500, 200] * 2
+    assert files[1].read_bytes() != files[5].read_bytes()
+
+
+def test_top_levels_are_dumped_on_request(structures, grl, tmp_path):
+    structures("build_instances_from_pointers", INTEL_DEBUG="bvh_tlas")
+    assert [path.name for path in (tmp_path / "bvh_dump").iterdir()] == ["tlas_0.as"]
+    grl("info", tmp_path / "bvh_dump/tlas_0.as")
+
+
+def test_a_builder_can_be_forced(work_of):
+    walkers = {switch: work_of("copy_compacts", GRL_DEBUG=switch)["walkers"]
+               for switch in ("", "sah", "fast")}
+    assert walkers["sah"] != walkers["fast"] and walkers[""] in (walkers["sah"], walkers["fast"])
+
+
+def test_safe_waits_stall_more(work_of):
+    assert (work_of("secondary_builds", GRL_DEBUG="safe-waits")["stalls"] >
+            work_of("secondary_builds")["stalls"])
