@@ -27,7 +27,10 @@ noop_shim=src/intel/tools/libintel_noop_drm_shim.so
 # anv_patch_sets DRIVER
 anv_patch_sets() {
    echo toolchain driver
-   [[ $1 != grl ]] || echo anv
+   case $1 in
+   grl) echo anv ;;
+   stock) echo stock ;;
+   esac
 }
 
 # anv_patches_key DRIVER
