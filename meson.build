@@ -47,6 +47,7 @@ mesa_archives = []
 foreach archive : [
   'intel/decoder/libintel_decoder_brw', 'intel/compiler/libintel_compiler',
   'intel/common/libintel_common', 'intel/isl/libisl', 'intel/dev/libintel_dev',
+  'intel/isl/libisl_tiled_memcpy', 'intel/isl/libisl_tiled_memcpy_sse41',
   'compiler/nir/libnir', 'compiler/libcompiler', 'util/libmesa_util', 'util/libmesa_util_sse41',
   'util/blake3/libblake3', 'c11/impl/libmesa_util_c11',
 ]

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The C library's functions that we stand in for. Mesa's shim hides every real DRM
+ * device, so whatever is sent to one is for the model.
+ */
+
+/* Or mmap would be another name for mmap64. */
+#undef _FILE_OFFSET_BITS
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "shim.h"
+
+#define DRM_MAJOR 226
+
+pthread_mutex_t shim_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int
+refuse_sharing(UNUSED void *argument)
+{
+   return EOPNOTSUPP;
+}
+
+static int (*const handlers[_IOC_NRMASK + 1])(void *argument) = {
+   [_IOC_NR(DRM_IOCTL_I915_GEM_CREATE)] = buffer_create,
+   [_IOC_NR(DRM_IOCTL_I915_GEM_CREATE_EXT)] = buffer_create,
+   [_IOC_NR(DRM_IOCTL_I915_GEM_USERPTR)] = buffer_wrap_user_memory,
+   [_IOC_NR(DRM_IOCTL_I915_GEM_MMAP_OFFSET)] = buffer_get_mmap_offset,
+   [_IOC_NR(DRM_IOCTL_GEM_CLOSE)] = buffer_close,
+   [_IOC_NR(DRM_IOCTL_I915_GEM_CONTEXT_CREATE)] = context_create,
+   [_IOC_NR(DRM_IOCTL_I915_GEM_CONTEXT_DESTROY)] = context_destroy,
+   [_IOC_NR(DRM_IOCTL_I915_GEM_EXECBUFFER2)] = context_execute,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_CREATE)] = syncobj_create,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_DESTROY)] = syncobj_destroy,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_RESET)] = syncobj_reset,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_SIGNAL)] = syncobj_signal,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_WAIT)] = syncobj_wait,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_TIMELINE_SIGNAL)] = syncobj_timeline_signal,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT)] = syncobj_timeline_wait,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_QUERY)] = syncobj_query,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_TRANSFER)] = syncobj_transfer,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD)] = refuse_sharing,
+   [_IOC_NR(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE)] = refuse_sharing,
+};
+
+/* Mesa's shim refuses these questions too, but complains on standard error. */
+static bool
+asks_for_absent_feature(unsigned long request, const void *argument)
+{
+   if (request == DRM_IOCTL_I915_GETPARAM)
+      return ((const struct drm_i915_getparam *)argument)->param == I915_PARAM_PXP_STATUS;
+   if (request != DRM_IOCTL_I915_QUERY)
+      return false;
+
+   const struct drm_i915_query *query = argument;
+   const struct drm_i915_query_item *item = user_pointer(query->items_ptr);
+   return query->num_items == 1 && (item->query_id == DRM_I915_QUERY_HWCONFIG_BLOB ||
+                                    item->query_id == DRM_I915_QUERY_GUC_SUBMISSION_VERSION);
+}
+
+PUBLIC int
+ioctl(int fd, unsigned long request, ...)
+{
+   va_list arguments;
+   va_start(arguments, request);
+   void *argument = va_arg(arguments, void *);
+   va_end(arguments);
+
+   if (asks_for_absent_feature(request, argument)) {
+      errno = EINVAL;
+      return -1;
+   }
+
+   if (_IOC_TYPE(request) != DRM_IOCTL_BASE || !handlers[_IOC_NR(request)]) {
+      __typeof__(ioctl) *next = dlsym(RTLD_NEXT, "ioctl");
+      return next(fd, request, argument);
+   }
+
+   pthread_mutex_lock(&shim_lock);
+   const int error = handlers[_IOC_NR(request)](argument);
+   pthread_mutex_unlock(&shim_lock);
+
+   if (!error)
+      return 0;
+   errno = error;
+   return -1;
+}
+
+static bool
+is_drm_device(int fd)
+{
+   struct stat status;
+   return fd >= 0 && fstat(fd, &status) == 0 && S_ISCHR(status.st_mode) &&
+          major(status.st_rdev) == DRM_MAJOR;
+}
+
+PUBLIC void *
+mmap64(void *addr, size_t len, int prot, int flags, int fd, off64_t offset)
+{
+   __typeof__(mmap64) *next = dlsym(RTLD_NEXT, "mmap64");
+   return next(addr, len, prot, flags, is_drm_device(fd) ? buffer_file() : fd, offset);
+}
+
+PUBLIC void *
+mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
+{
+   return mmap64(addr, len, prot, flags, fd, offset);
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A library to preload ahead of Mesa's no-op drm-shim. That one describes a DG2;
+ * this one keeps its memory and its fences, and runs its batches on the model.
+ *
+ * Each handler takes its ioctl's argument and returns 0 or an errno.
+ */
+
+#pragma once
+
+#include <pthread.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "drm-uapi/i915_drm.h"
+#include "util/u_dynarray.h"
+
+/* Held by every handler. */
+extern pthread_mutex_t shim_lock;
+
+/* Objects by handle. 0 is no handle. */
+struct handle_table {
+   struct util_dynarray objects;
+   struct util_dynarray free_handles;
+};
+
+/* A zeroed object, or NULL. */
+void *handle_create(struct handle_table *table, size_t size_B, uint32_t *handle);
+void *handle_lookup(const struct handle_table *table, uint32_t handle);
+int handle_destroy(struct handle_table *table, uint32_t handle);
+
+struct buffer_object {
+   void *map;
+   uint64_t size_B;
+   uint64_t file_offset; /* 0 for the user's own memory */
+};
+
+const struct buffer_object *buffer_lookup(uint32_t handle);
+int buffer_create(void *argument);
+int buffer_wrap_user_memory(void *argument);
+int buffer_get_mmap_offset(void *argument);
+int buffer_close(void *argument);
+
+/* The file that those offsets are in. */
+int buffer_file(void);
+
+int context_create(void *argument);
+int context_destroy(void *argument);
+int context_execute(void *argument);
+
+int syncobj_create(void *argument);
+int syncobj_destroy(void *argument);
+int syncobj_reset(void *argument);
+int syncobj_signal(void *argument);
+int syncobj_wait(void *argument);
+int syncobj_timeline_signal(void *argument);
+int syncobj_timeline_wait(void *argument);
+int syncobj_query(void *argument);
+int syncobj_transfer(void *argument);
+
+/* The point is 0 for a binary one. */
+int syncobj_signal_point(uint32_t handle, uint64_t point);
+
+static inline void *
+user_pointer(uint64_t address)
+{
+   return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}

@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The sources are Mesa's gen125.xml, isl_surface_state.c and docs/isl/tiling.rst. */
+
+#include "image.h"
+
+#include <string.h>
+
+#include "compiler/brw_eu_defines.h"
+#include "util/bitscan.h"
+
+#define SURFACE_STATE_B 64
+
+/* The fields of RENDER_SURFACE_STATE, as a dword and its bits. */
+#define TILE_MODE(state)         GET_BITS((state)[0], 13, 12)
+#define FORMAT(state)            GET_BITS((state)[0], 26, 18)
+#define TYPE(state)              GET_BITS((state)[0], 31, 29)
+#define QPITCH(state)            GET_BITS((state)[1], 14, 0)
+#define WIDTH(state)             GET_BITS((state)[2], 13, 0)
+#define HEIGHT(state)            GET_BITS((state)[2], 29, 16)
+#define PITCH(state)             GET_BITS((state)[3], 17, 0)
+#define DEPTH(state)             GET_BITS((state)[3], 31, 21)
+#define SAMPLES_LOG2(state)      GET_BITS((state)[4], 5, 3)
+#define FIRST_LAYER(state)       GET_BITS((state)[4], 28, 18)
+#define MIP_COUNT(state)         GET_BITS((state)[5], 3, 0)
+#define MIN_LOD(state)           GET_BITS((state)[5], 7, 4)
+#define Y_OFFSET(state)          GET_BITS((state)[5], 23, 21)
+#define X_OFFSET(state)          GET_BITS((state)[5], 31, 25)
+#define AUX_MODE(state)          GET_BITS((state)[6], 2, 0)
+#define CHANNEL_SELECT(state, c) ((state)[7] >> (25 - 3 * (c)) & 7)
+
+enum tile_mode {
+   TILE_LINEAR = 0,
+   TILE_4 = 3,
+};
+
+#define TILE_WIDTH_B 128
+#define TILE_ROWS    32
+
+static const uint32_t *
+surface_state(struct eu_thread *thread, const struct eu_message *message)
+{
+   const unsigned index = GET_BITS(message->desc, 7, 0);
+   if (index != GFX9_BTI_BINDLESS)
+      return eu_bound_surface_state(thread, index);
+
+   const uint64_t slot = message->ex_desc >> (message->ex_bso ? 6 : 12);
+   return eu_fetch(thread, eu_walker(thread)->state.bindless_surface_base + slot * SURFACE_STATE_B,
+                   SURFACE_STATE_B);
+}
+
+/* Whether isl_color_value_pack() and isl_color_value_unpack() know it. */
+static bool
+is_plain_format(enum isl_format format)
+{
+   if (!isl_format_is_valid(format))
+      return false;
+
+   const struct isl_format_layout *layout = isl_format_get_layout(format);
+   for (unsigned i = 0; i < ARRAY_SIZE(layout->channels_array); i++) {
+      const struct isl_channel_layout channel = layout->channels_array[i];
+      if (channel.bits > 32 ||
+          !(BITFIELD_BIT(channel.type) & (1 << ISL_VOID | 1 << ISL_UNORM | 1 << ISL_SNORM |
+                                          1 << ISL_SFLOAT | 1 << ISL_UINT | 1 << ISL_SINT)))
+         return false;
+   }
+   return layout->bpb >= 8 && layout->txc == ISL_TXC_NONE && !isl_format_is_yuv(format) &&
+          !layout->channels.p.bits;
+}
+
+static const char *
+unimplemented_feature(const uint32_t *state)
+{
+   if (TYPE(state) == IMAGE_BUFFER)
+      return NULL;
+   if (TYPE(state) > IMAGE_3D)
+      return "a cube image";
+   if (TILE_MODE(state) != TILE_LINEAR && TILE_MODE(state) != TILE_4)
+      return "an image that is neither linear nor Tile4";
+   if (AUX_MODE(state))
+      return "a compressed image (set INTEL_DEBUG=noccs)";
+   if (SAMPLES_LOG2(state))
+      return "a multisampled image";
+   if (MIN_LOD(state))
+      return "an image's smaller levels";
+   return NULL;
+}
+
+static void
+decode_extent(const uint32_t *state, struct image *image)
+{
+   if (image->type == IMAGE_BUFFER) {
+      image->size[0] = (DEPTH(state) << 21 | HEIGHT(state) << 7 | WIDTH(state)) + 1;
+      return;
+   }
+
+   const unsigned layer = image->type == IMAGE_1D ? 1 : 2;
+   image->size[0] = WIDTH(state) + 1;
+   image->size[1] = HEIGHT(state) + 1;
+   image->size[layer] = DEPTH(state) + 1;
+   image->first[0] = X_OFFSET(state) * 4;
+   image->first[1] = Y_OFFSET(state) * 4;
+   image->first[layer] = FIRST_LAYER(state);
+   image->layer_pitch = QPITCH(state) * 4;
+}
+
+struct image
+image_of_message(struct eu_thread *thread, const struct eu_message *message)
+{
+   const uint32_t *state = surface_state(thread, message);
+   struct image image = {
+      .type = TYPE(state),
+      .format = FORMAT(state),
+      .levels = MIP_COUNT(state) + 1,
+      .address = (uint64_t)state[9] << 32 | state[8],
+      .tiled = TILE_MODE(state) == TILE_4,
+      .pitch_B = PITCH(state) + 1,
+   };
+   for (unsigned c = 0; c < 4; c++)
+      image.swizzle[c] = CHANNEL_SELECT(state, c);
+   if (image.type == IMAGE_NULL)
+      return image;
+
+   const char *feature = unimplemented_feature(state);
+   if (feature)
+      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "%s", feature);
+
+   decode_extent(state, &image);
+   if (is_plain_format(image.format))
+      image.texel_B = isl_format_get_layout(image.format)->bpb / 8;
+   return image;
+}
+
+/* From the lowest, the bits of an offset in a tile are x0-x3 y0 y1 x4 x5 y2 x6 y3 y4. */
+static uint64_t
+tile4_offset(uint32_t x_B, uint64_t y, uint32_t pitch_B)
+{
+   const uint64_t tile = y / TILE_ROWS * (pitch_B / TILE_WIDTH_B) + x_B / TILE_WIDTH_B;
+   return tile * TILE_WIDTH_B * TILE_ROWS | (x_B & 0xf) | (y & 0x3) << 4 | (x_B & 0x30) << 2 |
+          (y & 0x4) << 6 | (x_B & 0x40) << 3 | (y & 0x18) << 7;
+}
+
+bool
+image_locate(const struct image *image, const uint32_t coordinates[3], uint64_t *address)
+{
+   const unsigned dimensions = image->type == IMAGE_BUFFER ? 1 : image->type == IMAGE_1D ? 2 : 3;
+   uint64_t at[3] = {0};
+   for (unsigned i = 0; i < dimensions; i++) {
+      if (coordinates[i] >= image->size[i])
+         return false;
+      at[i] = image->first[i] + coordinates[i];
+   }
+
+   const uint64_t row = at[1] + at[2] * image->layer_pitch;
+   *address = image->address;
+   if (image->type == IMAGE_BUFFER)
+      *address += at[0] * image->pitch_B;
+   else if (image->type == IMAGE_1D)
+      *address += (at[0] + at[1] * image->layer_pitch) * image->texel_B;
+   else if (image->tiled)
+      *address += tile4_offset(at[0] * image->texel_B, row, image->pitch_B);
+   else
+      *address += at[0] * image->texel_B + row * image->pitch_B;
+   return true;
+}
+
+static void
+require_plain_format(struct eu_thread *thread, const struct image *image)
+{
+   if (!image->texel_B)
+      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "texels of surface format 0x%x", image->format);
+}
+
+union isl_color_value
+image_read(struct eu_thread *thread, const struct image *image, const uint32_t coordinates[3])
+{
+   union isl_color_value color = {0};
+   if (image->type == IMAGE_NULL)
+      return color;
+   require_plain_format(thread, image);
+
+   uint32_t texel[4] = {0};
+   uint64_t address;
+   if (image_locate(image, coordinates, &address))
+      memcpy(texel, eu_read(thread, address, image->texel_B), image->texel_B);
+   isl_color_value_unpack(&color, image->format, texel);
+   return color;
+}
+
+void
+image_write(struct eu_thread *thread, const struct image *image, const uint32_t coordinates[3],
+            const union isl_color_value *color)
+{
+   uint64_t address;
+   if (!image_locate(image, coordinates, &address))
+      return;
+   require_plain_format(thread, image);
+
+   uint32_t texel[4];
+   isl_color_value_pack(color, image->format, texel);
+   memcpy(eu_write(thread, address, image->texel_B), texel, image->texel_B);
+}

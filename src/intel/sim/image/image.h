@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Typed surfaces: buffers of texels, and the first level of linear and Tile4 images. */
+
+#pragma once
+
+#include "eu_message.h"
+#include "isl/isl.h"
+
+enum image_type {
+   IMAGE_1D = 0,
+   IMAGE_2D = 1,
+   IMAGE_3D = 2,
+   IMAGE_BUFFER = 4,
+   IMAGE_NULL = 7,
+};
+
+/* A RENDER_SURFACE_STATE. */
+struct image {
+   enum image_type type;
+   enum isl_format format;
+   enum isl_channel_select swizzle[4];
+   uint32_t size[3]; /* along each coordinate; the last that the type has picks the layer */
+   uint32_t levels;
+
+   uint64_t address;
+   bool tiled;
+   uint32_t texel_B;
+   uint32_t pitch_B;     /* between rows, or between a buffer's texels */
+   uint32_t layer_pitch; /* in rows; in texels for IMAGE_1D */
+   uint32_t first[3];    /* where the view starts */
+};
+
+/* The surface that a sampler or data port message names. */
+struct image image_of_message(struct eu_thread *thread, const struct eu_message *message);
+
+/* False if the coordinates lie outside the image. */
+bool image_locate(const struct image *image, const uint32_t coordinates[3], uint64_t *address);
+
+/* Outside the image, a read gives zeros and a write does nothing. */
+union isl_color_value image_read(struct eu_thread *thread, const struct image *image,
+                                 const uint32_t coordinates[3]);
+void image_write(struct eu_thread *thread, const struct image *image, const uint32_t coordinates[3],
+                 const union isl_color_value *color);

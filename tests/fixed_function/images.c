@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Typed surfaces, against the states and the tiling of Mesa's isl. */
+
+#include <stdalign.h>
+#include <string.h>
+
+#include "compiler/brw_eu_defines.h"
+#include "dev/intel_device_info.h"
+
+#include "fake_thread.h"
+#include "image/image.h"
+
+enum {
+   WIDTH = 70,
+   HEIGHT = 37,
+   LAYERS = 3,
+   MEMORY_B = 1 << 18
+};
+
+static struct intel_device_info devinfo;
+static struct isl_device isl;
+static alignas(1 << 16) char memory[MEMORY_B];
+static uint32_t surface_state[16];
+
+static int
+init_isl(UNUSED void **state)
+{
+   assert_true(
+      intel_get_device_info_from_pci_id(intel_device_name_to_pci_device_id("dg2"), &devinfo));
+   isl_device_init(&isl, &devinfo);
+   fake.walker.state.bindless_surface_base = (uintptr_t)surface_state;
+   return 0;
+}
+
+static struct isl_surf
+describe(enum isl_tiling tiling, unsigned first_layer)
+{
+   struct isl_surf surf;
+   const bool fits =
+      isl_surf_init(&isl, &surf, .dim = ISL_SURF_DIM_2D, .format = ISL_FORMAT_R32_UINT,
+                    .width = WIDTH, .height = HEIGHT, .depth = 1, .levels = 1, .array_len = LAYERS,
+                    .samples = 1, .usage = ISL_SURF_USAGE_STORAGE_BIT, .tiling_flags = 1 << tiling);
+   assert_true(fits);
+
+   const struct isl_view view = {
+      .usage = ISL_SURF_USAGE_STORAGE_BIT,
+      .format = surf.format,
+      .levels = 1,
+      .base_array_layer = first_layer,
+      .array_len = LAYERS - first_layer,
+      .swizzle = ISL_SWIZZLE_IDENTITY,
+   };
+   isl_surf_fill_state(&isl, surface_state, .surf = &surf, .view = &view,
+                       .address = (uintptr_t)memory, .mocs = isl.mocs.internal);
+   return surf;
+}
+
+static struct image
+described_image(void)
+{
+   return image_of_message(&fake, &(struct eu_message){.desc = GFX9_BTI_BINDLESS});
+}
+
+static void
+tile4_texels_lie_where_isl_puts_them(UNUSED void **state)
+{
+   const struct isl_surf surf = describe(ISL_TILING_4, 1);
+   const unsigned layer_rows = isl_surf_get_array_pitch_el_rows(&surf);
+   const unsigned row_texels = surf.row_pitch_B / 4;
+   assert_in_range(surf.size_B, 1, MEMORY_B);
+
+   static uint32_t linear[MEMORY_B / 4];
+   for (unsigned i = 0; i < ARRAY_SIZE(linear); i++)
+      linear[i] = i;
+   isl_memcpy_linear_to_tiled(0, surf.row_pitch_B, 0, surf.size_B / surf.row_pitch_B, memory,
+                              (char *)linear, surf.row_pitch_B, (int)surf.row_pitch_B, false,
+                              ISL_TILING_4, ISL_MEMCPY);
+
+   const struct image image = described_image();
+   for (unsigned i = 0; i < WIDTH * HEIGHT * (LAYERS - 1); i++) {
+      const uint32_t at[3] = {i % WIDTH, i / WIDTH % HEIGHT, i / WIDTH / HEIGHT};
+      assert_int_equal(image_read(&fake, &image, at).u32[0],
+                       ((at[2] + 1) * layer_rows + at[1]) * row_texels + at[0]);
+   }
+}
+
+static void
+nothing_is_touched_outside_an_image(UNUSED void **state)
+{
+   describe(ISL_TILING_LINEAR, 0);
+   memset(memory, 1, sizeof(memory));
+
+   const struct image image = described_image();
+   const uint32_t outside[][3] = {{WIDTH, 0, 0}, {0, HEIGHT, 0}, {0, 0, LAYERS}, {-1, 1, 0}};
+   for (unsigned i = 0; i < ARRAY_SIZE(outside); i++) {
+      assert_int_equal(image_read(&fake, &image, outside[i]).u32[0], 0);
+      image_write(&fake, &image, outside[i], &(union isl_color_value){0});
+   }
+   assert_null(memchr(memory, 0, sizeof(memory)));
+}
+
+static void
+another_tiling_is_a_fault(UNUSED void **state)
+{
+   describe(ISL_TILING_X, 0);
+   assert_faults(described_image(), "neither linear nor Tile4");
+}
+
+int
+main(void)
+{
+   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(tile4_texels_lie_where_isl_puts_them),
+      cmocka_unit_test(nothing_is_touched_outside_an_image),
+      cmocka_unit_test(another_tiling_is_a_fault),
+   };
+   return cmocka_run_group_tests(tests, init_isl, NULL);
+}

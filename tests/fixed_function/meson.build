@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: MIT
+
+# These take the units' own sources, with fake_thread.c for the rest of the model.
+sim_folder = '../../src/intel/sim'
+foreach name, sources : {
+  'ray_unit' : [sim_folder / 'rt/rt_intersect.c', sim_folder / 'rt/rt_traverse.c'],
+  'images' : [sim_folder / 'image/image.c'],
+}
+  test(
+    name,
+    executable(
+      name, name + '.c', 'fake_thread.c', sources,
+      include_directories : include_directories(sim_folder),
+      dependencies : [dep_cmocka, idep_mesa],
+    ),
+    suite : 'fixed_function',
+  )
+endforeach
