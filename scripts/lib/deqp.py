@@ -26,7 +26,7 @@ MAX_CASES_A_PROCESS = 250
 
 PASSED = {"Pass", "QualityWarning", "CompatibilityWarning"}
 CASE_START = re.compile(r"Test case '(.*)'\.\.$")
-CASE_END = re.compile(rf"  ({'|'.join(PASSED)}|Fail|NotSupported|Waiver|\w+Error|DeviceLost) \((.*)")
+CASE_END = re.compile(r"  (Pass|Fail|NotSupported|Waiver|DeviceLost|\w+Warning|\w+Error) \((.*)")
 
 
 class Error(Exception):
