@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: MIT
+"""scripts/deqp, on a stand-in for deqp-vk whose cases do what their names say."""
+
+import subprocess
+
+import pytest
+
+STAND_IN = """#!/usr/bin/python3
+import os, sys
+if "--deqp-runmode=stdout-caselist" in sys.argv:
+    print("GROUP: dEQP-VK.many\\nTEST: dEQP-VK.many.a.Pass\\nTEST: dEQP-VK.many.b.Pass")
+    sys.exit()
+for case in open("cases").read().split():
+    action = case.split(".")[-1]
+    if action != "unknown":
+        print(f"Test case '{case}'..", flush=True)
+        if action == "abort":
+            os.abort()
+        while action == "spin":
+            pass
+        print(f"  {action} (as asked)", flush=True)
+"""
+
+
+@pytest.fixture
+def deqp(root, tmp_path):
+    binary = tmp_path / "deqp vk"
+    binary.write_text(STAND_IN)
+    binary.chmod(0o755)
+
+    def run(cases, *options):
+        (tmp_path / "list").write_bytes(cases.encode())
+        return subprocess.run([root / "scripts/deqp", binary, tmp_path / "list", *options],
+                              capture_output=True, text=True)
+    return run
+
+
+def test_a_list_may_have_patterns_comments_and_crlf(deqp):
+    done = deqp("\ufeff# ours\r\n\r\n dEQP-VK.many.* # both\r\ndEQP-VK.one.NotSupported\r\n")
+    assert done.returncode == 0, done.stderr
+    assert "3 cases with grl: 2 passed, 1 not supported;" in done.stdout
+
+
+def test_the_run_goes_on_after_a_crash_and_a_hang(deqp, tmp_path):
+    statuses = {"abort": "Crash", "spin": "Timeout", "Fail": "Fail", "unknown": "Missing",
+                "Pass": "Pass"}
+    done = deqp("".join(f"dEQP-VK.{action}\n" for action in statuses),
+                "--jobs=1", "--timeout=1", "--results", tmp_path / "results")
+    assert done.returncode == 1
+    assert "4 failed, 1 passed;" in done.stdout
+    assert (tmp_path / "results").read_text().splitlines() == [
+        f"dEQP-VK.{action} {status}" for action, status in statuses.items()]
+
+
+@pytest.mark.parametrize("cases, message", [
+    ("dEQP-VK.a,b", "is not a case's name"),
+    ("dEQP-VK.none.*", "has no case like dEQP-VK.none.*"),
+    ("# nothing", "no case to run"),
+])
+def test_a_bad_list_is_refused(deqp, cases, message):
+    done = deqp(cases)
+    assert done.returncode == 1 and message in done.stderr
