@@ -35,9 +35,14 @@ def work_of(structures, tmp_path):
 
 
 @pytest.mark.parametrize("group", ["build", "update", "copy", "serialize", "secondary", "batch",
-                                   "conditional", "resubmission", "running_out_of_memory"])
+                                   "conditional", "resubmission", "running_out_of_memory",
+                                   "pipeline", "image", "fence", "queue"])
 def test_group(structures, group):
     structures(group + "_*")
+
+
+def test_a_fault_loses_the_device_and_says_why(structures):
+    assert "the software GPU stopped: " in structures("lost_device_*")
 
 
 def test_secondaries_that_anv_would_copy(structures):

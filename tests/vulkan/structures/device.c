@@ -12,6 +12,7 @@
 
 VkPhysicalDevice physical_device;
 VkDevice device;
+VkQueue queue;
 bool has_indirect_builds;
 
 struct object {
@@ -22,7 +23,6 @@ struct object {
 
 static VkInstance instance;
 static VkDebugUtilsMessengerEXT messenger;
-static VkQueue queue;
 static unsigned layer_messages;
 static struct util_dynarray objects, buffers;
 
@@ -74,8 +74,12 @@ open_device(UNUSED void **state)
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT};
    VkPhysicalDeviceRayTracingMaintenance1FeaturesKHR maintenance = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_MAINTENANCE_1_FEATURES_KHR, &conditions};
+   VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, &maintenance};
+   VkPhysicalDeviceTimelineSemaphoreFeatures timelines = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, &pipelines};
    VkPhysicalDeviceRayQueryFeaturesKHR queries = {
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR, &maintenance};
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR, &timelines};
    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &queries};
    VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
@@ -91,6 +95,7 @@ open_device(UNUSED void **state)
       VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
       VK_KHR_RAY_QUERY_EXTENSION_NAME,
       VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME,
+      VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME,
       VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME,
    };
    const VkDeviceQueueCreateInfo queue_info = {
@@ -144,6 +149,9 @@ destroy_object(const struct object *object)
    case VK_OBJECT_TYPE_EVENT:
       vkDestroyEvent(device, object->handle, NULL);
       break;
+   case VK_OBJECT_TYPE_IMAGE:
+      vkDestroyImage(device, object->handle, NULL);
+      break;
    case VK_OBJECT_TYPE_QUERY_POOL:
       vkDestroyQueryPool(device, object->handle, NULL);
       break;
@@ -190,7 +198,7 @@ test_memory(size_t size_B)
    return memory;
 }
 
-static VkDeviceMemory
+VkDeviceMemory
 allocate_mappable(VkMemoryRequirements needs)
 {
    VkPhysicalDeviceMemoryProperties properties;
@@ -219,6 +227,7 @@ create_buffer(size_t size_B, const void *data)
       .size = size_B + GUARD_B,
       .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR |
                VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
                VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR,

@@ -20,6 +20,7 @@
 
 extern VkPhysicalDevice physical_device;
 extern VkDevice device;
+extern VkQueue queue;
 extern bool has_indirect_builds;
 
 int open_device(void **state);
@@ -33,6 +34,8 @@ int end_test(void **state);
 /* Zeroed memory, and objects, that last until the end of the test. */
 void *test_memory(size_t size_B);
 void destroy_later(VkObjectType type, void *handle);
+
+VkDeviceMemory allocate_mappable(VkMemoryRequirements needs);
 
 #define POISON 0xcd
 

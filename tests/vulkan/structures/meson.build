@@ -1,16 +1,20 @@
 # SPDX-License-Identifier: MIT
 
-trace_spv = custom_target(
-  input : 'trace.comp',
-  output : 'trace_spv.h',
-  command : [find_program('glslangValidator'), '--quiet', '--target-env', 'vulkan1.2',
-             '--vn', 'trace_spv', '-o', '@OUTPUT@', '@INPUT@'],
-)
+shaders = []
+foreach stage : ['comp', 'rgen', 'rmiss', 'rchit', 'rahit', 'rint', 'rcall']
+  shaders += custom_target(
+    input : stage == 'comp' ? 'trace.comp' : 'pipeline.glsl',
+    output : stage + '_spv.h',
+    depend_files : 'rays.glsl',
+    command : [find_program('glslangValidator'), '--quiet', '--target-env', 'vulkan1.2',
+               '-S', stage, '-D' + stage, '--vn', stage + '_spv', '-o', '@OUTPUT@', '@INPUT@'],
+  )
+endforeach
 
 # test_structures.py runs it under scripts/with-anv.
 executable(
   'structures',
-  'brute_force.c', 'builds.c', 'command_buffers.c', 'copies.c', 'device.c', 'main.c', 'rays.c',
-  'structure.c', trace_spv,
+  'brute_force.c', 'builds.c', 'command_buffers.c', 'copies.c', 'device.c', 'images.c', 'main.c',
+  'pipelines.c', 'queues.c', 'rays.c', 'structure.c', shaders,
   dependencies : [dep_cmocka, idep_mesa, dependency('vulkan')],
 )

@@ -2,37 +2,44 @@
 
 #include "rays.h"
 
-#include "trace_spv.h"
+#include "comp_spv.h"
 
 #define GROUP_SIZE 16
 
-/* As in trace.comp. */
+/* As in rays.glsl. */
 struct constants {
    VkDeviceAddress structure, rays, hits, boxes;
 };
 
-static VkPipelineLayout layout;
+static VkPipelineLayout query_layout;
 static VkPipeline pipeline;
 
-void
-create_ray_pipeline(void)
+VkPipelineLayout
+create_ray_layout(VkShaderStageFlags stages)
 {
    const VkPipelineLayoutCreateInfo layout_info = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
       .pushConstantRangeCount = 1,
-      .pPushConstantRanges =
-         &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct constants)},
+      .pPushConstantRanges = &(VkPushConstantRange){stages, 0, sizeof(struct constants)},
    };
+   VkPipelineLayout layout;
    CHECK(vkCreatePipelineLayout(device, &layout_info, NULL, &layout));
+   return layout;
+}
+
+void
+create_ray_pipeline(void)
+{
+   query_layout = create_ray_layout(VK_SHADER_STAGE_COMPUTE_BIT);
 
    const VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                          .codeSize = sizeof(trace_spv), .pCode = trace_spv};
+                                          .codeSize = sizeof(comp_spv), .pCode = comp_spv};
    VkComputePipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
       .stage.stage = VK_SHADER_STAGE_COMPUTE_BIT,
       .stage.pName = "main",
-      .layout = layout,
+      .layout = query_layout,
    };
    CHECK(vkCreateShaderModule(device, &code, NULL, &info.stage.module));
    CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
@@ -43,11 +50,12 @@ void
 destroy_ray_pipeline(void)
 {
    vkDestroyPipeline(device, pipeline, NULL);
-   vkDestroyPipelineLayout(device, layout, NULL);
+   vkDestroyPipelineLayout(device, query_layout, NULL);
 }
 
 struct rays *
-bind_rays(VkCommandBuffer commands, const struct structure *top)
+push_rays(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
+          const struct structure *top)
 {
    struct rays *rays = test_memory(sizeof(*rays));
    rays->rays = create_buffer(RAY_COUNT * sizeof(struct ray), NULL);
@@ -60,10 +68,15 @@ bind_rays(VkCommandBuffer commands, const struct structure *top)
       if (top->bottoms[i]->boxes)
          constants.boxes = top->bottoms[i]->input.address;
    }
-   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-   vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(constants),
-                      &constants);
+   vkCmdPushConstants(commands, layout, stages, 0, sizeof(constants), &constants);
    return rays;
+}
+
+struct rays *
+bind_rays(VkCommandBuffer commands, const struct structure *top)
+{
+   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+   return push_rays(commands, query_layout, VK_SHADER_STAGE_COMPUTE_BIT, top);
 }
 
 void

@@ -22,6 +22,11 @@ void destroy_ray_pipeline(void);
 struct rays *bind_rays(VkCommandBuffer commands, const struct structure *top);
 void record_rays(VkCommandBuffer commands);
 
+/* The constants alone, for another pipeline that includes rays.glsl. */
+VkPipelineLayout create_ray_layout(VkShaderStageFlags stages);
+struct rays *push_rays(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
+                       const struct structure *top);
+
 /* Returns how many hit. */
 unsigned compare_hits(const struct rays *rays);
 

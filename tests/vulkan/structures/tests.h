@@ -16,3 +16,4 @@ int start_test(void **state);
 #define TEST(function) cmocka_unit_test_setup_teardown(function, start_test, end_test)
 
 extern const struct test_list build_tests, copy_tests, command_buffer_tests;
+extern const struct test_list pipeline_tests, image_tests, queue_tests;
