@@ -4,7 +4,7 @@ project(
   'grl', 'c',
   version : '1.0.0',
   license : 'MIT',
-  meson_version : '>= 1.1',
+  meson_version : '>= 1.2',
   default_options : ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'werror=true'],
 )
 

@@ -143,9 +143,11 @@ static void
 damaged_refit_table_and_aabbs(struct gpu *gpu)
 {
    const struct patient p = admit(build_geometry(random_aabbs(gpu, 100), UPDATABLE));
-   struct grl_refit_entry *entries = (void *)(p.root + p.header->block_count);
+   uint32_t *leaf_table = (void *)(p.root + p.header->block_count);
+   struct grl_refit_entry *entries = (void *)(leaf_table + (p.header->leaf_count + 15) / 16 * 16);
    struct grl_procedural *leaf = p.leaves;
 
+   REJECTED_ALONE(leaf_table[3] = leaf_table[4], "not in the leaf table");
    REJECTED_ALONE(entries[1].block++, "names block");
    REJECTED_ALONE(entries[1].parent = 1, "its parent");
    REJECTED_ALONE(entries[0].first_inner_child = UINT32_MAX, "past the table");

@@ -108,18 +108,39 @@ check_primitives(struct validator *v, uint32_t *starts, BITSET_WORD *stored)
    return true;
 }
 
+/* As many entries as leaves, so if each leaf is named, none is named twice. */
+static bool
+check_leaf_table(struct validator *v)
+{
+   BITSET_WORD *named = ALLOCATE(BITSET_WORD, BITSET_WORDS(v->header->block_count));
+   for (uint32_t i = 0; i < v->header->leaf_count; i++) {
+      if (v->leaf_table[i] < v->header->block_count)
+         BITSET_SET(named, v->leaf_table[i]);
+   }
+
+   uint32_t leaf = 0;
+   while (leaf < v->leaf_count && BITSET_TEST(named, v->leaves[leaf]))
+      leaf++;
+   free(named);
+   REQUIRE(v, leaf == v->leaf_count, "leaf at block %u: is not in the leaf table", v->leaves[leaf]);
+   return true;
+}
+
 bool
 check_coverage(struct validator *v)
 {
    const struct grl_header *h = v->header;
 
-   /* The instance table has shown that no two leaves have one index. */
+   /* The leaf table has shown that no two leaves have one index. */
    if (h->leaf_type == GRL_BLOCK_INSTANCE) {
       v->result->primitives = v->leaf_count;
       REQUIRE(v, v->leaf_count == h->instance_count, "only %u of %u instances have a leaf",
               v->leaf_count, h->instance_count);
       return true;
    }
+
+   if (v->refit_table && !check_leaf_table(v))
+      return false;
 
    uint32_t *starts = ALLOCATE(uint32_t, h->geometry_count);
    BITSET_WORD *stored = ALLOCATE(BITSET_WORD, BITSET_WORDS(h->primitive_count));

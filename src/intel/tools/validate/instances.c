@@ -193,9 +193,9 @@ check_instance(struct validator *v, uint32_t block, struct content *content)
    REQUIRE(v, index < v->header->instance_count,
            "instance at block %u: has index %u, but there are %u", block, index,
            v->header->instance_count);
-   REQUIRE(v, v->instance_table[index] == block,
-           "instance %u at block %u: the instance table has it at block %u", index, block,
-           v->instance_table[index]);
+   REQUIRE(v, v->leaf_table[index] == block,
+           "instance %u at block %u: the leaf table has it at block %u", index, block,
+           v->leaf_table[index]);
    REQUIRE(v,
            leaf->start_node_and_flags >> GRL_INSTANCE_FLAGS_SHIFT <= HARDWARE_FLAGS &&
               !(leaf->binding_table_offset & SUBTYPE_BITS) &&

@@ -85,9 +85,10 @@ locate_tables(struct validator *v)
    const uint8_t *bytes = (const uint8_t *)h;
    const bool updatable = h->flags & GRL_STRUCTURE_UPDATABLE;
 
-   const uint64_t instances_B = GRL_ROOT_OFFSET_B + (uint64_t)h->block_count * GRL_BLOCK_B;
-   const uint64_t instances_end_B = instances_B + h->instance_count * sizeof(uint32_t);
-   const uint64_t refit_B = align64(instances_end_B, GRL_BLOCK_B);
+   const uint64_t leaves_B = GRL_ROOT_OFFSET_B + (uint64_t)h->block_count * GRL_BLOCK_B;
+   const uint64_t leaves_end_B =
+      leaves_B + (updatable ? h->leaf_count : h->instance_count) * sizeof(uint32_t);
+   const uint64_t refit_B = align64(leaves_end_B, GRL_BLOCK_B);
    const uint64_t refit_end_B =
       refit_B + (updatable ? h->node_count * sizeof(struct grl_refit_entry) : 0);
    const uint64_t end_B = align64(refit_end_B, GRL_BLOCK_B);
@@ -96,10 +97,10 @@ locate_tables(struct validator *v)
            h->size_B, end_B);
 
    v->blocks = bytes + GRL_ROOT_OFFSET_B;
-   v->instance_table = (const void *)(bytes + instances_B);
+   v->leaf_table = (const void *)(bytes + leaves_B);
    v->refit_table = updatable ? (const void *)(bytes + refit_B) : NULL;
 
-   return check_zeros(v, instances_end_B, refit_B, "instance table") &&
+   return check_zeros(v, leaves_end_B, refit_B, "leaf table") &&
           check_zeros(v, refit_end_B, end_B, "refit table");
 }
 

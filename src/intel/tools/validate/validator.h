@@ -47,7 +47,7 @@ struct validator {
    struct validation *result;
    const struct grl_header *header;
    const uint8_t *blocks;
-   const uint32_t *instance_table;
+   const uint32_t *leaf_table;
    const struct grl_refit_entry *refit_table; /* NULL unless updatable */
 
    struct geometry *geometries;      /* NULL without inputs */

@@ -36,6 +36,7 @@ describe_job(const struct grl_item *item, uint64_t geometries, bool fast)
    return (struct grl_job){
       .structure = structure,
       .progress = scratch,
+      .gathered = scratch,
       .leaves = scratch + layout.leaves_B,
       .nodes = scratch + layout.nodes_B,
       .node_boxes = scratch + layout.node_boxes_B,
@@ -119,15 +120,14 @@ record_sah(struct grl_batch *batch, uint64_t call, uint64_t counters, const stru
 }
 
 static void
-record_fast(struct grl_batch *batch, uint64_t call, uint64_t jobs, const struct grl_item *items,
-            uint32_t first, uint32_t count)
+record_fast(struct grl_batch *batch, uint64_t call, const struct grl_item *items, uint32_t first,
+            uint32_t count)
 {
    const struct grl_spread by_tile = spread_leaves(batch, items + first, count, GRL_SORT_TILE);
-   jobs += first * sizeof(struct grl_job);
 
-   grl_fast_morton_codes(batch, jobs, by_tile);
+   grl_fast_morton_codes(batch, call, first, by_tile);
    for (uint32_t pass = 0; pass < GRL_SORT_PASSES; pass++)
-      grl_fast_sort_pass(batch, jobs, by_tile, pass);
+      grl_fast_sort_pass(batch, call, first, by_tile, pass);
    grl_fast_cluster(batch, call, first, spread_leaves(batch, items + first, count, GRL_FLAT_GROUP));
 }
 
@@ -176,7 +176,7 @@ grl_record_builds(struct grl_batch *batch, const struct grl_item *items, uint32_
    if (sah_count > 0)
       record_sah(batch, call.address, counters + offsetof(struct counters, sah), items, sah_count);
    if (sah_count < count)
-      record_fast(batch, call.address, jobs.address, items, sah_count, count - sah_count);
+      record_fast(batch, call.address, items, sah_count, count - sah_count);
    for (uint32_t t = GRL_TIERS; t-- > 0;) {
       if (tiers[t].max_roots > 0)
          grl_build_collapse(batch, call.address, t,

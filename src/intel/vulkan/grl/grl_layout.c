@@ -50,7 +50,7 @@ grl_get_layout(const struct grl_shape *shape)
    uint64_t *end_B = &layout.sizes.structure_B;
    *end_B = GRL_ROOT_OFFSET_B;
    append(end_B, blocks, GRL_BLOCK_B);
-   append(end_B, instances, sizeof(uint32_t));
+   append(end_B, refit_entries ? leaves : instances, sizeof(uint32_t));
    append(end_B, refit_entries, sizeof(struct grl_refit_entry));
 
    /* The root's block is written while these are in use. They take less than

@@ -15,6 +15,7 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
    const struct grl_allocation geometries = grl_allocate(
       batch, GRL_MEMORY_TABLE, grl_count_geometries(items, count), sizeof(struct grl_geometry));
    struct grl_spreader by_node = grl_spreader_create(batch, count);
+   struct grl_spreader by_leaf = grl_spreader_create(batch, count);
    if (batch->out_of_memory)
       return;
 
@@ -26,19 +27,22 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
       const uint64_t scratch = build->info->scratchData.deviceAddress;
       ((struct grl_update *)updates.map)[i] = (struct grl_update){
          .structure = build->destination,
+         .counts = build->destination,
          .source = build->source,
          .node_boxes = scratch,
          .leaf_boxes = scratch + layout.leaf_boxes_B,
          .geometries = geometries.address + described * sizeof(struct grl_geometry),
          .geometry_count = build->info->geometryCount,
+         .max_leaves = items[i].shape.max_primitives,
          .max_nodes = layout.max_nodes,
       };
       for (uint32_t g = 0; g < build->info->geometryCount; g++)
          ((struct grl_geometry *)geometries.map)[described++] = grl_describe_geometry(build, g, i);
 
       grl_spreader_add(&by_node, DIV_ROUND_UP(layout.max_nodes, GRL_FLAT_GROUP));
+      grl_spreader_add(&by_leaf, DIV_ROUND_UP(items[i].shape.max_primitives, GRL_FLAT_GROUP));
       any_copied |= build->source != build->destination;
       any_large |= layout.max_nodes > GRL_FLAT_GROUP;
    }
-   grl_update_refit(batch, updates.address, by_node.spread, any_copied, any_large);
+   grl_update_refit(batch, updates.address, by_leaf.spread, by_node.spread, any_copied, any_large);
 }

@@ -23,13 +23,6 @@ grl_metakernel_files = [
 # A kernel that uses scratch memory fails the build unless it is here, as
 # 'file.cl' : ['--allow-scratch', 'kernel', 'the reason'].
 grl_kernel_options = {
-  'collapse.cl' : ['--allow-scratch', 'collapse_tier', 'too many live addresses'],
-  'finish.cl' : ['--allow-scratch', 'finish_builds', 'too many live addresses'],
-  'hploc.cl' : ['--allow-scratch', 'cluster_leaves', 'too many live addresses'],
-  'refit.cl' : ['--allow-scratch', 'refit_boxes', 'too many live addresses', '--allow-scratch', 'quantise_nodes', 'too many live addresses'],
-  'sah_subtree.cl' : ['--allow-scratch', 'build_subtrees', 'too many live addresses'],
-  'sah_top.cl' : ['--allow-scratch', 'classify_builds', 'too many live addresses', '--allow-scratch', 'split_level', 'too many live addresses'],
-  'sort.cl' : ['--allow-scratch', 'sort_by_digit', 'too many live addresses'],
 }
 
 grl_files = files(

@@ -87,7 +87,7 @@ component(float3 v, uint axis)
 INLINE bool
 is_finite(float3 v)
 {
-   return fabs(v.x) <= FLT_MAX && fabs(v.y) <= FLT_MAX && fabs(v.z) <= FLT_MAX;
+   return all(fabs(v) <= FLT_MAX);
 }
 
 INLINE float
@@ -128,30 +128,31 @@ store_box(global struct grl_box *to, struct box box)
 
 /* A struct grl_leaf in registers. */
 struct leaf {
-   uint4 lower_and_primitive;
-   uint4 upper_and_geometry;
+   uint4 head;
+   uint4 tail;
 };
 
 INLINE struct leaf
 load_leaf(const global struct grl_leaf *from)
 {
    struct leaf leaf;
-   leaf.lower_and_primitive = ((const global uint4 *)from)[0];
-   leaf.upper_and_geometry = ((const global uint4 *)from)[1];
+   leaf.head = ((const global uint4 *)from)[0];
+   leaf.tail = ((const global uint4 *)from)[1];
    return leaf;
 }
 
 INLINE void
 store_leaf(global struct grl_leaf *to, struct leaf leaf)
 {
-   ((global uint4 *)to)[0] = leaf.lower_and_primitive;
-   ((global uint4 *)to)[1] = leaf.upper_and_geometry;
+   ((global uint4 *)to)[0] = leaf.head;
+   ((global uint4 *)to)[1] = leaf.tail;
 }
 
 INLINE struct box
 leaf_box(struct leaf leaf)
 {
-   return box_of(as_float4(leaf.lower_and_primitive).xyz, as_float4(leaf.upper_and_geometry).xyz);
+   const float4 head = as_float4(leaf.head);
+   return box_of(head.xyz, (float3)(head.w, as_float2(leaf.tail.xy)));
 }
 
 /* The upper corner is negated, so that atomic_min() alone grows the box. */

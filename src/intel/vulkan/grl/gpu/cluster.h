@@ -43,9 +43,9 @@ scaled_area(struct box box, float scale)
 INLINE struct box
 child_box(job_ref job, uint child)
 {
-   if (child & GRL_LEAF_BIT)
-      return leaf_box(load_leaf(&job->leaves[child & ~GRL_LEAF_BIT]));
-   return load_box(&job->node_boxes[child]);
+   const ulong leaf = (ulong)&job->leaves[child & ~GRL_LEAF_BIT];
+   const ulong node = (ulong)(job->node_boxes + child);
+   return load_box((const global struct grl_box *)(child & GRL_LEAF_BIT ? leaf : node));
 }
 
 INLINE uint
@@ -59,13 +59,11 @@ load_cluster(job_ref job, uint child)
 {
    struct cluster cluster;
    cluster.child = child;
-   if (child & GRL_LEAF_BIT) {
-      cluster.box = child_box(job, child);
-      cluster.leaf_count = 1;
-      for (uint i = 0; i < GRL_SLOT_COSTS; i++)
-         cluster.costs[i] = i == 0 ? 0.0f : IMPOSSIBLE;
-   } else {
-      cluster.box = child_box(job, child);
+   cluster.box = child_box(job, child);
+   cluster.leaf_count = 1;
+   for (uint i = 0; i < GRL_SLOT_COSTS; i++)
+      cluster.costs[i] = i == 0 ? 0.0f : IMPOSSIBLE;
+   if (!(child & GRL_LEAF_BIT)) {
       cluster.leaf_count = job->nodes[child].leaf_count;
       for (uint i = 0; i < GRL_SLOT_COSTS; i++)
          cluster.costs[i] = job->costs[child].slots[i];
@@ -99,10 +97,12 @@ join_clusters(job_ref job, uint index, struct cluster left, struct cluster right
       float least = IMPOSSIBLE;
       uint best = 0;
 #pragma unroll
-      for (uint left_slots = 1; left_slots < slots; left_slots++) {
-         const float cost = left.costs[left_slots - 1] + right.costs[slots - left_slots - 1];
-         best = cost < least ? left_slots << PLAN_BITS * slots : best;
-         least = fmin(cost, least);
+      for (uint left_slots = 1; left_slots < GRL_NODE_WIDTH; left_slots++) {
+         if (left_slots < slots) {
+            const float cost = left.costs[left_slots - 1] + right.costs[slots - left_slots - 1];
+            best = cost < least ? left_slots << PLAN_BITS * slots : best;
+            least = fmin(cost, least);
+         }
       }
       plan |= best;
       if (slots < GRL_NODE_WIDTH)
@@ -145,8 +145,8 @@ queue_collapse_root(call_ref call, uint job_index, uint block, uint leaf_count)
 INLINE void
 publish_tree(call_ref call, uint job_index, uint root)
 {
-   const job_ref job = &call->jobs[job_index];
-   const uint leaf_count = job->progress->tree.leaf_count;
+   const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
+   const uint leaf_count = job_leaf_count(job);
    job->progress->tree.root = root;
 
    global struct grl_pending_node *node = block_at(job->structure, 0);

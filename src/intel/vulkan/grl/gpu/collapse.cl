@@ -21,70 +21,77 @@ struct part {
    uint subtree;
    uint first;
    uint count;
-   struct box box;
 };
 
 INLINE struct part
-planned_child(job_ref job, uint subtree, uint slots, uint slot)
+planned_child(job_ref job, struct part part, uint slot)
 {
-   while (slots > 1) {
-      const uint4 node = *(global uint4 *)&job->nodes[subtree];
+   for (uint slots = min(part.count, (uint)GRL_NODE_WIDTH); slots > 1;) {
+      const uint4 node = *(global uint4 *)&job->nodes[part.subtree];
       const uint left_slots = planned_left_slots(node.w, slots);
       const bool is_left = slot < left_slots;
-      subtree = is_left ? node.x : node.y;
+      part.subtree = is_left ? node.x : node.y;
       slots = is_left ? left_slots : slots - left_slots;
       slot -= is_left ? 0 : left_slots;
    }
-
-   struct part part;
-   part.subtree = subtree;
-   part.first = 0;
-   part.count = child_leaf_count(job, subtree);
-   part.box = child_box(job, subtree);
+   part.count = child_leaf_count(job, part.subtree);
    return part;
 }
 
-/* The box of a subtree's first or last leaves. */
-INLINE struct box
-box_of_end(job_ref job, uint subtree, uint count, bool from_left)
+/* The same leaves, in the least subtree that has them all. */
+INLINE struct part
+narrowed(job_ref job, struct part part)
 {
-   struct box box = empty_box();
-   while (count < child_leaf_count(job, subtree)) {
-      const uint left = job->nodes[subtree].left, right = job->nodes[subtree].right;
-      const uint near = from_left ? left : right, near_count = child_leaf_count(job, near);
-      subtree = near;
-      if (count > near_count) {
-         box = box_union(box, child_box(job, near));
-         count -= near_count;
-         subtree = from_left ? right : left;
-      }
+   while (!(part.subtree & GRL_LEAF_BIT)) {
+      const uint2 children = *(global uint2 *)&job->nodes[part.subtree];
+      const uint left_count = child_leaf_count(job, children.x);
+      if (part.first < left_count && part.first + part.count > left_count)
+         break;
+      part.subtree = part.first < left_count ? children.x : children.y;
+      part.first -= part.first < left_count ? 0 : left_count;
    }
-   return box_union(box, child_box(job, subtree));
+   return part;
 }
 
 /* An equal share of the parent's leaves, whatever the binary tree's shape. */
 INLINE struct part
-balanced_child(job_ref job, struct part parent, uint slot)
+balanced_child(job_ref job, struct part part, uint slot)
 {
-   const uint share = parent.count / GRL_NODE_WIDTH, rest = parent.count % GRL_NODE_WIDTH;
-   struct part part;
-   part.subtree = parent.subtree;
-   part.first = parent.first + slot * share + min(slot, rest);
+   const uint share = part.count / GRL_NODE_WIDTH, rest = part.count % GRL_NODE_WIDTH;
+   part.first += slot * share + min(slot, rest);
    part.count = share + (slot < rest);
+   return narrowed(job, part);
+}
 
-   while (part.count < child_leaf_count(job, part.subtree)) {
-      const uint left = job->nodes[part.subtree].left, right = job->nodes[part.subtree].right;
-      const uint left_count = child_leaf_count(job, left), end = part.first + part.count;
-      if (part.first < left_count && end > left_count) {
-         part.box = box_union(box_of_end(job, left, left_count - part.first, false),
-                              box_of_end(job, right, end - left_count, true));
-         return part;
+/* Of a part that is narrowed, and less than its subtree: the last leaves of the
+ * left child, then the first of the right.
+ */
+INLINE struct box
+partial_box(job_ref job, struct part part)
+{
+   struct box box = empty_box();
+   uint2 children = *(global uint2 *)&job->nodes[part.subtree];
+   uint subtree = children.x, count = child_leaf_count(job, subtree) - part.first;
+   uint right = children.y, right_count = part.count - count;
+   while (count > 0) {
+      uint whole = subtree;
+      if (count < child_leaf_count(job, subtree)) {
+         children = *(global uint2 *)&job->nodes[subtree];
+         children = right_count ? children.yx : children;
+         whole = children.x;
+         subtree = count <= child_leaf_count(job, whole) ? whole : children.y;
+         if (subtree == whole)
+            continue;
       }
-      part.subtree = end <= left_count ? left : right;
-      part.first -= end <= left_count ? 0 : left_count;
+      box = box_union(box, child_box(job, whole));
+      count -= child_leaf_count(job, whole);
+      if (count == 0) {
+         subtree = right;
+         count = right_count;
+         right_count = 0;
+      }
    }
-   part.box = child_box(job, part.subtree);
-   return part;
+   return box;
 }
 
 /* Whether balanced nodes could still hold any child within the depth limit. */
@@ -94,17 +101,27 @@ has_depth_to_spare(uint depth, uint count)
    return 32 - clz(count - 1) <= 2 * (GRL_MAX_DEPTH - depth);
 }
 
+/* A count of 0 means that the slot has no child. */
 INLINE struct part
-find_child(job_ref job, const global struct grl_pending_node *pending, uint slot)
+find_child(job_ref job, const global struct grl_pending_node *pending, uint slot, uint *is_whole)
 {
-   struct part parent;
-   parent.subtree = pending->subtree;
-   parent.first = pending->first;
-   parent.count = pending->count;
-   if (has_depth_to_spare(pending->depth, parent.count) &&
-       parent.count == child_leaf_count(job, parent.subtree))
-      return planned_child(job, parent.subtree, min(parent.count, (uint)GRL_NODE_WIDTH), slot);
-   return balanced_child(job, parent, slot);
+   struct part part;
+   part.subtree = pending->subtree;
+   part.first = pending->first;
+   part.count = pending->count;
+   const uint depth = pending->depth;
+
+   *is_whole = true;
+   if (slot >= min(part.count, (uint)GRL_NODE_WIDTH)) {
+      part.count = 0;
+   } else if (has_depth_to_spare(depth, part.count) &&
+              part.count == child_leaf_count(job, part.subtree)) {
+      part = planned_child(job, part, slot);
+   } else {
+      part = balanced_child(job, part, slot);
+      *is_whole = part.count == child_leaf_count(job, part.subtree);
+   }
+   return part;
 }
 
 INLINE void
@@ -141,19 +158,13 @@ write_nodes(job_ref job, uint block, bool is_node)
    const uint slot = lane_id() % NODE_LANES;
    const global struct grl_pending_node *pending = block_at(job->structure, block);
 
-   struct part child;
-   child.count = 0;
-   struct grid grid;
-   uint depth, entry, parent_entry;
-   if (is_node) {
-      if (slot < min(pending->count, (uint)GRL_NODE_WIDTH))
-         child = find_child(job, pending, slot);
-      grid = grid_over(load_box(&pending->box));
-      depth = pending->depth;
-      entry = pending->refit_entry;
-      parent_entry = pending->parent_entry;
-   }
-   lanes_sync_local();
+   uint is_whole;
+   const struct part child = find_child(job, pending, is_node ? slot : GRL_NODE_WIDTH, &is_whole);
+   struct box box = empty_box();
+   if (!is_whole)
+      box = partial_box(job, child);
+   if (is_whole && child.count > 0)
+      box = child_box(job, child.subtree);
 
    const uint leaf_blocks = blocks_of_leaf(job->leaf_type);
    const uint inner = lanes_ballot(child.count > 1), leaves = lanes_ballot(child.count == 1);
@@ -164,16 +175,32 @@ write_nodes(job_ref job, uint block, bool is_node)
                 lanes_rank(inner) + lanes_rank(leaves) * leaf_blocks;
 
    uint child_entry = 0;
+   const uint entry = pending->refit_entry;
    if (job->flags & GRL_STRUCTURE_UPDATABLE) {
       child_entry =
          lanes_allocate(&job->progress->refit_entry_count, popcount(inner)) + lanes_rank(inner);
       const uint inner_children = popcount(inner >> lane_id() & ((1 << NODE_LANES) - 1));
       if (is_node && slot == 0) {
          *(global uint4 *)&job->refit_entries[entry] =
-            (uint4)(block, parent_entry, inner_children ? child_entry : 0,
+            (uint4)(block, pending->parent_entry, inner_children ? child_entry : 0,
                     inner_children << GRL_INNER_CHILDREN_SHIFT);
       }
    }
+
+   if (child.count == 1) {
+      job->leaf_blocks[child.subtree & ~GRL_LEAF_BIT] = made.block;
+   } else if (child.count > 1) {
+      global struct grl_pending_node *next = block_at(job->structure, made.block);
+      store_box(&next->box, box);
+      next->refit_entry = child_entry;
+      next->parent_entry = entry;
+      *(global uint4 *)&next->subtree =
+         (uint4)(child.subtree, child.first, child.count, pending->depth + 1);
+   }
+
+   /* All lanes must have read the block before any writes it. */
+   const struct grid grid = grid_over(load_box(&pending->box));
+   lanes_sync_local();
 
    global struct grl_node *node = block_at(job->structure, block);
    if (is_node && slot == 0)
@@ -181,17 +208,7 @@ write_nodes(job_ref job, uint block, bool is_node)
    if (is_node && slot < GRL_NODE_WIDTH) {
       write_child(node, slot, child.count == 1 ? job->leaf_type : GRL_BLOCK_NODE,
                   child.count == 1 ? leaf_blocks : min(child.count, 1u),
-                  child.count ? quantise(grid, child.box) : invalid_planes());
-   }
-
-   if (child.count == 1) {
-      job->leaf_blocks[child.subtree & ~GRL_LEAF_BIT] = made.block;
-   } else if (child.count > 1) {
-      global struct grl_pending_node *next = block_at(job->structure, made.block);
-      store_box(&next->box, child.box);
-      next->refit_entry = child_entry;
-      next->parent_entry = entry;
-      *(global uint4 *)&next->subtree = (uint4)(child.subtree, child.first, child.count, depth + 1);
+                  child.count ? quantise(grid, box) : invalid_planes());
    }
    return made;
 }
@@ -204,7 +221,7 @@ KERNEL(GROUP) collapse_tier(call_ref call, uint tier, uint groups)
    const uint root_count = call->root_counts[tier];
    for (uint i = group_id(); i < root_count; i += groups) {
       const struct grl_collapse_root root = call->roots[tier][i];
-      const job_ref job = &call->jobs[root.job];
+      const struct grl_job loaded = load_job(call, root.job), *job = &loaded;
       if (local_id() <= GRL_MAX_DEPTH)
          level_sizes[local_id()] = 0;
       if (local_id() == 0)

@@ -26,8 +26,7 @@ copy_structure_bytes(global void *to, const global struct grl_header *from, uint
 INLINE global struct grl_instance *
 instance_leaf(global struct grl_header *structure, uint instance)
 {
-   const global uint *table = block_at(structure, structure->block_count);
-   return block_at(structure, table[instance]);
+   return block_at(structure, leaf_table(structure, structure->block_count)[instance]);
 }
 
 INLINE global ulong *

@@ -5,11 +5,19 @@
 #include "job.h"
 #include "leaf_block.h"
 
+INLINE uint
+leaf_table_entries(job_ref job)
+{
+   const bool has_table =
+      job->flags & GRL_STRUCTURE_UPDATABLE || job->leaf_type == GRL_BLOCK_INSTANCE;
+   return has_table ? job_leaf_count(job) : 0;
+}
+
 INLINE struct grl_header
 make_header(job_ref job)
 {
    const global struct grl_progress *progress = job->progress;
-   const uint leaf_count = progress->tree.leaf_count;
+   const uint leaf_count = job_leaf_count(job);
 
    struct grl_header header;
    header.root_offset_B = GRL_ROOT_OFFSET_B;
@@ -25,7 +33,7 @@ make_header(job_ref job)
    header.node_count = header.block_count - leaf_count * blocks_of_leaf(job->leaf_type);
 
    const uint refit_entries = job->flags & GRL_STRUCTURE_UPDATABLE ? header.node_count : 0;
-   const uint blocks = header.block_count + blocks_of_table(header.instance_count, sizeof(uint)) +
+   const uint blocks = header.block_count + blocks_of_table(leaf_table_entries(job), sizeof(uint)) +
                        blocks_of_table(refit_entries, sizeof(struct grl_refit_entry));
    header.size_B = GRL_ROOT_OFFSET_B + (ulong)blocks * GRL_BLOCK_B;
    return header;
@@ -45,9 +53,9 @@ write_header(job_ref job)
    if (word < GRL_ROOT_OFFSET_B / sizeof(uint))
       ((global uint *)job->structure)[word] = 0;
 
-   const uint instance = header.instance_count + local_id();
-   if (instance < blocks_of_table(header.instance_count, sizeof(uint)) * GRL_BLOCK_B / sizeof(uint))
-      ((global uint *)block_at(job->structure, header.block_count))[instance] = 0;
+   const uint entry = leaf_table_entries(job) + local_id();
+   if (entry < blocks_of_table(leaf_table_entries(job), sizeof(uint)) * GRL_BLOCK_B / sizeof(uint))
+      leaf_table(job->structure, header.block_count)[entry] = 0;
 }
 
 INLINE void
@@ -56,8 +64,7 @@ write_refit_entry(job_ref job, uint entry)
    const struct grl_header header = make_header(job);
    const uint entry_B = sizeof(struct grl_refit_entry);
    if (entry < blocks_of_table(header.node_count, entry_B) * (GRL_BLOCK_B / entry_B)) {
-      ((global uint4 *)refit_table(job->structure, header.block_count,
-                                   header.instance_count))[entry] =
+      ((global uint4 *)refit_table(job->structure, header.block_count, header.leaf_count))[entry] =
          entry < header.node_count ? ((global uint4 *)job->refit_entries)[entry] : 0;
    }
 }
@@ -66,23 +73,25 @@ write_refit_entry(job_ref job, uint entry)
 KERNEL(GRL_FLAT_GROUP) finish_builds(call_ref call, GRL_TABLE(uint) first_groups, uint job_count)
 {
    const struct share share = find_share(first_groups, job_count);
-   const job_ref job = &call->jobs[share.item];
+   const struct grl_job loaded = load_job(call, share.item), *job = &loaded;
    const uint index = share.group * GRL_FLAT_GROUP + local_id();
 
    if (share.group == 0)
       write_header(job);
    if (job->flags & GRL_STRUCTURE_UPDATABLE)
       write_refit_entry(job, index);
-   if (index >= job->progress->tree.leaf_count)
+   if (index >= job_leaf_count(job))
       return;
 
    const uint primitive_word = job->leaves[index].primitive,
               geometry_word = job->leaves[index].geometry;
    const uint primitive = primitive_word & GRL_PRIMITIVE_INDEX_BITS,
               block = job->leaf_blocks[index];
-   write_leaf_block(block_at(job->structure, block), job->leaf_type,
-                    &job->geometries[geometry_word & GRL_LEAF_INDEX_BITS], primitive,
-                    delta_and_corners(primitive_word, geometry_word));
-   if (job->leaf_type == GRL_BLOCK_INSTANCE)
-      ((global uint *)block_at(job->structure, job->progress->block_count))[primitive] = block;
+   if (leaf_table_entries(job)) {
+      const uint entry = job->leaf_type == GRL_BLOCK_INSTANCE ? primitive : index;
+      leaf_table(job->structure, job->progress->block_count)[entry] = block;
+   }
+   write_leaf_block(block_at(job->structure, block), job->leaf_type, job->geometries,
+                    geometry_word & GRL_LEAF_INDEX_BITS, primitive,
+                    delta_and_corners(primitive_word, geometry_word), 0);
 }

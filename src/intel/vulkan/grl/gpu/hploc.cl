@@ -25,13 +25,13 @@ struct candidates {
 };
 
 INLINE void
-put_candidate(local struct candidates *all, uint index, struct cluster cluster, uint spare_node)
+put_candidate(local struct candidates *all, struct cluster cluster)
 {
-   all->lower_and_cost[index] = (float4)(cluster.box.lower, cluster.costs[0]);
-   all->upper_and_count[index] = (float4)(cluster.box.upper, as_float(cluster.leaf_count));
-   all->other_costs[index] =
+   all->lower_and_cost[local_id()] = (float4)(cluster.box.lower, cluster.costs[0]);
+   all->upper_and_count[local_id()] = (float4)(cluster.box.upper, as_float(cluster.leaf_count));
+   all->other_costs[local_id()] =
       (float4)(cluster.costs[1], cluster.costs[2], cluster.costs[3], cluster.costs[4]);
-   all->child_and_spare[index] = (uint2)(cluster.child, spare_node);
+   all->child_and_spare[local_id()].x = cluster.child;
 }
 
 INLINE struct cluster
@@ -55,49 +55,48 @@ get_candidate(local struct candidates *all, uint index)
  * so the closest pair is always mutual. Equal distances pair off evenly.
  */
 INLINE uint
-nearest_lane(local struct candidates *all, uint count, float scale)
+nearest_lane(local struct candidates *all, uint present, float scale)
 {
    const struct box box = get_candidate(all, local_id()).box;
+   uint later = present & ~1u << lane_id(), earlier = present & ((1u << lane_id()) - 1);
+   const uint rank = popcount(earlier);
+
    uint least = UINT_MAX, nearest = lane_id();
 #pragma unroll
    for (uint step = 1; step <= RADIUS; step++) {
-      const bool exists = lane_id() + step < count;
-      const struct box other = get_candidate(all, local_id() + (exists ? step : 0)).box;
+      const uint next = lowest_bit_index(later) % LANES, previous = (31 - clz(earlier)) % LANES;
+      const struct box other = get_candidate(all, sub_group_id() * LANES + next).box;
       const uint distance = as_uint(scaled_area(box_union(box, other), scale));
-      const uint above = exists ? (distance & ~31u) | step << 1 | (lane_id() / step & 1) : UINT_MAX;
-      const uint below = lanes_read(above, lane_id() - step);
+      const uint to_next = later ? (distance & ~31u) | step << 1 | (rank / step & 1) : UINT_MAX;
+      const uint to_previous = lanes_read(to_next, previous) | (earlier ? 0 : UINT_MAX);
 
-      nearest = above < least ? lane_id() + step : nearest;
-      least = min(above, least);
-      if (lane_id() >= step && below < least) {
-         nearest = lane_id() - step;
-         least = below;
-      }
+      nearest = to_next < least ? next : nearest;
+      least = min(to_next, least);
+      nearest = to_previous < least ? previous : nearest;
+      least = min(to_previous, least);
+      later &= later - 1;
+      earlier &= ~(1u << previous);
    }
    return nearest;
 }
 
-/* Returns how many clusters are left, in the sub-group's first candidates. */
+/* Takes and returns a bit for each lane that has a cluster. */
 INLINE uint
-join_nearest(job_ref job, local struct candidates *all, uint count, float scale)
+join_nearest(job_ref job, local struct candidates *all, uint present, float scale)
 {
-   const uint first = sub_group_id() * LANES, nearest = nearest_lane(all, count, scale);
-   const bool mutual = lanes_read(nearest, nearest) == lane_id();
+   const uint nearest = nearest_lane(all, present, scale);
+   const uint mutual = (lanes_read(nearest, nearest) == lane_id()) & present >> lane_id();
+   const uint absorbed = lanes_ballot(mutual && lane_id() > nearest);
+   lanes_sync_local();
 
-   struct cluster cluster = get_candidate(all, local_id());
-   const uint spare_node = all->child_and_spare[local_id()].y;
    if (mutual && lane_id() < nearest) {
-      cluster = join_clusters(job, all->child_and_spare[first + nearest].y, cluster,
-                              get_candidate(all, first + nearest), scale, true);
+      const uint other = sub_group_id() * LANES + nearest;
+      put_candidate(all, join_clusters(job, all->child_and_spare[other].y,
+                                       get_candidate(all, local_id()), get_candidate(all, other),
+                                       scale, true));
    }
-
-   const bool stays = lane_id() < count && !(mutual && lane_id() > nearest);
-   const uint staying = lanes_ballot(stays);
    lanes_sync_local();
-   if (stays)
-      put_candidate(all, first + lanes_rank(staying), cluster, spare_node);
-   lanes_sync_local();
-   return popcount(staying);
+   return present & ~absorbed;
 }
 
 /* Unites the sorted leaves [begin, middle) and [middle, end), with the whole
@@ -116,30 +115,29 @@ unite_ranges(job_ref job, local struct candidates *all, uint begin, uint middle,
    else if (lane_id() % KEPT < size)
       child_and_spare = (uint2)(GRL_LEAF_BIT | sorted_leaves(job)[place].y, place);
 
-   const uint present = lanes_ballot(child_and_spare.x != NOBODY);
+   uint present = lanes_ballot(child_and_spare.x != NOBODY);
    if (child_and_spare.x != NOBODY) {
-      put_candidate(all, sub_group_id() * LANES + lanes_rank(present),
-                    load_cluster(job, child_and_spare.x), child_and_spare.y);
+      all->child_and_spare[local_id()].y = child_and_spare.y;
+      put_candidate(all, load_cluster(job, child_and_spare.x));
    }
    lanes_sync_local();
 
-   uint count = popcount(present);
-   while (count > wanted)
-      count = join_nearest(job, all, count, scale);
+   while (popcount(present) > wanted)
+      present = join_nearest(job, all, present, scale);
 
-   if (is_left && begin + lane_id() < end)
-      other_pairs(job)[begin + lane_id()] =
-         lane_id() < count ? all->child_and_spare[local_id()] : NOBODY;
-   lanes_sync_local();
+   /* Lanes without a cluster fill the rest of the list. */
+   const bool has_cluster = present >> lane_id() & 1;
+   const uint rank = has_cluster ? lanes_rank(present) : popcount(present) + lanes_rank(~present);
+   if (rank < min(end - begin, (uint)KEPT))
+      other_pairs(job)[begin + rank] = has_cluster ? all->child_and_spare[local_id()] : NOBODY;
 }
 
 /* How high the gap before a sorted leaf lies in the tree. Positions part equal codes. */
 INLINE ulong
 gap_height(const global uint2 *sorted, uint place, uint count)
 {
-   if (place == 0 || place == count)
-      return ULONG_MAX;
-   return upsample(sorted[place - 1].x ^ sorted[place].x, (place - 1) ^ place);
+   const uint codes = sorted[max(place, 1u) - 1].x ^ sorted[min(place, count - 1)].x;
+   return place == 0 || place == count ? ULONG_MAX : upsample(codes, (place - 1) ^ place);
 }
 
 /* A thread for each leaf of each job, the first of which is first_job. */
@@ -150,45 +148,41 @@ cluster_leaves(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint
 
    const struct share share = find_share(first_groups, job_count);
    const uint job_index = first_job + share.item;
-   const job_ref job = &call->jobs[job_index];
-   const uint count = job->progress->tree.leaf_count;
+   const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
+   const uint count = job_leaf_count(job);
    const float scale = length_scale(job);
 
-   uint begin = share.group * GRL_FLAT_GROUP + local_id(), end = begin + 1, middle = 0;
-   if (count < 2 && begin == 0)
-      publish_tree(call, job_index, GRL_LEAF_BIT);
-
-   bool climbing = count >= 2 && begin < count;
-   while (lanes_ballot(climbing)) {
-      if (climbing) {
+   /* A thread that has stopped has an empty range. */
+   uint begin = share.group * GRL_FLAT_GROUP + local_id(), end = begin + (begin < count);
+   while (lanes_ballot(begin < end && end - begin < count)) {
+      uint middle = 0;
+      if (begin < end) {
          const global uint2 *sorted = sorted_leaves(job);
          const bool is_left = gap_height(sorted, end, count) < gap_height(sorted, begin, count);
          middle = is_left ? end : begin;
          const uint other_end = atomic_xchg(&waiting_bounds(job)[middle], is_left ? begin : end);
-         climbing = other_end != NOBODY;
          begin = is_left ? begin : other_end;
-         end = is_left ? other_end : end;
+         end = other_end == NOBODY ? begin : is_left ? other_end : end;
       }
 
-      const bool is_root = climbing && end - begin == count;
-      uint ranges = lanes_ballot(is_root || (climbing && end - begin > KEPT));
-      if (ranges == 0)
-         continue;
-
-      lanes_sync_local();
-      device_acquire();
-      for (; ranges; ranges &= ranges - 1) {
-         const uint lane = lowest_bit_index(ranges);
-         const uint first = lanes_read(begin, lane), past = lanes_read(end, lane);
-         unite_ranges(job, &all, first, lanes_read(middle, lane), past,
-                      past - first == count ? 1 : KEPT, scale);
+      uint ranges = lanes_ballot(end - begin > min(count - 1, (uint)KEPT));
+      if (ranges) {
+         lanes_sync_local();
+         device_acquire();
+         for (; ranges; ranges &= ranges - 1) {
+            const uint lane = lowest_bit_index(ranges);
+            const uint first = lanes_read(begin, lane), past = lanes_read(end, lane);
+            unite_ranges(job, &all, first, lanes_read(middle, lane), past,
+                         past - first == count ? 1 : KEPT, scale);
+         }
+         device_release();
+         lanes_sync_local();
       }
-      device_release();
-      lanes_sync_local();
+   }
 
-      if (is_root) {
-         publish_tree(call, job_index, all.child_and_spare[sub_group_id() * LANES].x);
-         climbing = false;
-      }
+   /* The first cluster of a range absorbs the others. */
+   if (count < 2 ? share.group == 0 && local_id() == 0 : end - begin == count) {
+      const uint root = count < 2 ? GRL_LEAF_BIT : all.child_and_spare[sub_group_id() * LANES].x;
+      publish_tree(call, job_index, root);
    }
 }

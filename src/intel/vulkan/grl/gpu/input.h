@@ -59,45 +59,32 @@ input_element(struct input input, uint index)
 INLINE uint3
 triangle_indices(struct input input, uint triangle)
 {
+   uint3 indices = 3 * triangle + (uint3)(0, 1, 2);
    if (input.index_B == 4)
-      return vload3(0, (const global uint *)input.indices + 3 * triangle);
-   if (input.index_B == 2)
-      return convert_uint3(vload3(0, (const global ushort *)input.indices + 3 * triangle));
-   return 3 * triangle + (uint3)(0, 1, 2);
+      indices = vload3(0, (const global uint *)input.indices + indices.x);
+   else if (input.index_B == 2)
+      indices = convert_uint3(vload3(0, (const global ushort *)input.indices + indices.x));
+   return indices;
 }
 
 INLINE float
 decode_component(const global void *vertex, uint type, uint axis)
 {
-   switch (type) {
-   case GRL_COMPONENT_FLOAT32:
-      return ((const global float *)vertex)[axis];
-   case GRL_COMPONENT_FLOAT16:
-      return vload_half(axis, (const global half *)vertex);
-   case GRL_COMPONENT_SNORM16:
-      return fmax(((const global short *)vertex)[axis] / 32767.0f, -1.0f);
-   case GRL_COMPONENT_UNORM16:
-      return ((const global ushort *)vertex)[axis] / 65535.0f;
-   case GRL_COMPONENT_SNORM8:
-      return fmax(((const global char *)vertex)[axis] / 127.0f, -1.0f);
-   case GRL_COMPONENT_UNORM8:
-      return ((const global uchar *)vertex)[axis] / 255.0f;
-   default:
-      return (*(const global uint *)vertex >> (10 * axis) & 1023) / 1023.0f;
+   float value;
+   if (type == GRL_COMPONENT_FLOAT32) {
+      value = ((const global float *)vertex)[axis];
+   } else if (type == GRL_COMPONENT_FLOAT16) {
+      value = vload_half(axis, (const global half *)vertex);
+   } else if (type == GRL_COMPONENT_SNORM16 || type == GRL_COMPONENT_UNORM16) {
+      const ushort bits = ((const global ushort *)vertex)[axis];
+      value = type == GRL_COMPONENT_UNORM16 ? bits / 65535.0f : fmax((short)bits / 32767.0f, -1.0f);
+   } else if (type == GRL_COMPONENT_SNORM8 || type == GRL_COMPONENT_UNORM8) {
+      const uchar bits = ((const global uchar *)vertex)[axis];
+      value = type == GRL_COMPONENT_UNORM8 ? bits / 255.0f : fmax((char)bits / 127.0f, -1.0f);
+   } else {
+      value = (*(const global uint *)vertex >> (10 * axis) & 1023) / 1023.0f;
    }
-}
-
-INLINE float3
-decode_vertex(const global void *vertex, uint format)
-{
-   const uint type = format & ~GRL_VERTEX_2D;
-   float3 position = 0.0f;
-   for (uint axis = 0; axis < (format & GRL_VERTEX_2D ? 2 : 3); axis++) {
-      const float value = decode_component(vertex, type, axis);
-      position = (float3)(axis == 0 ? value : position.x, axis == 1 ? value : position.y,
-                          axis == 2 ? value : position.z);
-   }
-   return position;
+   return value;
 }
 
 INLINE float
@@ -107,18 +94,35 @@ transform_row(float4 row, float3 point)
 }
 
 INLINE float3
-load_vertex(struct input input, uint index)
+decode_vertex(struct input input, uint index)
 {
    const global void *vertex = input_element(input, input.first_vertex + index);
-   const global float4 *rows = (const global float4 *)input.transform;
-   if (input.vertex_format == GRL_COMPONENT_FLOAT32 && !rows)
-      return vload3(0, (const global float *)vertex);
+   const uint axes = input.vertex_format & GRL_VERTEX_2D ? 2 : 3;
+   float3 position = 0.0f;
+   for (uint axis = axes; axis-- > 0;) {
+      const float value = decode_component(vertex, input.vertex_format & ~GRL_VERTEX_2D, axis);
+      position = (float3)(value, position.xy);
+   }
 
-   const float3 position = decode_vertex(vertex, input.vertex_format);
-   if (!rows)
-      return position;
-   return (float3)(transform_row(rows[0], position), transform_row(rows[1], position),
-                   transform_row(rows[2], position));
+   const global float4 *rows = (const global float4 *)input.transform;
+   if (rows) {
+      position = (float3)(transform_row(rows[0], position), transform_row(rows[1], position),
+                          transform_row(rows[2], position));
+   }
+   return position;
+}
+
+/* The usual case, which needs no decoding. */
+INLINE bool
+has_plain_vertices(struct input input)
+{
+   return input.vertex_format == GRL_COMPONENT_FLOAT32 && !input.transform;
+}
+
+INLINE float3
+plain_vertex(struct input input, uint index)
+{
+   return vload3(0, (const global float *)input_element(input, input.first_vertex + index));
 }
 
 /* Empty for an inactive AABB: Vulkan's has a NaN as its least x. */

@@ -68,25 +68,35 @@ transformed_interval(float4 row, struct box box)
    return (float2)(low.x + low.y + low.z + row.w - error, high.x + high.y + high.z + row.w + error);
 }
 
+INLINE bool
+is_invertible(struct matrix inverse, float3 translation)
+{
+   return is_finite(inverse.columns[0]) && is_finite(inverse.columns[1]) &&
+          is_finite(inverse.columns[2]) && is_finite(translation);
+}
+
 /* Empty if no ray can hit the instance. */
+INLINE struct box
+world_box(instance_ref instance, bool invertible)
+{
+   struct box box = empty_box();
+   if (invertible && instance->structure != 0)
+      box = load_box(&((const global struct grl_header *)instance->structure)->bounds);
+
+   if (!box_is_empty(box)) {
+      const float2 x = transformed_interval(instance->rows[0], box);
+      const float2 y = transformed_interval(instance->rows[1], box);
+      const float2 z = transformed_interval(instance->rows[2], box);
+      box = clamped_box((float3)(x.lo, y.lo, z.lo), (float3)(x.hi, y.hi, z.hi));
+   }
+   return box;
+}
+
 INLINE struct box
 instance_box(instance_ref instance)
 {
-   const struct matrix inverse = world_to_object(instance);
-   if (instance->structure == 0 || !is_finite(inverse.columns[0]) ||
-       !is_finite(inverse.columns[1]) || !is_finite(inverse.columns[2]) ||
-       !is_finite(instance_translation(instance)))
-      return empty_box();
-
-   const struct box box =
-      load_box(&((const global struct grl_header *)instance->structure)->bounds);
-   if (box_is_empty(box))
-      return empty_box();
-
-   const float2 x = transformed_interval(instance->rows[0], box);
-   const float2 y = transformed_interval(instance->rows[1], box);
-   const float2 z = transformed_interval(instance->rows[2], box);
-   return clamped_box((float3)(x.lo, y.lo, z.lo), (float3)(x.hi, y.hi, z.hi));
+   return world_box(instance,
+                    is_invertible(world_to_object(instance), instance_translation(instance)));
 }
 
 INLINE ulong
@@ -95,9 +105,35 @@ start_node(ulong structure)
    return (structure + GRL_ROOT_OFFSET_B) & GRL_ADDRESS_BITS;
 }
 
-INLINE void
-write_instance(global struct grl_instance *leaf, instance_ref instance, uint index, bool can_be_hit)
+/* Returns whether the matrix has an inverse. */
+INLINE bool
+write_matrices(global struct grl_instance *leaf, instance_ref instance)
 {
+   const float4 x = instance->rows[0], y = instance->rows[1], z = instance->rows[2];
+   global float4 *forward = (global float4 *)leaf->object_to_world;
+   forward[0] = (float4)(x.x, y.x, z.x, x.y);
+   forward[1] = (float4)(y.y, z.y, x.z, y.z);
+   leaf->object_to_world[2][2] = z.z;
+
+   const float3 translation = instance_translation(instance);
+   vstore3(translation, 0, leaf->object_to_world_translation);
+
+   const struct matrix inverse = world_to_object(instance);
+   const bool invertible = is_invertible(inverse, translation);
+   float3 inverse_translation = 0.0f;
+   for (uint i = 0; i < 3; i++) {
+      vstore3(invertible ? inverse.columns[i] : 0.0f, 0, leaf->world_to_object[i]);
+      inverse_translation -= inverse.columns[i] * component(translation, i);
+   }
+   vstore3(invertible ? inverse_translation : 0.0f, 0, leaf->world_to_object_translation);
+   return invertible;
+}
+
+INLINE struct box
+write_instance(global struct grl_instance *leaf, instance_ref instance, uint index)
+{
+   const struct box box = world_box(instance, write_matrices(leaf, instance));
+   const bool can_be_hit = !box_is_empty(box);
    const uint index_and_mask = instance->custom_index_and_mask;
    const uint offset_and_flags = instance->binding_table_offset_and_flags;
    const ulong flags = offset_and_flags >> 24 & VULKAN_INSTANCE_FLAGS;
@@ -110,16 +146,5 @@ write_instance(global struct grl_instance *leaf, instance_ref instance, uint ind
    leaf->structure = structure;
    leaf->custom_index = index_and_mask & GRL_LEAF_INDEX_BITS;
    leaf->instance_index = index;
-
-   const struct matrix inverse = world_to_object(instance);
-   const float3 translation = instance_translation(instance);
-   float3 inverse_translation = 0.0f;
-   for (uint i = 0; i < 3; i++) {
-      const global float *column = (const global float *)instance->rows + i;
-      vstore3((float3)(column[0], column[4], column[8]), 0, leaf->object_to_world[i]);
-      vstore3(can_be_hit ? inverse.columns[i] : 0.0f, 0, leaf->world_to_object[i]);
-      inverse_translation -= inverse.columns[i] * component(translation, i);
-   }
-   vstore3(translation, 0, leaf->object_to_world_translation);
-   vstore3(can_be_hit ? inverse_translation : 0.0f, 0, leaf->world_to_object_translation);
+   return box;
 }

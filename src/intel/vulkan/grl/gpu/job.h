@@ -7,8 +7,53 @@
 #include "box.h"
 #include "grl_job.h"
 
-typedef GRL_TABLE(struct grl_job) job_ref;
+typedef const struct grl_job *job_ref;
 typedef GRL_TABLE(struct grl_call) call_ref;
+
+/* Intel's compiler holds a value once for the whole sub-group, in a quarter of
+ * the registers, only if it comes from 32-bit loads. These read a field so, from
+ * a table entry aligned to 32 bytes; fields that lie together share one load.
+ */
+#define FIELD_OFFSET(entry, field) __builtin_offsetof(__typeof__(*(entry)), field)
+#define UNIFORM_PAIR(entry, field) \
+   uniform_pair((GRL_TABLE(uint8))(entry), FIELD_OFFSET(entry, field))
+#define UNIFORM_POINTER(entry, field) \
+   ((__typeof__((entry)->field))as_ulong(UNIFORM_PAIR(entry, field)))
+#define UNIFORM_WORD(entry, field) \
+   (FIELD_OFFSET(entry, field) % 8 ? UNIFORM_PAIR(entry, field).y : UNIFORM_PAIR(entry, field).x)
+
+INLINE uint2
+uniform_pair(GRL_TABLE(uint8) entry, uint offset_B)
+{
+   const uint8 words = entry[offset_B / sizeof(uint8)];
+   const uint4 half_words = offset_B & 16 ? words.hi : words.lo;
+   return offset_B & 8 ? half_words.hi : half_words.lo;
+}
+
+INLINE struct grl_job
+load_job(call_ref call, uint index)
+{
+   GRL_TABLE(struct grl_job) from = UNIFORM_POINTER(call, jobs) + index;
+   struct grl_job job;
+   job.structure = UNIFORM_POINTER(from, structure);
+   job.progress = UNIFORM_POINTER(from, progress);
+   job.gathered = UNIFORM_POINTER(from, gathered);
+   job.leaves = UNIFORM_POINTER(from, leaves);
+   job.nodes = UNIFORM_POINTER(from, nodes);
+   job.node_boxes = UNIFORM_POINTER(from, node_boxes);
+   job.costs = UNIFORM_POINTER(from, costs);
+   job.leaf_blocks = UNIFORM_POINTER(from, leaf_blocks);
+   job.refit_entries = UNIFORM_POINTER(from, refit_entries);
+   job.builder_items = UNIFORM_POINTER(from, builder_items);
+   job.builder_state = UNIFORM_POINTER(from, builder_state);
+   job.geometries = UNIFORM_POINTER(from, geometries);
+   job.geometry_count = UNIFORM_WORD(from, geometry_count);
+   job.max_leaves = UNIFORM_WORD(from, max_leaves);
+   job.leaf_type = UNIFORM_WORD(from, leaf_type);
+   job.flags = UNIFORM_WORD(from, flags);
+   job.uses_fast_builder = UNIFORM_WORD(from, uses_fast_builder);
+   return job;
+}
 
 struct share {
    uint item;
@@ -42,10 +87,24 @@ atomic_bounds(job_ref job)
    return (global struct atomic_box *)job->progress->bounds;
 }
 
+/* These two are final once the leaves are gathered. */
+INLINE uint
+job_leaf_count(job_ref job)
+{
+   return UNIFORM_WORD(job->gathered, tree.leaf_count);
+}
+
 INLINE struct box
 job_bounds(job_ref job)
 {
-   return from_atomic_box(*atomic_bounds(job));
+   GRL_TABLE(struct grl_progress) progress = job->gathered;
+   const uint2 a = UNIFORM_PAIR(progress, bounds[0]), b = UNIFORM_PAIR(progress, bounds[2]);
+   const uint2 c = UNIFORM_PAIR(progress, bounds[4]);
+   const uint words[6] = {a.x, a.y, b.x, b.y, c.x, c.y};
+   struct atomic_box box;
+   for (uint i = 0; i < 6; i++)
+      box.sides[i] = as_ordered(words[i]);
+   return from_atomic_box(box);
 }
 
 INLINE global void *
@@ -67,8 +126,14 @@ blocks_of_table(uint entries, uint entry_B)
    return (entries + per_block - 1) / per_block;
 }
 
-INLINE global struct grl_refit_entry *
-refit_table(global struct grl_header *structure, uint block_count, uint instance_count)
+INLINE global uint *
+leaf_table(global struct grl_header *structure, uint block_count)
 {
-   return block_at(structure, block_count + blocks_of_table(instance_count, sizeof(uint)));
+   return block_at(structure, block_count);
+}
+
+INLINE global struct grl_refit_entry *
+refit_table(global struct grl_header *structure, uint block_count, uint leaf_count)
+{
+   return block_at(structure, block_count + blocks_of_table(leaf_count, sizeof(uint)));
 }

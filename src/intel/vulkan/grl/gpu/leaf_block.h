@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Writes the hardware's leaves from the application's input, in a build or an
- * update. Each function returns the leaf's box.
+ * update.
  */
 
 #pragma once
@@ -20,10 +20,8 @@ INLINE struct leaf
 make_leaf(struct box box, uint geometry, uint primitive, uint pair)
 {
    struct leaf leaf;
-   leaf.lower_and_primitive = (uint4)(as_uint(box.lower.x), as_uint(box.lower.y),
-                                      as_uint(box.lower.z), primitive | pair << 29);
-   leaf.upper_and_geometry = (uint4)(as_uint(box.upper.x), as_uint(box.upper.y),
-                                     as_uint(box.upper.z), geometry | pair >> 3 << 24);
+   leaf.head = as_uint4((float4)(box.lower, box.upper.x));
+   leaf.tail = (uint4)(as_uint2(box.upper.yz), primitive | pair << 29, geometry | pair >> 3 << 24);
    return leaf;
 }
 
@@ -65,8 +63,8 @@ quad_box(struct quad quad)
    return clamped_box(fmin(fmin(a, b), fmin(c, d)), fmax(fmax(a, b), fmax(c, d)));
 }
 
-INLINE struct box
-stored_quad_box(const global struct grl_quad *leaf)
+INLINE struct quad
+load_quad(const global struct grl_quad *leaf)
 {
    const global float4 *words = (const global float4 *)leaf->vertices;
    const float4 a = words[0], b = words[1], c = words[2];
@@ -75,7 +73,15 @@ stored_quad_box(const global struct grl_quad *leaf)
    quad.vertices[1] = (float3)(a.w, b.xy);
    quad.vertices[2] = (float3)(b.zw, c.x);
    quad.vertices[3] = c.yzw;
-   return leaf->header.shader_index_and_mask >> GRL_LEAF_MASK_SHIFT ? quad_box(quad) : empty_box();
+   return quad;
+}
+
+INLINE struct box
+stored_quad_box(const global struct grl_quad *leaf)
+{
+   const bool active = leaf->header.shader_index_and_mask >> GRL_LEAF_MASK_SHIFT;
+   const struct box box = quad_box(load_quad(leaf));
+   return active ? box : empty_box();
 }
 
 /* Moves each vertex that is not finite onto one that both triangles have, which
@@ -96,10 +102,11 @@ repair_quad(struct quad *quad, uint corners, bool paired)
    return active;
 }
 
-INLINE struct box
-write_quad(global struct grl_quad *leaf, geometry_ref geometry, struct input input, uint primitive,
+INLINE void
+write_quad(global struct grl_quad *leaf, geometry_ref geometry, uint primitive,
            uint delta_and_corners)
 {
+   const struct input input = open_input(geometry);
    const uint delta = delta_and_corners & GRL_QUAD_DELTA_BITS;
    const uint corners = delta_and_corners >> GRL_QUAD_CORNERS_SHIFT;
    const uint3 first = triangle_indices(input, primitive);
@@ -108,13 +115,22 @@ write_quad(global struct grl_quad *leaf, geometry_ref geometry, struct input inp
                        : (corners >> 2 & 3) == FOURTH_VERTEX ? second.y
                                                              : second.z;
    struct quad quad;
-   quad.vertices[0] = load_vertex(input, first.x);
-   quad.vertices[1] = load_vertex(input, first.y);
-   quad.vertices[2] = load_vertex(input, first.z);
-   quad.vertices[3] = load_vertex(input, fourth);
+   if (!has_plain_vertices(input)) {
+      /* By way of the leaf, so that one decoder serves all four. */
+      uint4 indices = (uint4)(first, fourth);
+#pragma nounroll
+      for (uint i = 0; i < 4; i++, indices = indices.yzwx)
+         vstore3(decode_vertex(input, indices.x), 0, leaf->vertices[i]);
+      quad = load_quad(leaf);
+   } else {
+      quad.vertices[0] = plain_vertex(input, first.x);
+      quad.vertices[1] = plain_vertex(input, first.y);
+      quad.vertices[2] = plain_vertex(input, first.z);
+      quad.vertices[3] = plain_vertex(input, fourth);
+   }
 
    /* The sum is finite for all but the rarest quads. */
-   bool active = true;
+   uint active = true;
    if (!is_finite(quad.vertices[0] + quad.vertices[1] + quad.vertices[2] + quad.vertices[3]))
       active = repair_quad(&quad, corners, delta != 0);
 
@@ -123,14 +139,12 @@ write_quad(global struct grl_quad *leaf, geometry_ref geometry, struct input inp
    words[0] = (float4)(quad.vertices[0], quad.vertices[1].x);
    words[1] = (float4)(quad.vertices[1].yz, quad.vertices[2].xy);
    words[2] = (float4)(quad.vertices[2].z, quad.vertices[3]);
-   return active ? quad_box(quad) : empty_box();
 }
 
 INLINE struct box
-write_procedural(global struct grl_procedural *leaf, geometry_ref geometry, struct input input,
-                 uint primitive)
+write_procedural(global struct grl_procedural *leaf, geometry_ref geometry, uint primitive)
 {
-   const struct box box = load_aabb(input, primitive);
+   const struct box box = load_aabb(open_input(geometry), primitive);
    global uint4 *words = (global uint4 *)leaf;
    words[0] =
       (uint4)(leaf_header(geometry, !box_is_empty(box)), GRL_PROCEDURAL_ONE_SLOT, primitive);
@@ -138,18 +152,20 @@ write_procedural(global struct grl_procedural *leaf, geometry_ref geometry, stru
    return box;
 }
 
-INLINE struct box
-write_leaf_block(global void *block, uint leaf_type, geometry_ref geometry, uint primitive,
-                 uint delta_and_corners)
+/* Stores the box of a leaf that does not show it, if given a place for that. */
+INLINE void
+write_leaf_block(global void *block, uint leaf_type, geometry_ref geometries, uint geometry,
+                 uint primitive, uint delta_and_corners, global struct grl_box *box)
 {
-   const struct input input = open_input(geometry);
    if (leaf_type == GRL_BLOCK_QUAD)
-      return write_quad(block, geometry, input, primitive, delta_and_corners);
-   if (leaf_type == GRL_BLOCK_PROCEDURAL)
-      return write_procedural(block, geometry, input, primitive);
+      write_quad(block, &geometries[geometry], primitive, delta_and_corners);
 
-   const instance_ref instance = find_instance(input, primitive);
-   const struct box box = instance_box(instance);
-   write_instance(block, instance, primitive, !box_is_empty(box));
-   return box;
+   if (leaf_type == GRL_BLOCK_PROCEDURAL || leaf_type == GRL_BLOCK_INSTANCE) {
+      const struct box written =
+         leaf_type == GRL_BLOCK_PROCEDURAL
+            ? write_procedural(block, &geometries[geometry], primitive)
+            : write_instance(block, find_instance(open_input(geometries), primitive), primitive);
+      if (box)
+         store_box(box, written);
+   }
 }

@@ -16,7 +16,7 @@ KERNEL(START_GROUP) start_builds(call_ref call, global uint *counters, uint coun
          counters[i] = 0;
    }
 
-   const job_ref job = &call->jobs[group_id()];
+   const struct grl_job loaded = load_job(call, group_id()), *job = &loaded;
    if (job->uses_fast_builder) {
       for (uint i = local_id(); i < sizeof(struct grl_sort_state) / sizeof(uint4); i += START_GROUP)
          ((global uint4 *)job->builder_state)[i] = 0;
@@ -39,6 +39,34 @@ struct finding {
    bool in_another_leaf;
 };
 
+INLINE uint
+store_corner(local struct pairing *pairing, struct input input, uint corner, uint index,
+             float3 position)
+{
+   pairing->corners[corner][local_id()] = named_vertex(position, index, input.index_B == 0);
+   return is_finite(position);
+}
+
+/* Returns whether all three are finite. */
+INLINE uint
+store_corners(local struct pairing *pairing, struct input input, uint triangle)
+{
+   uint3 indices = triangle_indices(input, triangle);
+   uint finite = true;
+   if (has_plain_vertices(input)) {
+      const float3 a = plain_vertex(input, indices.x), b = plain_vertex(input, indices.y);
+      const float3 c = plain_vertex(input, indices.z);
+      finite = store_corner(pairing, input, 0, indices.x, a) &
+               store_corner(pairing, input, 1, indices.y, b) &
+               store_corner(pairing, input, 2, indices.z, c);
+   } else {
+#pragma nounroll
+      for (uint i = 0; i < 3; i++, indices = indices.yzx)
+         finite &= store_corner(pairing, input, i, indices.x, decode_vertex(input, indices.x));
+   }
+   return finite;
+}
+
 INLINE struct finding
 find_quad(local struct pairing *pairing, struct input input, uint first, uint structure_flags)
 {
@@ -48,16 +76,9 @@ find_quad(local struct pairing *pairing, struct input input, uint first, uint st
                          (by_position && structure_flags & GRL_STRUCTURE_UPDATABLE);
 
    /* Vulkan's inactive triangle has a NaN x; no ray can hit the others either. */
-   bool active = false;
-   if (first + local_id() < input.count) {
-      const uint3 indices = triangle_indices(input, first + local_id());
-      const float3 a = load_vertex(input, indices.x), b = load_vertex(input, indices.y);
-      const float3 c = load_vertex(input, indices.z);
-      active = is_finite(a) && is_finite(b) && is_finite(c);
-      pairing->corners[0][local_id()] = named_vertex(a, indices.x, by_position);
-      pairing->corners[1][local_id()] = named_vertex(b, indices.y, by_position);
-      pairing->corners[2][local_id()] = named_vertex(c, indices.z, by_position);
-   }
+   uint active = false;
+   if (first + local_id() < input.count)
+      active = store_corners(pairing, input, first + local_id());
 
    const uint triangles = min(input.count - first, (uint)GRL_FLAT_GROUP);
    const uint choice = unpaired ? 0 : pair_triangles(pairing, triangles, active, by_position);
@@ -102,7 +123,7 @@ gather_leaves(call_ref call, geometry_ref geometries, GRL_TABLE(uint) first_grou
 
    const struct share share = find_share(first_groups, geometry_count);
    const geometry_ref geometry = &geometries[share.item];
-   const job_ref job = &call->jobs[geometry->job];
+   const struct grl_job loaded = load_job(call, geometry->job), *job = &loaded;
    const struct input input = open_input(geometry);
    const uint first = share.group * GRL_FLAT_GROUP, primitive = first + local_id();
    if (first >= input.count)

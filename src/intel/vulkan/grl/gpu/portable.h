@@ -107,6 +107,7 @@ device_load(global uint *address)
 
 /* A float in the form that atomic_min() takes. */
 typedef int ordered;
+#define as_ordered as_int
 
 INLINE ordered
 to_ordered(float value)
@@ -217,6 +218,7 @@ device_load(global uint *address)
 
 /* A float in the form that atomic_min() takes. */
 typedef float ordered;
+#define as_ordered as_float
 
 float __attribute__((overloadable)) atomic_min(volatile global float *address, float value);
 float __attribute__((overloadable)) atomic_min(volatile local float *address, float value);

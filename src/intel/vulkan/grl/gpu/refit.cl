@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Updates, with a thread for each node and no pass for each level.
+/* Updates, with no pass for each level.
  *
- * First each thread rewrites its node's leaves, and boxes are carried to the
- * root: a node and its inner children each arrive at it by an atomic, and the
- * last takes the union on. Then all nodes are quantised anew.
+ * First the leaves are rewritten. Then boxes are carried to the root: a node and
+ * its inner children each arrive at it by an atomic, and the last takes the union
+ * on. Then all nodes are quantised anew.
  */
 
 #include "grid.h"
@@ -13,70 +13,119 @@
 
 #define ARRIVAL_BITS ((1u << GRL_INNER_CHILDREN_SHIFT) - 1)
 
-typedef GRL_TABLE(struct grl_update) update_ref;
+struct update {
+   global struct grl_header *structure;
+   global uint *leaf_blocks;
+   global struct grl_refit_entry *entries;
+   global struct grl_box *node_boxes;
+   global struct grl_box *leaf_boxes;
+   geometry_ref geometries;
+   uint leaf_type;
+   uint leaf_count;
+   uint node_count;
+   uint index; /* of this thread's leaf or node */
+};
 
-INLINE global struct grl_refit_entry *
-entries_of(update_ref update)
+typedef const struct update *update_ref;
+
+/* A structure that the update cannot belong to gets counts of 0. */
+INLINE struct update
+find_update(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
 {
-   global struct grl_header *structure = update->structure;
-   return refit_table(structure, structure->block_count, structure->instance_count);
+   const struct share share = find_share(first_groups, count);
+   GRL_TABLE(struct grl_update) given = &updates[share.item];
+   GRL_TABLE(struct grl_header) header = UNIFORM_POINTER(given, counts);
+   const uint leaves = UNIFORM_WORD(header, leaf_count), nodes = UNIFORM_WORD(header, node_count);
+   const uint blocks = UNIFORM_WORD(header, block_count);
+   const uint matches =
+      (UNIFORM_WORD(header, flags) & GRL_STRUCTURE_UPDATABLE) &
+      (UNIFORM_WORD(header, geometry_count) == UNIFORM_WORD(given, geometry_count)) &
+      (leaves <= UNIFORM_WORD(given, max_leaves)) & (nodes <= UNIFORM_WORD(given, max_nodes));
+
+   struct update update;
+   update.structure = UNIFORM_POINTER(given, structure);
+   update.leaf_blocks = leaf_table(update.structure, blocks);
+   update.entries = refit_table(update.structure, blocks, leaves);
+   update.node_boxes = UNIFORM_POINTER(given, node_boxes);
+   update.leaf_boxes = UNIFORM_POINTER(given, leaf_boxes);
+   update.geometries = UNIFORM_POINTER(given, geometries);
+   update.leaf_type = UNIFORM_WORD(header, leaf_type);
+   update.leaf_count = matches ? leaves : 0;
+   update.node_count = matches ? nodes : 0;
+   update.index = share.group * GRL_FLAT_GROUP + local_id();
+   return update;
 }
 
-/* Nothing is written for a structure that the update cannot belong to. */
-INLINE uint
-nodes_to_refit(update_ref update)
+/* A thread for each leaf. */
+KERNEL(GRL_FLAT_GROUP)
+refit_leaves(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
 {
-   const global struct grl_header *header = update->structure;
-   const bool matches = header->flags & GRL_STRUCTURE_UPDATABLE &&
-                        header->geometry_count == update->geometry_count &&
-                        header->node_count <= update->max_nodes;
-   return matches ? header->node_count : 0;
+   const struct update update = find_update(updates, first_groups, count);
+   if (update.index >= update.leaf_count)
+      return;
+
+   /* A quad's and a procedural leaf's indices lie in their first four words. */
+   const uint block = update.leaf_blocks[update.index];
+   global void *leaf = block_at(update.structure, block);
+   const uint4 words = *(global uint4 *)leaf;
+   const bool is_instance = update.leaf_type == GRL_BLOCK_INSTANCE;
+
+   const uint primitive = is_instance                          ? update.index
+                          : update.leaf_type == GRL_BLOCK_QUAD ? words.z
+                                                               : words.w;
+   write_leaf_block(leaf, update.leaf_type, update.geometries, words.y & GRL_LEAF_INDEX_BITS,
+                    primitive, words.w, &update.leaf_boxes[block]);
+}
+
+/* Steps through a node's children. */
+struct children {
+   uint block;
+   uint next_inner; /* a refit entry */
+   uint2 bytes;     /* the next child's is the lowest */
+};
+
+INLINE struct children
+first_child(update_ref update, uint block, uint first_inner)
+{
+   const global uint *words = block_at(update->structure, block);
+   const uint4 head = vload4(0, words + 3);
+
+   struct children children;
+   children.block = block + head.x;
+   children.next_inner = first_inner;
+   children.bytes = (uint2)(head.z >> 16 | head.w << 16, head.w >> 16);
+   return children;
 }
 
 INLINE uint
-child_blocks(uint child_byte)
+child_blocks(struct children children)
 {
-   return child_byte & ((1 << GRL_CHILD_TYPE_SHIFT) - 1);
+   return children.bytes.x & ((1 << GRL_CHILD_TYPE_SHIFT) - 1);
 }
 
 INLINE bool
-is_leaf(uint child_byte)
+child_is_leaf(struct children children)
 {
-   return child_byte >> GRL_CHILD_TYPE_SHIFT != GRL_BLOCK_NODE;
+   return (children.bytes.x & 0xff) >> GRL_CHILD_TYPE_SHIFT != GRL_BLOCK_NODE;
+}
+
+INLINE struct children
+next_child(struct children children)
+{
+   children.block += child_blocks(children);
+   children.next_inner += !child_is_leaf(children);
+   children.bytes = (uint2)(children.bytes.x >> 8 | children.bytes.y << 24, children.bytes.y >> 8);
+   return children;
 }
 
 INLINE struct box
-refit_leaf(update_ref update, uint block, uint leaf_type)
+box_of_leaf(update_ref update, uint block)
 {
-   /* A quad's and a procedural leaf's indices lie in their first four words. */
-   global void *leaf = block_at(update->structure, block);
-   const uint4 words = *(global uint4 *)leaf;
-   uint geometry = words.y & GRL_LEAF_INDEX_BITS;
-   uint primitive = leaf_type == GRL_BLOCK_QUAD ? words.z : words.w;
-   if (leaf_type == GRL_BLOCK_INSTANCE) {
-      geometry = 0;
-      primitive = ((global struct grl_instance *)leaf)->instance_index;
-   }
-
-   const struct box box =
-      write_leaf_block(leaf, leaf_type, &update->geometries[geometry], primitive, words.w);
-   if (leaf_type != GRL_BLOCK_QUAD)
-      store_box(&update->leaf_boxes[block], box);
-   return box;
-}
-
-INLINE struct box
-refit_leaves(update_ref update, uint block)
-{
-   const global struct grl_node *node = block_at(update->structure, block);
-   struct box box = empty_box();
-   block += node->child_offset_blocks;
-   for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++) {
-      const uint child = node->child[slot];
-      if (is_leaf(child))
-         box = box_union(box, refit_leaf(update, block, child >> GRL_CHILD_TYPE_SHIFT));
-      block += child_blocks(child);
-   }
+   struct box box;
+   if (update->leaf_type == GRL_BLOCK_QUAD)
+      box = stored_quad_box(block_at(update->structure, block));
+   else
+      box = load_box(&update->leaf_boxes[block]);
    return box;
 }
 
@@ -84,7 +133,7 @@ refit_leaves(update_ref update, uint block)
 INLINE void
 carry_to_root(update_ref update, uint index)
 {
-   global struct grl_refit_entry *entries = entries_of(update);
+   global struct grl_refit_entry *entries = update->entries;
    global struct grl_box *boxes = update->node_boxes;
    for (;;) {
       global struct grl_refit_entry *entry = &entries[index];
@@ -109,43 +158,46 @@ carry_to_root(update_ref update, uint index)
 }
 
 INLINE void
-refit_node_box(update_ref update, uint index)
+refit_node_box(update_ref update)
 {
-   const global struct grl_refit_entry *entry = &entries_of(update)[index];
-   store_box(&update->node_boxes[index], refit_leaves(update, entry->block));
-   if (entry->first_inner_child != 0 || index != 0)
-      carry_to_root(update, entry->first_inner_child ? index : entry->parent);
+   const struct grl_refit_entry entry = update->entries[update->index];
+   struct children children = first_child(update, entry.block, entry.first_inner_child);
+   struct box box = empty_box();
+   for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++, children = next_child(children)) {
+      if (child_is_leaf(children))
+         box = box_union(box, box_of_leaf(update, children.block));
+   }
+   store_box(&update->node_boxes[update->index], box);
+
+   /* A node of leaves alone has nothing to wait for. */
+   if (entry.first_inner_child != 0 || update->index != 0)
+      carry_to_root(update, entry.first_inner_child ? update->index : entry.parent);
 }
 
 INLINE void
-quantise_node(update_ref update, uint index)
+quantise_node(update_ref update)
 {
-   const global struct grl_refit_entry *entry = &entries_of(update)[index];
-   global struct grl_node *node = block_at(update->structure, entry->block);
-   const struct box bounds = load_box(&update->node_boxes[index]);
-   const struct grid grid = grid_over(bounds);
-   const int child_offset = node->child_offset_blocks;
-   if (index == 0)
+   const struct grl_refit_entry entry = update->entries[update->index];
+   const struct box bounds = load_box(&update->node_boxes[update->index]);
+   if (update->index == 0)
       store_box(&update->structure->bounds, bounds);
+
+   const struct grid grid = grid_over(bounds);
+   struct children children = first_child(update, entry.block, entry.first_inner_child);
+   global struct grl_node *node = block_at(update->structure, entry.block);
+   write_grid(node, grid, children.block - entry.block);
 
    uint words[sizeof(node->planes) / sizeof(uint)];
    for (uint i = 0; i < sizeof(words) / sizeof(uint); i++)
       words[i] = 0;
-   uint block = entry->block + child_offset, inner = entry->first_inner_child;
 #pragma unroll
-   for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++) {
-      const uint child = node->child[slot];
+   for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++, children = next_child(children)) {
       struct planes planes = invalid_planes();
-      if (child_blocks(child)) {
-         struct box box;
-         if (child >> GRL_CHILD_TYPE_SHIFT == GRL_BLOCK_QUAD)
-            box = stored_quad_box(block_at(update->structure, block));
-         else
-            box =
-               load_box(is_leaf(child) ? &update->leaf_boxes[block] : &update->node_boxes[inner++]);
-         planes = quantise(grid, box);
+      if (child_blocks(children)) {
+         planes = quantise(grid, child_is_leaf(children)
+                                    ? box_of_leaf(update, children.block)
+                                    : load_box(&update->node_boxes[children.next_inner]));
       }
-      block += child_blocks(child);
 
       const uint rows[6] = {planes.lower.x, planes.upper.x, planes.lower.y,
                             planes.upper.y, planes.lower.z, planes.upper.z};
@@ -156,33 +208,30 @@ quantise_node(update_ref update, uint index)
       }
    }
 
-   write_grid(node, grid, child_offset);
    *(global uint *)node->planes = words[0];
    ((global uint4 *)node)[2] = (uint4)(words[1], words[2], words[3], words[4]);
    ((global uint4 *)node)[3] = (uint4)(words[5], words[6], words[7], words[8]);
 }
 
-/* A tree that fits one group is finished here. */
-KERNEL(GRL_FLAT_GROUP) refit_boxes(update_ref updates, GRL_TABLE(uint) first_groups, uint count)
+/* A thread for each node. A tree that fits one group is finished here. */
+KERNEL(GRL_FLAT_GROUP)
+refit_boxes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
 {
-   const struct share share = find_share(first_groups, count);
-   const update_ref update = &updates[share.item];
-   const uint index = share.group * GRL_FLAT_GROUP + local_id(), nodes = nodes_to_refit(update);
-   if (index < nodes)
-      refit_node_box(update, index);
+   const struct update update = find_update(updates, first_groups, count);
+   if (update.index < update.node_count)
+      refit_node_box(&update);
 
-   if (nodes <= GRL_FLAT_GROUP) {
+   if (update.node_count <= GRL_FLAT_GROUP) {
       barrier(CLK_GLOBAL_MEM_FENCE);
-      if (index < nodes)
-         quantise_node(update, index);
+      if (update.index < update.node_count)
+         quantise_node(&update);
    }
 }
 
-KERNEL(GRL_FLAT_GROUP) quantise_nodes(update_ref updates, GRL_TABLE(uint) first_groups, uint count)
+KERNEL(GRL_FLAT_GROUP)
+quantise_nodes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
 {
-   const struct share share = find_share(first_groups, count);
-   const update_ref update = &updates[share.item];
-   const uint index = share.group * GRL_FLAT_GROUP + local_id(), nodes = nodes_to_refit(update);
-   if (index < nodes && nodes > GRL_FLAT_GROUP)
-      quantise_node(update, index);
+   const struct update update = find_update(updates, first_groups, count);
+   if (update.index < update.node_count && update.node_count > GRL_FLAT_GROUP)
+      quantise_node(&update);
 }

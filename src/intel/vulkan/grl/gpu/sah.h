@@ -51,81 +51,79 @@ grow_bin(local struct bin *bin, struct atomic_box box)
       atomic_min(&bin->box.sides[i], box.sides[i]);
 }
 
-/* What a side of a split will cost: the wide nodes just above its leaves. */
-INLINE float
-side_cost(struct box box, uint count, float scale)
+/* Some neighbouring bins of one axis, together. */
+struct side {
+   struct box box;
+   uint count;
+};
+
+INLINE struct side
+sum_bins(local struct bin *row, uint begin, uint end)
 {
-   const float nodes = count < 2 ? 0.0f : floor((count + 5.5f) * (1.0f / GRL_NODE_WIDTH));
-   return nodes * half_area(fmin(box_extent(box) * scale, 0x1p40f));
+   struct side side;
+   side.box = from_atomic_box(row[begin].box);
+   side.count = row[begin].count;
+   for (uint i = begin + 1; i < end; i++) {
+      side.box = box_union(side.box, from_atomic_box(row[i].box));
+      side.count += row[i].count;
+   }
+   return side;
+}
+
+/* Keeps the areas in range, whatever the bins' size: the widest becomes 1. */
+INLINE float
+cost_scale(float3 bins_per_unit)
+{
+   return -largest(select(-bins_per_unit, (float3)(-FLT_MAX), bins_per_unit == 0.0f));
+}
+
+/* A side's area counts once for each wide node that its leaves will fill. */
+INLINE float
+side_cost(struct side side, float scale)
+{
+   const float nodes = floor((side.count + 5.5f) * (1.0f / GRL_NODE_WIDTH));
+   const float area = half_area(fmin(box_extent(side.box) * scale, 0x1p40f));
+   return side.count == 0 ? INFINITY : side.count == 1 ? 0.0f : nodes * area;
+}
+
+/* A plane with its cost, as one number that is less for a cheaper plane. */
+#define PLANE_BITS          4
+#define PLANE_AND_AXIS_BITS (PLANE_BITS + 2)
+#define NO_PLANE            as_uint(INFINITY)
+
+INLINE uint
+rate_plane(local struct bin *bins, uint bin_count, uint axis, uint plane, float scale)
+{
+   local struct bin *row = bins + axis * bin_count;
+   const float cost =
+      side_cost(sum_bins(row, 0, plane), scale) + side_cost(sum_bins(row, plane, bin_count), scale);
+   return (as_uint(cost) & ~0u << PLANE_AND_AXIS_BITS) | axis << PLANE_BITS | plane;
 }
 
 struct split {
-   float cost;
    uint axis;
    uint plane; /* the first bin on the right */
    uint left_count;
 };
 
 INLINE struct split
-split_by_count(uint count)
+split_at(local struct bin *bins, uint bin_count, uint count, uint rating)
 {
    struct split split;
-   split.cost = INFINITY;
    split.axis = BY_COUNT;
    split.plane = 0;
    split.left_count = count / 2;
+   if (rating < NO_PLANE) {
+      split.axis = rating >> PLANE_BITS & 3;
+      split.plane = rating % (1 << PLANE_BITS);
+      split.left_count = sum_bins(bins + split.axis * bin_count, 0, split.plane).count;
+   }
    return split;
 }
 
-INLINE struct split
-cheaper_split(struct split a, struct split b)
-{
-   return b.cost < a.cost ? b : a;
-}
-
-/* Sweeps one axis's bins. Also gives a bit for each bin that holds a leaf. */
-INLINE struct split
-sweep_bins(local struct bin *bins, uint bin_count, uint axis, uint count, struct box centers,
-           uint *occupied)
-{
-   const float scale = reciprocal_or_zero(0.25f * largest(box_extent(centers)));
-
-   float right_costs[GRL_TOP_BINS];
-   struct box box = empty_box();
-   uint leaves = 0;
-   *occupied = bins[0].count ? 1 : 0;
-#pragma unroll
-   for (uint plane = GRL_TOP_BINS - 1; plane > 0; plane--) {
-      if (plane < bin_count) {
-         box = box_union(box, from_atomic_box(bins[plane].box));
-         leaves += bins[plane].count;
-         *occupied |= bins[plane].count ? 1u << plane : 0;
-         right_costs[plane] = side_cost(box, leaves, scale);
-      }
-   }
-
-   struct split best = split_by_count(count);
-   box = empty_box();
-   leaves = 0;
-#pragma unroll
-   for (uint plane = 1; plane < GRL_TOP_BINS; plane++) {
-      if (plane < bin_count) {
-         box = box_union(box, from_atomic_box(bins[plane - 1].box));
-         leaves += bins[plane - 1].count;
-
-         struct split split;
-         split.cost = side_cost(box, leaves, scale) + right_costs[plane];
-         split.cost = leaves == 0 || leaves == count ? INFINITY : split.cost;
-         split.axis = axis;
-         split.plane = plane;
-         split.left_count = leaves;
-         best = cheaper_split(best, split);
-      }
-   }
-   return best;
-}
-
-/* Where the centers on one side of a split lie: in its bins, and in its box. */
+/* Where the centers on one side of a split lie: in its box, and in its bins,
+ * of which those that hold a leaf have a bit in occupied.
+ */
 INLINE struct box
 side_centers(local struct bin *bins, uint bin_count, struct box centers, uint3 occupied,
              struct split split, bool is_left)
@@ -133,10 +131,7 @@ side_centers(local struct bin *bins, uint bin_count, struct box centers, uint3 o
    const bool by_count = split.axis == BY_COUNT;
    const uint begin = is_left || by_count ? 0 : split.plane;
    const uint end = is_left && !by_count ? split.plane : bin_count;
-   local struct bin *row = bins + (by_count ? 0 : split.axis) * bin_count;
-   struct box box = empty_box();
-   for (uint i = begin; i < end; i++)
-      box = box_union(box, from_atomic_box(row[i].box));
+   const struct box box = sum_bins(bins + (by_count ? 0 : split.axis) * bin_count, begin, end).box;
 
    const uint side = (1u << end) - (1u << begin);
    occupied &= (uint3)(split.axis == 0 ? side : ~0u, split.axis == 1 ? side : ~0u,
@@ -155,9 +150,8 @@ side_centers(local struct bin *bins, uint bin_count, struct box centers, uint3 o
 INLINE uint
 span_child(struct grl_span span)
 {
-   if (span.count == 1)
-      return GRL_LEAF_BIT | span.begin;
-   return span.parent_and_flags & GRL_SPAN_IS_LEFT ? span.begin + span.count - 1 : span.begin;
+   const uint end = span.parent_and_flags & GRL_SPAN_IS_LEFT ? span.count - 1 : 0;
+   return (span.begin + end) | (span.count == 1 ? GRL_LEAF_BIT : 0);
 }
 
 INLINE global struct grl_leaf *

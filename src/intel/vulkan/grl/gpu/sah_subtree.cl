@@ -49,7 +49,7 @@ struct subtree {
    ushort2 nodes[GRL_SUBTREE_LEAVES];
    ushort level_ends[LEVELS + 1];
    uint node_count;
-   uint ticket;
+   struct grl_span span;
 };
 
 INLINE uint
@@ -136,42 +136,45 @@ split_segment(local struct subtree *tree, uint begin, uint count, bool by_count)
 {
    local struct segment *segment = &tree->segments[begin / LEAST_BINNED];
    local struct bin *bins = tree->bins[begin / LEAST_BINNED];
-   const struct box centers = segment_centers(segment);
+   const float scale = cost_scale(vload3(0, segment->bins_per_unit));
 
-   struct split split = split_by_count(count);
-   uint all_occupied = 0;
-   for (uint axis = 0; axis < 3; axis++) {
-      uint occupied;
-      split = cheaper_split(split,
-                            sweep_bins(bins + axis * BINS, BINS, axis, count, centers, &occupied));
-      all_occupied |= occupied << axis * BINS;
+   uint best = NO_PLANE, all_occupied = by_count ? ~0u : 0;
+   for (uint axis = 0; axis < (by_count ? 0 : 3); axis++) {
+      for (uint bin = 0; bin < BINS; bin++)
+         all_occupied |= min(bins[axis * BINS + bin].count, 1u) << (axis * BINS + bin);
+
+      /* Written out, so that the planes share their loads and unions. */
+      best = min(best, rate_plane(bins, BINS, axis, 1, scale));
+      best = min(best, rate_plane(bins, BINS, axis, 2, scale));
+      best = min(best, rate_plane(bins, BINS, axis, 3, scale));
    }
-   if (by_count)
-      split = split_by_count(count);
+
+   const struct split split = split_at(bins, BINS, count, best);
    segment->split = pack_split(split, count);
    segment->leaves_seen = 0;
 
    const uint3 occupied = (uint3)(all_occupied) >> (uint3)(0, BINS, 2 * BINS) & ((1u << BINS) - 1);
-   const bool left_is_binned = split.left_count >= LEAST_BINNED;
-   if (count - split.left_count >= LEAST_BINNED) {
-      open_segment(tree, begin + split.left_count,
-                   side_centers(bins, BINS, centers, occupied, split, false));
-   }
 
-   /* Last, since it takes this segment's slot. */
-   if (left_is_binned)
-      open_segment(tree, begin, side_centers(bins, BINS, centers, occupied, split, true));
+   const struct box centers = segment_centers(segment);
+
+   /* The left side comes last, since it takes this segment's slot. */
+   for (uint is_left = count - split.left_count < LEAST_BINNED;
+        is_left < 1 + (split.left_count >= LEAST_BINNED); is_left++) {
+      open_segment(tree, begin + (is_left ? 0 : split.left_count),
+                   side_centers(bins, BINS, centers, occupied, split, is_left));
+   }
    return split.left_count;
 }
 
 INLINE ushort
 add_child(local struct subtree *tree, uint begin, uint count)
 {
-   if (count == 1)
-      return PLACE_BIT | begin;
-   const uint node = atomic_inc(&tree->node_count);
-   tree->nodes[node] = (ushort2)((ushort)begin, (ushort)count);
-   return node;
+   uint child = PLACE_BIT | begin;
+   if (count > 1) {
+      child = atomic_inc(&tree->node_count);
+      tree->nodes[child] = (ushort2)((ushort)begin, (ushort)count);
+   }
+   return child;
 }
 
 INLINE void
@@ -210,9 +213,8 @@ split_levels(local struct subtree *tree, const global struct grl_leaf *leaves, u
 INLINE uint
 binary_child(local struct subtree *tree, struct grl_span span, uint child)
 {
-   if (child & PLACE_BIT)
-      return GRL_LEAF_BIT | (span.begin + tree->order[child & ~PLACE_BIT]);
-   return child == 0 ? span_child(span) : span.begin + child;
+   const uint leaf = GRL_LEAF_BIT | (span.begin + tree->order[child & ~PLACE_BIT]);
+   return child & PLACE_BIT ? leaf : span.begin + child;
 }
 
 INLINE void
@@ -225,7 +227,7 @@ join_children(job_ref job, uint node, uint left, uint right, float scale)
 INLINE void
 join_ancestors(call_ref call, struct grl_span span, float scale)
 {
-   const job_ref job = &call->jobs[span.job];
+   const struct grl_job loaded = load_job(call, span.job), *job = &loaded;
    uint node = span_child(span), parent = span.parent_and_flags & GRL_SPAN_PARENT;
    while (parent != GRL_NO_PARENT) {
       node = parent;
@@ -241,56 +243,67 @@ join_ancestors(call_ref call, struct grl_span span, float scale)
    publish_tree(call, span.job, node);
 }
 
+/* Brings the leaves to the job's own array, and queues the root. */
+INLINE void
+start_subtree(local struct subtree *tree, job_ref job)
+{
+   const struct grl_span span = tree->span;
+   for (uint leaf = local_id(); leaf < span.count; leaf += GROUP) {
+      tree->whereabouts[leaf] = 0;
+      if (span.parent_and_flags & GRL_SPAN_IN_SPARE)
+         store_leaf(&job->leaves[span.begin + leaf],
+                    load_leaf(leaf_buffer(job, true) + span.begin + leaf));
+   }
+   if (local_id() < GRL_SUBTREE_LEAVES / 8)
+      tree->places_taken[local_id()] = 0;
+
+   /* The root is the left side of a split with no right. */
+   if (local_id() == 0 && span.count > 1) {
+      struct split whole;
+      whole.axis = 0;
+      whole.plane = BINS;
+      whole.left_count = span.count;
+      tree->segments[0].split = pack_split(whole, span.count);
+      open_segment(tree, 0, load_box(&job->node_boxes[span_child(span)]));
+      tree->nodes[0] = (ushort2)((ushort)0, (ushort)span.count);
+      tree->level_ends[0] = 0;
+      tree->node_count = 1;
+   }
+   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
+INLINE void
+join_levels(local struct subtree *tree, job_ref job, uint levels, float scale)
+{
+   const struct grl_span span = tree->span;
+   for (uint level = levels; level > 0; level--) {
+      const uint end = tree->level_ends[level];
+      for (uint node = tree->level_ends[level - 1] + local_id(); node < end; node += GROUP) {
+         join_children(job, node ? span.begin + node : span_child(span),
+                       binary_child(tree, span, tree->nodes[node].x),
+                       binary_child(tree, span, tree->nodes[node].y), scale);
+      }
+      barrier(CLK_GLOBAL_MEM_FENCE);
+   }
+}
+
 /* A group for each queued subtree. Dispatches overlap, so groups draw tickets. */
 KERNEL(GROUP) build_subtrees(call_ref call, queues_ref queues)
 {
    local struct subtree tree;
 
    if (local_id() == 0) {
-      tree.ticket = atomic_inc(&queues->counters->subtrees_taken);
+      const uint ticket = atomic_inc(&queues->counters->subtrees_taken);
       device_acquire();
+      tree.span = queues->subtrees[ticket];
    }
    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-   const struct grl_span span = queues->subtrees[tree.ticket];
-   const job_ref job = &call->jobs[span.job];
-   global struct grl_leaf *leaves = job->leaves + span.begin;
-
-   for (uint leaf = local_id(); leaf < span.count; leaf += GROUP) {
-      tree.whereabouts[leaf] = 0;
-      if (span.parent_and_flags & GRL_SPAN_IN_SPARE)
-         store_leaf(&leaves[leaf], load_leaf(leaf_buffer(job, true) + span.begin + leaf));
-   }
-   if (local_id() < GRL_SUBTREE_LEAVES / 8)
-      tree.places_taken[local_id()] = 0;
-
-   /* The root is the left side of a split with no right. */
-   if (local_id() == 0 && span.count > 1) {
-      struct split whole = split_by_count(span.count);
-      whole.axis = 0;
-      whole.plane = BINS;
-      whole.left_count = span.count;
-      tree.segments[0].split = pack_split(whole, span.count);
-      open_segment(&tree, 0, load_box(&job->node_boxes[span_child(span)]));
-      tree.nodes[0] = (ushort2)((ushort)0, (ushort)span.count);
-      tree.level_ends[0] = 0;
-      tree.node_count = 1;
-   }
-   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-
-   const uint levels = split_levels(&tree, leaves, span.count);
-
+   const struct grl_job loaded = load_job(call, tree.span.job), *job = &loaded;
+   start_subtree(&tree, job);
+   const uint levels = split_levels(&tree, job->leaves + tree.span.begin, tree.span.count);
    const float scale = length_scale(job);
-   for (uint level = levels; level > 0; level--) {
-      const uint end = tree.level_ends[level];
-      for (uint node = tree.level_ends[level - 1] + local_id(); node < end; node += GROUP) {
-         join_children(job, binary_child(&tree, span, node),
-                       binary_child(&tree, span, tree.nodes[node].x),
-                       binary_child(&tree, span, tree.nodes[node].y), scale);
-      }
-      barrier(CLK_GLOBAL_MEM_FENCE);
-   }
-
+   join_levels(&tree, job, levels, scale);
    if (local_id() == 0)
-      join_ancestors(call, span, scale);
+      join_ancestors(call, tree.span, scale);
 }

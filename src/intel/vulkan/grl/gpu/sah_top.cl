@@ -82,7 +82,7 @@ queue_chunks(job_ref job, global struct grl_chunk *chunks, struct grl_span span,
 INLINE void
 build_trivial_tree(call_ref call, uint job_index, uint leaf_count)
 {
-   const job_ref job = &call->jobs[job_index];
+   const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
    uint root = GRL_LEAF_BIT;
    for (uint i = 1; i < leaf_count; i++) {
       const uint leaf = GRL_LEAF_BIT | i;
@@ -98,11 +98,11 @@ KERNEL(GRL_CLASSIFY_GROUP) classify_builds(call_ref call, queues_ref queues)
 {
    local uint first_chunk;
 
-   const job_ref job = &call->jobs[group_id()];
+   const struct grl_job loaded = load_job(call, group_id()), *job = &loaded;
    struct grl_span span;
    span.job = group_id();
    span.begin = 0;
-   span.count = job->progress->tree.leaf_count;
+   span.count = job_leaf_count(job);
    span.parent_and_flags = GRL_NO_PARENT;
 
    if (local_id() == 0) {
@@ -112,8 +112,9 @@ KERNEL(GRL_CLASSIFY_GROUP) classify_builds(call_ref call, queues_ref queues)
       } else if (span.count <= GRL_SUBTREE_LEAVES) {
          queue_subtree(job, queues, span, bounds);
       } else {
-         struct split split = split_by_count(span.count);
+         struct split split;
          split.axis = UNSPLIT;
+         split.plane = 0;
          split.left_count = span.count;
          first_chunk = start_task(job, queues, 0, span, split, bounds);
          store_box(&task_of(job, 0)->centers[LEFT], bounds);
@@ -137,7 +138,7 @@ struct level_state {
 
    /* For the last group. */
    struct box centers[2];
-   struct split splits[2][3];
+   uint best_plane[2];
    uint occupied[2][3];
    uint first_chunk[2];
 };
@@ -264,16 +265,31 @@ queue_side(job_ref job, queues_ref queues, uint level, local struct level_state 
       return;
    }
 
-   struct split split = split_by_count(span.count);
-   for (uint axis = 0; axis < 3 && level < GRL_SAH_LEVELS; axis++)
-      split = cheaper_split(split, state->splits[side][axis]);
+   const struct split split = split_at(state->bins[side], GRL_TOP_BINS, span.count,
+                                       level < GRL_SAH_LEVELS ? state->best_plane[side] : NO_PLANE);
    state->first_chunk[side] = start_task(job, queues, level, span, split, centers);
 
    const uint3 occupied = vload3(0, state->occupied[side]);
+#pragma nounroll
    for (uint next = LEFT; next <= RIGHT; next++) {
       store_box(
          &task_of(job, span.begin)->centers[next],
          side_centers(state->bins[side], GRL_TOP_BINS, centers, occupied, split, next == LEFT));
+   }
+}
+
+/* Rates the plane to the left of a bin. */
+INLINE void
+rate_bin(local struct level_state *state, uint side, uint bin)
+{
+   const uint axis = bin / GRL_TOP_BINS, plane = bin % GRL_TOP_BINS;
+   if (state->bins[side][bin].count == 0)
+      return;
+
+   atomic_or(&state->occupied[side][axis], 1u << plane);
+   if (plane > 0) {
+      atomic_min(&state->best_plane[side], rate_plane(state->bins[side], GRL_TOP_BINS, axis, plane,
+                                                      cost_scale(state->bins_per_unit[side].xyz)));
    }
 }
 
@@ -285,14 +301,8 @@ queue_sides(job_ref job, queues_ref queues, uint level, local struct level_state
    const struct grl_span left = side_span(span, left_count, LEFT, moved);
    const struct grl_span right = side_span(span, left_count, RIGHT, moved);
 
-   if (local_id() < 6) {
-      const uint side = local_id() / 3, axis = local_id() % 3;
-      uint occupied;
-      state->splits[side][axis] =
-         sweep_bins(&state->bins[side][axis * GRL_TOP_BINS], GRL_TOP_BINS, axis, state->moved[side],
-                    state->centers[side], &occupied);
-      state->occupied[side][axis] = occupied;
-   }
+   if (local_id() < 2 * SIDE_BINS)
+      rate_bin(state, local_id() / SIDE_BINS, local_id() % SIDE_BINS);
 
    /* Until it is joined, a node counts arrivals and names its parent. */
    if (local_id() == 0 && left.count > 0 && right.count > 0) {
@@ -320,7 +330,7 @@ KERNEL(GROUP) split_level(call_ref call, queues_ref queues, uint level)
    if (group_id() >= queues->counters->chunks[level])
       return;
    const global struct grl_chunk *chunk = &chunks_at_level(queues, level)[group_id()];
-   const job_ref job = &call->jobs[chunk->job];
+   const struct grl_job loaded = load_job(call, chunk->job), *job = &loaded;
    global struct grl_task *task = chunk->task;
    const struct grl_span span = task->span;
    const bool moves = task->axis != UNSPLIT;
@@ -333,6 +343,8 @@ KERNEL(GROUP) split_level(call_ref call, queues_ref queues, uint level)
       state.bins_start[local_id()] = (float4)(centers.lower, 0.0f);
       state.bins_per_unit[local_id()] = (float4)(bins_per_unit(centers, GRL_TOP_BINS), 0.0f);
       state.moved[local_id()] = 0;
+      state.best_plane[local_id()] = NO_PLANE;
+      vstore3((uint3)(0), 0, state.occupied[local_id()]);
    }
    barrier(CLK_LOCAL_MEM_FENCE);
 

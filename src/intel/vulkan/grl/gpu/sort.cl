@@ -56,14 +56,15 @@ morton_code(float3 point)
 /* A group for each tile. Counts the digits of all passes, and clears what the
  * later kernels publish.
  */
-KERNEL(GROUP) make_morton_codes(job_ref jobs, GRL_TABLE(uint) first_groups, uint job_count)
+KERNEL(GROUP)
+make_morton_codes(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint job_count)
 {
    local uint counts[GRL_SORT_PASSES][GRL_SORT_DIGITS];
 
    const struct share share = find_share(first_groups, job_count);
-   const job_ref job = &jobs[share.item];
+   const struct grl_job loaded = load_job(call, first_job + share.item), *job = &loaded;
    const uint begin = share.group * GRL_SORT_TILE;
-   const uint end = min(begin + GRL_SORT_TILE, job->progress->tree.leaf_count);
+   const uint end = min(begin + GRL_SORT_TILE, job_leaf_count(job));
    if (begin >= end)
       return;
 
@@ -122,14 +123,16 @@ count_in_earlier_tiles(job_ref job, uint pass, uint tile, uint own_count)
 }
 
 /* A group for each tile. Each sub-group has a run of it, to keep the sort stable. */
-KERNEL(GROUP) sort_by_digit(job_ref jobs, GRL_TABLE(uint) first_groups, uint job_count, uint pass)
+KERNEL(GROUP)
+sort_by_digit(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint job_count,
+              uint pass)
 {
    local ushort run_counts[SUB_GROUPS][GRL_SORT_DIGITS];
    local uint digit_starts[GRL_SORT_DIGITS], sub_group_totals[SUB_GROUPS], tile;
 
    const struct share share = find_share(first_groups, job_count);
-   const job_ref job = &jobs[share.item];
-   const uint count = job->progress->tree.leaf_count;
+   const struct grl_job loaded = load_job(call, first_job + share.item), *job = &loaded;
+   const uint count = job_leaf_count(job);
    if (share.group * GRL_SORT_TILE >= count)
       return;
 
@@ -150,18 +153,19 @@ KERNEL(GROUP) sort_by_digit(job_ref jobs, GRL_TABLE(uint) first_groups, uint job
    const uint first = tile * GRL_SORT_TILE + sub_group_id() * LANES * ITEMS_A_THREAD + lane_id();
    local ushort *run = run_counts[sub_group_id()];
 
-   uint2 items[ITEMS_A_THREAD];
+   uint codes[ITEMS_A_THREAD];
 #pragma unroll
    for (uint i = 0; i < ITEMS_A_THREAD; i++)
-      items[i] = from[min(first + i * LANES, count - 1)];
+      codes[i] = from[min(first + i * LANES, count - 1)].x;
 
-   ushort ranks[ITEMS_A_THREAD];
+   /* For each item, its digit and above that its rank in the run. */
+   uint places[ITEMS_A_THREAD];
 #pragma unroll
    for (uint i = 0; i < ITEMS_A_THREAD; i++) {
-      const uint digit = digit_of(items[i].x, pass);
+      const uint digit = digit_of(codes[i], pass);
       const uint peers = lanes_with_digit(digit, lanes_ballot(first + i * LANES < count));
       const uint before = run[digit], rank = lanes_rank(peers);
-      ranks[i] = before + rank;
+      places[i] = digit | (before + rank) << GRL_SORT_DIGIT_BITS;
       lanes_sync_local();
       if (rank == 0 && peers)
          run[digit] = before + popcount(peers);
@@ -180,8 +184,9 @@ KERNEL(GROUP) sort_by_digit(job_ref jobs, GRL_TABLE(uint) first_groups, uint job
 
 #pragma unroll
    for (uint i = 0; i < ITEMS_A_THREAD; i++) {
-      const uint digit = digit_of(items[i].x, pass);
+      const uint digit = places[i] % GRL_SORT_DIGITS, rank = places[i] / GRL_SORT_DIGITS;
+      const uint2 item = from[min(first + i * LANES, count - 1)];
       if (first + i * LANES < count)
-         to[digit_starts[digit] + run[digit] + ranks[i]] = items[i];
+         to[digit_starts[digit] + run[digit] + rank] = item;
    }
 }

@@ -16,9 +16,9 @@
  */
 struct GRL_ALIGNED(16) grl_leaf {
    float lower[3];
-   uint32_t primitive; /* & GRL_PRIMITIVE_INDEX_BITS */
    float upper[3];
-   uint32_t geometry; /* & GRL_LEAF_INDEX_BITS */
+   uint32_t primitive; /* & GRL_PRIMITIVE_INDEX_BITS */
+   uint32_t geometry;  /* & GRL_LEAF_INDEX_BITS */
 };
 GRL_ASSERT_SIZE(grl_leaf, 32);
 

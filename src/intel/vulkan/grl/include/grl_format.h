@@ -2,7 +2,7 @@
 
 /* A stored acceleration structure. docs/format.md describes it.
  *
- *    header | blocks, the root first | instance table | refit table
+ *    header | blocks, the root first | leaf table | refit table
  *
  * The blocks are the hardware's (genxml/gen125_rt.xml); the rest is ours. There
  * are no gaps, so a structure is compact as built.
@@ -46,7 +46,7 @@ struct GRL_ALIGNED(8) grl_box {
 GRL_ASSERT_SIZE(grl_box, 24);
 
 enum grl_structure_flag {
-   /* Has a refit table, and keeps leaves for inactive primitives. */
+   /* Has both tables, and keeps leaves for inactive primitives. */
    GRL_STRUCTURE_UPDATABLE = 1,
    /* One triangle a quad: position fetch reads only a quad's first. */
    GRL_STRUCTURE_UNPAIRED = 2,
@@ -63,7 +63,7 @@ struct grl_header {
    uint32_t flags;     /* enum grl_structure_flag */
    uint32_t geometry_count;
    uint32_t primitive_count; /* as given, inactive ones too */
-   uint32_t instance_count;  /* entries of the instance table; 0 in a BLAS */
+   uint32_t instance_count;  /* 0 in a BLAS */
    uint32_t leaf_count;
    uint32_t node_count;  /* also the entries of the refit table, if any */
    uint32_t block_count; /* nodes and leaves; block 0 is the root */
@@ -145,9 +145,9 @@ GRL_ASSERT_SIZE(grl_instance, 128);
 
 #define GRL_INNER_CHILDREN_SHIFT 8
 
-/* The instance table is the block of each instance's leaf, as a uint32_t, in
- * the application's order, padded with zeros to a whole block. So is the refit
- * table padded, whose entry 0 is the root.
+/* A TLAS, and any updatable structure, has a leaf table: the block of each leaf,
+ * as a uint32_t. Instances are in the application's order. Zeros pad it to a
+ * whole block, as they do the refit table, whose entry 0 is the root.
  */
 struct GRL_ALIGNED(16) grl_refit_entry {
    uint32_t block;

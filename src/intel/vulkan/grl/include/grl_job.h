@@ -62,13 +62,13 @@ GRL_ASSERT_SIZE(grl_geometry, 64);
 /* The start of a build's scratch. */
 struct GRL_ALIGNED(16) grl_progress {
    struct grl_tree_summary tree;
+   uint32_t bounds[6]; /* a struct atomic_box */
    uint32_t primitive_count;
    uint32_t block_count;
    uint32_t refit_entry_count;
-   uint32_t pad;
-   uint32_t bounds[6]; /* a struct atomic_box */
+   uint32_t pad[5];
 };
-GRL_ASSERT_SIZE(grl_progress, 48);
+GRL_ASSERT_SIZE(grl_progress, 64);
 
 /* Of a binary node: the least cost of its subtree in 1, 2, ... slots of a node. */
 struct grl_slot_costs {
@@ -97,6 +97,7 @@ struct GRL_ALIGNED(8) grl_collapse_root {
 struct GRL_ALIGNED(16) grl_job {
    GRL_POINTER(struct grl_header) structure;
    GRL_POINTER(struct grl_progress) progress;
+   GRL_TABLE(struct grl_progress) gathered; /* the same, for what is final by then */
    GRL_POINTER(struct grl_leaf) leaves;
    GRL_POINTER(struct grl_binary_node) nodes;
    GRL_POINTER(struct grl_box) node_boxes;
@@ -111,20 +112,23 @@ struct GRL_ALIGNED(16) grl_job {
    uint32_t leaf_type; /* enum grl_block_type */
    uint32_t flags;     /* enum grl_structure_flag */
    uint32_t uses_fast_builder;
-   uint32_t pad;
+   uint32_t pad[3];
 };
-GRL_ASSERT_SIZE(grl_job, 112);
+GRL_ASSERT_SIZE(grl_job, 128);
 
 struct GRL_ALIGNED(16) grl_update {
    GRL_POINTER(struct grl_header) structure;
+   GRL_TABLE(struct grl_header) counts; /* the same, for what an update leaves alone */
    GRL_POINTER(struct grl_header) source;
    GRL_POINTER(struct grl_box) node_boxes; /* by refit entry */
    GRL_POINTER(struct grl_box) leaf_boxes; /* by block; quads need none */
    GRL_TABLE(struct grl_geometry) geometries;
    uint32_t geometry_count;
+   uint32_t max_leaves;
    uint32_t max_nodes;
+   uint32_t pad;
 };
-GRL_ASSERT_SIZE(grl_update, 48);
+GRL_ASSERT_SIZE(grl_update, 64);
 
 /* Shares a dispatch's groups among items, such as jobs or geometries. */
 struct grl_spread {
