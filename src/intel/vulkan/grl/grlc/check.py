@@ -2,6 +2,7 @@
 """A syntax tree to a checked module: the declarations at the top level."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -49,6 +50,7 @@ class ModuleChecker:
         self.libraries = libraries
         self.describe_kernel = describe_kernel
         self.names = Names(Headers(session))
+        self.struct_names: Counter[str] = Counter()
         self.imports: dict[Path, Names | None] = {}  # None while it is being read
 
     def check(self, source: Source) -> Module:
@@ -116,11 +118,10 @@ class ModuleChecker:
         self.module.structs.append(struct)
 
     def _struct_name(self, name: Node) -> str:
-        taken = {struct.c_name for struct in self.module.structs}
-        c_name = f"struct grl_{self.module.name}_{name.text}"
-        while c_name in taken:
-            c_name += "_"
-        return c_name
+        """Imported files may use one name for different structs."""
+        self.struct_names[name.text] += 1
+        count = self.struct_names[name.text]
+        return f"struct grl{count if count > 1 else ''}_{self.module.name}_{name.text}"
 
     def _define_type(self, name: Node, struct: Struct) -> None:
         if self.names.types.setdefault(name.text, struct) is not struct:

@@ -11,7 +11,7 @@ from .values import Half, Register
 Fact = TypeVar("Fact")
 Transfer = Callable[[int, frozenset[Fact]], frozenset[Fact]]
 
-MAX_FACTS = 1024
+MAX_FACTS = 256
 MAX_VISITS = 64  # for each instruction, on average
 
 
@@ -47,7 +47,7 @@ class Flow:
         return self._solve(transfer, facts, self.predecessors, -1, False)
 
     def reachable(self) -> set[int]:
-        return set(self.forward(lambda _, facts: facts))
+        return set(self.forward(unchanged, ["entry"]))
 
     def live_after(self, persistent: Iterable[Register],
                    transfer: Transfer[Half] | None = None) -> dict[int, frozenset[Half]]:
@@ -80,6 +80,10 @@ class Flow:
                         queued.add(neighbor)
                         heapq.heappush(queue, direction * neighbor)
         return facts
+
+
+def unchanged(_: int, facts: frozenset[str]) -> frozenset[str]:
+    return facts
 
 
 def live_before(instruction: Instruction, live: frozenset[Half]) -> frozenset[Half]:

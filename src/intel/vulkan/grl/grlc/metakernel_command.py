@@ -54,7 +54,7 @@ def _compile(options: argparse.Namespace, session: Session) -> None:
             _compile_now(session, options, kernel)
 
     libraries = read_libraries(session, options.library)
-    if options.check and options.file.resolve() in map(Path.resolve, options.library):
+    if options.check and any(map(options.file.samefile, options.library)):
         return
     module = ModuleChecker(session, libraries, describe_kernel).check(session.read(options.file))
     codes = compile_module(session, module)

@@ -72,10 +72,10 @@ def _expectation(terminals: set[str]) -> str:
         pattern = _parser().get_terminal(name).pattern
         return f"'{pattern.value}'" if pattern.type == "str" else f"a {name.lower()}"
 
-    if "SEMICOLON" in terminals:
-        return "; expected ';'"
     choices = sorted(spell(name) for name in terminals - {"$END"})
-    return "; expected " + " or ".join(choices) if 0 < len(choices) <= 4 else ""
+    if 0 < len(choices) <= 4:
+        return "; expected " + " or ".join(choices)
+    return "; a ';' or a bracket may be missing" if "SEMICOLON" in terminals else ""
 
 
 def parse(source: Source) -> Node:
@@ -100,5 +100,5 @@ def parse(source: Source) -> Node:
         raise at(error).error(f"unexpected character {error.char!r}") from None
     except lark.UnexpectedToken as error:
         found = "end of file" if error.token.type == "$END" else repr(error.token[:40])
-        raise at(error).error(f"unexpected {found}{_expectation(error.accepts)}") from None
+        raise at(error).error(f"unexpected {found}{_expectation(error.expected)}") from None
     return _convert(tree, Position(source, 1, 1), 0)

@@ -3,15 +3,15 @@
 
 from collections import Counter
 
-from .flow import Flow
+from .flow import Flow, unchanged
 from .ir import Code, Op
 from .source import Session
-from .values import Half, Place, Register
+from .values import Half, Part, Place, Register
 
 
 def check_loops(code: Code) -> None:
     flow = Flow(code)
-    leads_to = flow.backward(lambda _, ends: ends, at_exit=["exit"])
+    leads_to = flow.backward(unchanged, at_exit=["exit"])
     for index in sorted(flow.reachable() - {flow.exit}, reverse=True):
         if code[index].op == Op.JUMP and not leads_to[index]:
             raise code[index].at.error("this loop has no way out")
@@ -30,9 +30,14 @@ def _check_reads(session: Session, code: Code, preloaded: set[Half]) -> None:
     persistent: set[Register] = {place.register for instruction in code
                                  for place in instruction.places if place.register.persistent}
     live_after = flow.live_after(persistent)
-    before = flow.forward(
-        lambda index, written: written.union(code[index].writes) & live_after[index], preloaded)
 
+    def transfer(index: int, written: frozenset[Half]) -> frozenset[Half]:
+        return written.union(code[index].writes) & live_after[index]
+
+    before = flow.forward(transfer, preloaded)
+    written_by_halves = {result.register for instruction in code
+                         if (result := instruction.result) and result.part != Part.WHOLE
+                         and not result.register.is_dimension}
     for index in sorted(before.keys() - {flow.exit}):
         for place in code[index].operands:
             if not isinstance(place, Place):
@@ -41,7 +46,7 @@ def _check_reads(session: Session, code: Code, preloaded: set[Half]) -> None:
             name, at = place.register.name, place.at or code[index].at
             who = "nothing in the module" if place.register.persistent else "nothing"
             if len(unwritten) == len(place.halves):
-                suffix = "" if place.register.is_dimension else place.part.suffix
+                suffix = place.part.suffix if place.register in written_by_halves else ""
                 raise at.error(f"{who} writes {name}{suffix} before it is read")
             if unwritten:
                 suffix = ".hi" if unwritten[0][1] else ".lo"

@@ -5,6 +5,8 @@ Two addresses are the same if they are written alike. A kernel may write whereve
 arguments may point, unless that argument is a pointer to const.
 """
 
+import re
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 
 from .flow import Flow
@@ -56,10 +58,10 @@ def _ends(semaphore: Instruction, write: Write) -> bool | None:
     return bool(OPERATORS[semaphore.name](write.value & LOW_HALF, wanted.value))
 
 
-def _within(pointer: str, arguments: frozenset[str]) -> bool:
-    """Whether it is one of them, or a field of one."""
-    return any(pointer == outer or pointer.startswith((outer + ".", outer + "["))
-               for outer in arguments)
+def _any_within(pointers: Iterable[str], arguments: Container[str]) -> bool:
+    """Whether a pointer is one of the arguments, or a field of one."""
+    return any(pointer[:end.start()] in arguments
+               for pointer in pointers for end in re.finditer(r"[.[]|$", pointer))
 
 
 class _Checker:
@@ -99,16 +101,15 @@ class _Checker:
                          if number not in dispatch.kernel.read_only_arguments
                          for pointer in self._pointers(argument, self.held[index]))
 
-    def _may_write(self, dispatch: int, access: int) -> bool:
-        pointers = self._pointers(self.code[access].operands[0], self.held[access])
-        return any(_within(pointer, self.writable[dispatch]) for pointer in pointers)
+    def _accessed(self, index: int) -> frozenset[str]:
+        return self._pointers(self.code[index].operands[0], self.held[index])
 
     def _waits_for(self, index: int, dispatch: int) -> bool:
         instruction = self.code[index]
         if instruction.op != Op.SEMAPHORE:
             return instruction.op == Op.WAIT_IDLE
         if _address(instruction) not in self.signalled:
-            return self._may_write(dispatch, index)
+            return _any_within(self._accessed(index), self.writable[dispatch])
         write = _post_sync(self.code[dispatch])
         return write is not None and write.address == _address(instruction)
 
@@ -118,16 +119,16 @@ class _Checker:
             given = self.writable.get(index, frozenset())
             return frozenset([(pointer, index) for pointer in given] + [
                 (pointer, dispatch) for pointer, dispatch in running
-                if not _within(pointer, given) and not self._waits_for(index, dispatch)])
+                if not _any_within([pointer], given) and not self._waits_for(index, dispatch)])
 
         before = self.flow.forward(transfer)
         for index in self.reachable:
             load = self.code[index]
             if load.op not in (Op.LOAD, Op.ATOMIC) or not load.result:
                 continue
-            pointers = self._pointers(load.operands[0], self.held[index])
+            pointers = self._accessed(index)
             writers = [dispatch for given, dispatch in before[index]
-                       if any(_within(pointer, frozenset([given])) for pointer in pointers)]
+                       if _any_within(pointers, [given])]
             if writers:
                 what = "dispatch size" if load.result.register.is_dimension else "load"
                 self.session.warn(load.at, f"this {what} depends on the kernel of line "
@@ -181,11 +182,12 @@ class _Checker:
                     Write(address, write.value) if write.address == address else write
                     for write in writes
                     if write.address != address or _ends(instruction, write) is not False)
-            stored = instruction.operands[-1]
-            value = stored.value if instruction.op == Op.STORE and isinstance(stored, Host) else None
+            stored = instruction.operands[1] if instruction.op == Op.STORE else None
+            value = stored.value if isinstance(stored, Host) else None
             return frozenset([Write(address, value), *(
                 write for write in writes if write.address != address or not write.landed)])
 
+        written_by_kernels = frozenset[str]().union(*self.writable.values())
         before = self.flow.forward(transfer)
         for index in semaphores:
             semaphore = self.code[index]
@@ -195,7 +197,7 @@ class _Checker:
                 self._check_enders(semaphore, enders)
             elif _address(semaphore) in self.signalled or not (
                     (is_signalled_elsewhere and not writes)
-                    or any(self._may_write(dispatch, index) for dispatch in self.writable)):
+                    or _any_within(self._accessed(index), written_by_kernels)):
                 self.session.warn(semaphore.at, "nothing before this wait writes a value that "
                                                 "ends it")
 
