@@ -30,7 +30,7 @@ struct opencl_options {
    const struct opencl_source *sources;
 };
 
-const char *opencl_open(const struct opencl_options *options, struct opencl_device **device);
+const char *opencl_open(const struct opencl_options *options, struct opencl_device **result);
 void opencl_close(struct opencl_device *device);
 
 const char *opencl_name(const struct opencl_device *device);

@@ -14,6 +14,7 @@
 #include "opencl_private.h"
 
 #define MAX_INCLUDE_DEPTH 16
+#define BYTE_ORDER_MARK   "\xef\xbb\xbf"
 
 struct expansion {
    const struct opencl_source *sources;
@@ -64,7 +65,10 @@ expand(struct expansion *expansion, const char *path, unsigned depth)
    const uint32_t guard = _mesa_hash_string(name);
    append(expansion, "#ifndef INCLUDED_%08x\n#line 1 \"%s\"\n", guard, name);
 
-   char *rest = ralloc_strdup(expansion->context, text);
+   /* A compiler takes a byte order mark only at the start of its input. */
+   const size_t mark_B = strlen(BYTE_ORDER_MARK);
+   char *rest = ralloc_strdup(expansion->context,
+                              strncmp(text, BYTE_ORDER_MARK, mark_B) ? text : text + mark_B);
    for (unsigned number = 1; rest; number++) {
       const char *line = strsep(&rest, "\n");
       char word[256];

@@ -94,7 +94,7 @@ allocate_mesh(size_t vertex_count, size_t triangle_count)
 {
    struct mesh mesh = {
       .vertices = allocated(calloc(vertex_count, sizeof(*mesh.vertices))),
-      .triangles = allocated(calloc(triangle_count, sizeof(*mesh.triangles))),
+      .triangles = allocated(calloc(MAX2(triangle_count, 1), sizeof(*mesh.triangles))),
       .parts = ALLOCATE(struct mesh_part, 1),
       .triangle_count = triangle_count,
       .part_count = 1,
