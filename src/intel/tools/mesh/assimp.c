@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "fail.h"
+#include "files.h"
 #include "mesh_reader.h"
 
 #define MAX_NODE_DEPTH 1000
@@ -26,11 +27,43 @@ report_crash(UNUSED int signal)
    _exit(EXIT_FAILURE);
 }
 
+/* The importer of OFF logs a wrong index or corner count, and goes on without it. */
+static void
+fail_on_off_error(const char *message, UNUSED char *user)
+{
+   const char *cause = strstr(message, ": OFF: ");
+
+   if (cause && strncmp(message, "Error", strlen("Error")) == 0)
+      fail("%s%.*s", importing, (int)strcspn(cause, "\r\n"), cause);
+}
+
+/* assimp drops the first byte of a binary PLY's data if that is a line feed,
+ * taking it for half of a CR LF. So it gets a CR LF.
+ */
+static const struct aiScene *
+import_ply(const char *path, const char *content, size_t size_B)
+{
+   const char *header_end = strstr(content, "\nend_header\n\n");
+   if (!header_end || size_B >= UINT_MAX)
+      return aiImportFile(path, 0);
+
+   const size_t header_B = header_end - content + strlen("\nend_header");
+   char *copy = ALLOCATE(char, size_B + 1);
+
+   memcpy(copy, content, header_B);
+   copy[header_B] = '\r';
+   memcpy(copy + header_B + 1, content + header_B, size_B - header_B);
+
+   const struct aiScene *scene = aiImportFileFromMemory(copy, size_B + 1, 0, "ply");
+   free(copy);
+   return scene;
+}
+
 /* Without post-processing, which would reorder and drop triangles. Several of
  * assimp's importers trust their input.
  */
 static const struct aiScene *
-import(const char *path)
+import(const char *path, const char *content, size_t size_B)
 {
    const struct sigaction on_crash = {.sa_handler = report_crash};
    struct sigaction before[ARRAY_SIZE(crash_signals)];
@@ -39,7 +72,10 @@ import(const char *path)
    for (unsigned i = 0; i < ARRAY_SIZE(crash_signals); i++)
       sigaction(crash_signals[i], &on_crash, &before[i]);
 
-   const struct aiScene *scene = aiImportFile(path, 0);
+   aiAttachLogStream(&(struct aiLogStream){.callback = fail_on_off_error});
+   const struct aiScene *scene =
+      has_extension(path, ".ply") ? import_ply(path, content, size_B) : aiImportFile(path, 0);
+   aiDetachAllLogStreams();
 
    for (unsigned i = 0; i < ARRAY_SIZE(crash_signals); i++)
       sigaction(crash_signals[i], &before[i], NULL);
@@ -140,9 +176,9 @@ read_node(struct mesh_reader *reader, const struct aiScene *scene, const struct 
 }
 
 void
-mesh_read_with_assimp(struct mesh_reader *reader)
+mesh_read_with_assimp(struct mesh_reader *reader, const char *content, size_t size_B)
 {
-   const struct aiScene *scene = import(reader->path);
+   const struct aiScene *scene = import(reader->path, content, size_B);
    struct aiMatrix4x4 identity;
 
    aiIdentityMatrix4(&identity);

@@ -97,12 +97,11 @@ mesh_load(const char *path)
 
    if (has_extension(path, ".obj")) {
       mesh_read_obj(&reader, content, size_B);
-      free(content);
    } else {
       mesh_check_complete(path, content, size_B);
-      free(content);
-      mesh_read_with_assimp(&reader);
+      mesh_read_with_assimp(&reader, content, size_B);
    }
+   free(content);
 
    struct mesh mesh = {
       .vertices = reader.vertices.data,

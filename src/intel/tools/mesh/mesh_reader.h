@@ -41,8 +41,7 @@ void mesh_add_face(struct mesh_reader *reader, uint32_t *corners, uint32_t count
 bool triangulate(const struct mesh_vertex *vertices, uint32_t *corners, uint32_t count,
                  struct mesh_triangle *triangles);
 
-/* Both take the file's content, which ends in a NUL. */
+/* These take the file's content, which ends in a NUL. */
 void mesh_read_obj(struct mesh_reader *reader, char *text, size_t size_B);
 void mesh_check_complete(const char *path, const char *content, size_t size_B);
-
-void mesh_read_with_assimp(struct mesh_reader *reader);
+void mesh_read_with_assimp(struct mesh_reader *reader, const char *content, size_t size_B);

@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: MIT
+"""Writes meshes, and reads the triangles back out of a .as file."""
+
+import math
+import struct
+
+SERIALIZED_HEADER = 56
+ROOT = 256
+
+
+def sheet(side, wave=0.25):
+    """Vertices and triangles. Every coordinate is exact in a few decimals and in binary."""
+    vertices = [(x / 4, y / 4, round(64 * wave * math.sin(x + 2 * y)) / 64)
+                for y in range(side + 1) for x in range(side + 1)]
+    cells = [y * (side + 1) + x for y in range(side) for x in range(side)]
+    return vertices, [face for c in cells
+                      for face in ((c, c + 1, c + side + 1), (c + 1, c + side + 2, c + side + 1))]
+
+
+def words(values):
+    return " ".join(map(str, values))
+
+
+def obj(vertices, faces):
+    return "".join([f"v {words(vertex)}\n" for vertex in vertices] +
+                   [f"f {words(i + 1 for i in face)}\n" for face in faces]).encode()
+
+
+def records(vertices, faces):
+    return "".join(words(record) + "\n" for record in vertices + [(len(f), *f) for f in faces])
+
+
+def off(vertices, faces):
+    return f"OFF\n{len(vertices)} {len(faces)} 0\n{records(vertices, faces)}".encode()
+
+
+def ply_header(form, vertices, faces):
+    return (f"ply\nformat {form} 1.0\nelement vertex {len(vertices)}\n"
+            "property float x\nproperty float y\nproperty float z\n"
+            f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n")
+
+
+def ascii_ply(vertices, faces):
+    return (ply_header("ascii", vertices, faces) + records(vertices, faces)).encode()
+
+
+def binary_ply(vertices, faces, order="<"):
+    form = "binary_little_endian" if order == "<" else "binary_big_endian"
+    return b"".join([ply_header(form, vertices, faces).encode()] +
+                    [struct.pack(order + "3f", *vertex) for vertex in vertices] +
+                    [struct.pack(f"{order}B{len(f)}i", len(f), *f) for f in faces])
+
+
+def ascii_stl(vertices, faces):
+    facets = ("facet normal 0 0 1\nouter loop\n" +
+              "".join(f"vertex {words(vertices[i])}\n" for i in face) + "endloop\nendfacet\n"
+              for face in faces)
+    return f"solid s\n{''.join(facets)}endsolid s\n".encode()
+
+
+def binary_stl(vertices, faces):
+    facets = (struct.pack("<12x9f2x", *(x for i in face for x in vertices[i])) for face in faces)
+    return b"solid s".ljust(80) + struct.pack("<I", len(faces)) + b"".join(facets)
+
+
+def by_index(vertices, faces, geometry=0):
+    return {(geometry, i): tuple(vertices[corner] for corner in face)
+            for i, face in enumerate(faces)}
+
+
+def stored_triangles(path):
+    """Corners by geometry and primitive, as the hardware would find them."""
+    blocks = path.read_bytes()[SERIALIZED_HEADER + ROOT:]
+    triangles = {}
+    nodes = [0]
+    for node in nodes:
+        offset, *children = struct.unpack_from("<12xi6x6B", blocks, 64 * node)
+        for block, child in enumerate(filter(None, children), node + offset):
+            if child >> 2 == 0:
+                nodes.append(block)
+                continue
+            geometry, first, word, *floats = struct.unpack_from("<4x3I12f", blocks, 64 * block)
+            corners = [tuple(floats[i:i + 3]) for i in range(0, 12, 3)]
+            triangles[geometry & 0xffffff, first] = tuple(corners[:3])
+            if word & 0xffff:
+                triangles[geometry & 0xffffff, first + (word & 0xffff)] = tuple(
+                    corners[word >> shift & 3] for shift in (16, 18, 20))
+    return triangles

@@ -1,0 +1,145 @@
+# SPDX-License-Identifier: MIT
+
+import base64
+import functools
+import json
+import math
+import struct
+from pathlib import Path
+
+import pytest
+from meshes import (ascii_ply, ascii_stl, binary_ply, binary_stl, by_index, obj, off, sheet,
+                    stored_triangles)
+
+MODELS = Path("/usr/share/assimp/models")
+SHEET = sheet(3)
+FORMATS = [
+    ("m.obj", obj),
+    ("m.off", off),
+    ("ascii.ply", ascii_ply),
+    ("little.PLY", binary_ply),
+    ("big.ply", functools.partial(binary_ply, order=">")),
+    ("ascii.stl", ascii_stl),
+    ("binary.stl", binary_stl),
+]
+TRIANGLE = b"v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+
+
+@pytest.mark.parametrize("name, encode", FORMATS)
+def test_order_is_kept_and_triangles_pair(build, name, encode):
+    output, report = build(name, encode(*SHEET))
+    assert stored_triangles(output) == by_index(*SHEET)
+    assert (report["geometries"], report["triangles"], report["leaves"]) == (1, 18, 9)
+
+
+@pytest.mark.parametrize("name, encode", FORMATS[1:])
+@pytest.mark.parametrize("missing", [3, 13, 50, 150])
+def test_truncated(refused, write, name, encode, missing):
+    path = write(name, encode(*SHEET).removesuffix(b"solid s\n")[:-missing])
+    refused("build", path, file=path, cause="truncated")
+
+
+@pytest.mark.parametrize("change", [
+    lambda text: text.replace(b"\n", b"\r\n"),
+    lambda text: text.replace(b"\n", b"\r"),
+    lambda text: text.replace(b"\n", b" # a comment\n\n \t"),
+    lambda text: text.replace(b" ", b"\t \\\n"),
+    lambda text: b"\xef\xbb\xbf" + text.rstrip(),
+    lambda text: text.upper(),
+    lambda text: b"mtllib absent.mtl\no a\nusemtl b\nvt 0 0\nvn 0 0 1\ns off\n" + text + b"l 1 2\n",
+], ids=["CRLF", "CR", "comments", "continued", "BOM", "capitals", "others"])
+def test_obj_as_people_save_it(build, change):
+    output, _ = build("a mesh.OBJ", change(obj(*SHEET)))
+    assert stored_triangles(output) == by_index(*SHEET)
+
+
+def test_obj_corners_and_parts(build):
+    output, report = build("m.obj", TRIANGLE + b"g a\nf 1/1/1 2//1 3/1\nv 0 0 1 0.5 0.5 0.5\n"
+                                               b"g empty\ng b\nf -1 -2 -3\n")
+    assert report["geometries"] == 2
+    assert stored_triangles(output) == {(0, 0): ((0, 0, 0), (1, 0, 0), (0, 1, 0)),
+                                        (1, 0): ((0, 0, 1), (0, 1, 0), (1, 0, 0))}
+
+
+@pytest.mark.parametrize("name, encode", FORMATS[:4])
+def test_nan_and_zero_area_triangles_keep_their_indices(build, name, encode):
+    vertices = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (math.nan, 0, 0), (2, 0, 0)]
+    faces = [(0, 1, 3), (0, 0, 0), (0, 1, 4), (2, 1, 0)]
+    output, report = build(name, encode(vertices, faces))
+    wanted = by_index(vertices, faces)
+    del wanted[0, 0]
+    assert report["triangles"] == 4
+    assert stored_triangles(output) == wanted
+
+
+def test_binary_ply_that_starts_with_a_line_feed(build):
+    x, = struct.unpack("<f", b"\n\0\x80\x3f")
+    mesh = [(x, 0, 0), (0, 1, 0), (0, 0, 1)], [(0, 1, 2)]
+    assert stored_triangles(build("m.ply", binary_ply(*mesh))[0]) == by_index(*mesh)
+
+
+@pytest.mark.parametrize("start", range(6))
+def test_concave_polygon_is_covered_once(build, start):
+    outline = [(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)]
+    face = [(start + i) % 6 for i in range(6)]
+    output, _ = build("m.obj", obj([(x, 7, z) for x, z in outline], [face]))
+    areas = [((b[0] - a[0]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[0] - a[0])) / 2
+             for a, b, c in stored_triangles(output).values()]
+    assert len(areas) == 4 and min(areas) >= 0 and sum(areas) == 5
+
+
+def test_node_transforms(build):
+    data = base64.b64encode(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)).decode()
+    scene = {
+        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0, "scale": [2, 2, 2], "children": [1]},
+                  {"mesh": 0, "translation": [0, 0, 5]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64," + data}],
+    }
+    output, _ = build("m.gltf", json.dumps(scene).encode())
+    assert stored_triangles(output) == {(0, 0): ((0, 0, 0), (2, 0, 0), (0, 2, 0)),
+                                        (1, 0): ((0, 0, 10), (2, 0, 10), (0, 2, 10))}
+
+
+@pytest.mark.parametrize("name, triangles, geometries", [
+    ("OBJ/spider.obj", 1368, 19),
+    ("glTF2/BoxTextured-glTF-Binary/BoxTextured.glb", 12, 1),
+    ("STL/triangle_with_two_solids.stl", 2, 2),
+    ("PLY/cube.ply", 12, 1),
+])
+def test_files_of_other_programs(grl, name, triangles, geometries):
+    report = json.loads(grl("build", MODELS / name, "--json").stdout)
+    assert (report["triangles"], report["geometries"]) == (triangles, geometries)
+
+
+@pytest.mark.parametrize("name, content, cause", [
+    ("m.obj", b"", "is empty"),
+    ("m.obj", b"Dear reader,\n", "no triangles"),
+    ("m.obj", TRIANGLE + b"l 1 2\n", "no triangles"),
+    ("m.obj", TRIANGLE + b"f 1 2", ":4: a face has only 2"),
+    ("m.obj", TRIANGLE + b"f 1 2 3\nv 1 2", ":5: a vertex has 2"),
+    ("m.obj", TRIANGLE + b"f 1 2 4\n", ":4: a face uses vertex 4"),
+    ("m.obj", TRIANGLE + b"f 0 1 2\n", "numbered from 1"),
+    ("m.obj", TRIANGLE + b"f 1 2 x\n", "'x' is not"),
+    ("m.obj", b"v 0,5 0 0\n", ":1: '0,5' is not a number"),
+    ("m.obj", TRIANGLE.decode().encode("utf-16"), "UTF-8"),
+    ("m.ply", ascii_ply(SHEET[0], [(0, 1, 99)]), "vertex 99"),
+    ("m.ply", binary_ply(*SHEET).replace(b"face 18", b"face 4000000000"), "truncated"),
+    ("m.ply", b"ply\nformat ascii 1.0\nelement vertex 3\n", "truncated"),
+    ("m.off", off(SHEET[0], [(0, 1, 99)]), "out of range"),
+    ("m.txt", b"Dear reader,\n" * 20, "cannot be read as a mesh"),
+    ("m.glb", bytes(range(256)), "cannot be read as a mesh"),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_bad_mesh_leaves_the_output_alone(refused, write, name, content, cause):
+    path, output = write(name, content), write("out.as", b"precious")
+    refused("build", path, "-o", output, file=path, cause=cause)
+    assert output.read_bytes() == b"precious"
+
+
+def test_not_a_file(refused, tmp_path):
+    refused("build", tmp_path / "absent.obj", file="absent.obj", cause="No such file")
+    refused("build", tmp_path, file=tmp_path, cause="directory")
+    refused("build", "/dev/zero", file="/dev/zero", cause="not a file")
