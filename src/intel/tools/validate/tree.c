@@ -231,7 +231,7 @@ check_node(struct validator *v, const struct place *place, struct content *whole
 
    if (entry) {
       const uint32_t inner_children = inner.entry - entry->first_inner_child;
-      REQUIRE(v, entry->arrivals == inner_children << 8,
+      REQUIRE(v, entry->arrivals == inner_children << GRL_INNER_CHILDREN_SHIFT,
               "refit entry %u: arrivals is 0x%x, with %u inner children", place->entry,
               entry->arrivals, inner_children);
    }
