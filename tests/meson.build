@@ -2,6 +2,10 @@
 
 # A test program registers as test(NAME, PROGRAM, suite : FOLDER). scripts/test installs cmocka.
 dep_cmocka = dependency('cmocka', required : false, disabler : true)
+
+# Those that are also listed under the suite 'sanitizers'.
+sanitized_programs = [prog_grl]
+
 subdir('grlc')
 subdir('builders')
 subdir('runner')
@@ -9,3 +13,5 @@ subdir('bench')
 subdir('vulkan')
 subdir('decode')
 subdir('fixed_function')
+
+alias_target('sanitized_programs', sanitized_programs)

@@ -39,9 +39,11 @@ def count_pytest(report: Path) -> Counter[str]:
 
 def main() -> None:
     total: Counter[str] = Counter()
-    for count, path in zip((count_programs, count_pytest), map(Path, sys.argv[1:])):
-        if path.exists():
-            total += count(path)
+    for log in map(Path, sys.argv[1:]):
+        if not log.exists():
+            total.update(failed=1)
+        else:
+            total += count_pytest(log) if log.suffix == ".xml" else count_programs(log)
     skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
     print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
 

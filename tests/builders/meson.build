@@ -29,9 +29,15 @@ builder_tests = executable(
   dependencies : [dep_cmocka, dep_embree, idep_runner, idep_tools],
 )
 
+# The longest first.
 foreach area : ['hard', 'batches', 'quality', 'updates', 'geometry', 'instances', 'property',
                 'commands', 'copies', 'sizes', 'rays', 'validator']
   foreach builder : ['sah', 'fast']
     test(f'@area@ @builder@', builder_tests, args : f'@area@/*/@builder@/*', suite : 'builders')
   endforeach
+endforeach
+
+sanitized_programs += builder_tests
+foreach pattern : ['property/*/1', 'batches/mixed*/1', 'sizes/*/sah/1', 'validator/*/1']
+  test(pattern, builder_tests, args : pattern, suite : 'sanitizers')
 endforeach

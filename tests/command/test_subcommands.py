@@ -44,6 +44,7 @@ def test_seed_sets_the_schedule(grl, write, monkeypatch):
     assert len({built_with(seed) for seed in range(4)}) > 1
 
 
+@pytest.mark.unsanitized
 def test_demo(grl, tmp_path):
     report = json.loads(grl("demo", "--json", cwd=tmp_path).stdout)
     assert report["valid"] and report["triangles"] == 69666
@@ -146,6 +147,7 @@ def test_absent_device(write, refused):
             cause="no such card")
 
 
+@pytest.mark.unsanitized
 def test_too_little_memory(write, refused):
     mesh = write("m.obj", obj(SMALL[0], []) + b"f 1 2 6\n" * 4_000_000)
     refused("build", mesh, file=mesh, cause="memory",
