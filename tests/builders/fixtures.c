@@ -33,7 +33,8 @@ static struct structure *
 load(struct structure *structure, const char *name)
 {
    const bool updatable = structure->info.flags & UPDATABLE;
-   const char *path = ralloc_asprintf(structure, FOLDER "%s%s.as", name, updatable ? "-updatable" : "");
+   const char *path =
+      ralloc_asprintf(structure, FOLDER "%s%s.as", name, updatable ? "-updatable" : "");
 
    if (debug_get_bool_option("GRL_WRITE_FIXTURES", false)) {
       const struct buffer *data = serialize(build(structure));
@@ -64,8 +65,8 @@ load_trace_and_update(struct gpu *gpu, VkBuildAccelerationStructureFlagsKHR flag
       load(new_structure(gpu, &boxes, 1, flags), "aabbs"),
    };
    for (unsigned i = 0; i < 11; i++) {
-      struct instance *instance =
-         add_instance(instances, i == 7 ? NULL : structures[i % 2], translation(0, 6.0f * (float)i, 1));
+      struct instance *instance = add_instance(instances, i == 7 ? NULL : structures[i % 2],
+                                               translation(0, 6.0f * (float)i, 1));
       instance->vk.instanceCustomIndex = 100 + i;
       instance->vk.flags = i % 4;
    }

@@ -54,7 +54,8 @@ def test_demo(grl, tmp_path):
 def test_update_in_place(grl, build, write, side):
     path, _ = build("m.obj", obj(*sheet(side)), "--allow-update")
     moved = sheet(side, wave=2)
-    report = json.loads(grl("update", path, write("n.obj", obj(*moved)), "-o", path, "--json").stdout)
+    mesh = write("n.obj", obj(*moved))
+    report = json.loads(grl("update", path, mesh, "-o", path, "--json").stdout)
     assert report["valid"] and report["updatable"]
     assert stored_triangles(path) == by_index(*moved)
 

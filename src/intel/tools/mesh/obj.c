@@ -122,7 +122,7 @@ read_material_library(struct obj *obj)
       return;
 
    struct statements file = open_statements(path, text);
-   struct mesh_material unnamed, *material = &unnamed;
+   struct mesh_material unnamed = mesh_default_material, *material = &unnamed;
 
    while (next_statement(&file)) {
       if (keyword_is(&file, "newmtl")) {

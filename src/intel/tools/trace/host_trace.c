@@ -193,6 +193,8 @@ host_trace(struct host_tracer *tracer, uint64_t structure, const struct host_ray
    struct host_hit closest = {0};
    struct traversal traversal = {.tracer = tracer, .closest = &closest, .ray = *ray};
 
-   visit_node(&traversal, (const void *)(bytes + header->root_offset_B));
+   /* As for the ray unit, a null structure is a miss. */
+   if (header)
+      visit_node(&traversal, (const void *)(bytes + header->root_offset_B));
    return closest;
 }
