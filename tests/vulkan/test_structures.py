@@ -53,7 +53,7 @@ def test_secondaries_that_anv_would_copy(structures):
 @pytest.mark.parametrize("queues", ["gc=1", "gc=0,c=1"])
 def test_recording_and_submitting(structures, platform, queues):
     batches = structures("recording_*", "--no-op", platform, INTEL_DEBUG="bat",
-                         ANV_QUEUE_OVERRIDE=queues)
+                         INTEL_DECODE="-full", ANV_QUEUE_OVERRIDE=queues)
     assert "COMPUTE_WALKER" in batches and "unknown instruction" not in batches
 
 
