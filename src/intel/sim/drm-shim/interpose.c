@@ -28,6 +28,8 @@ refuse_sharing(UNUSED void *argument)
 }
 
 static int (*const handlers[_IOC_NRMASK + 1])(void *argument) = {
+   [_IOC_NR(DRM_IOCTL_I915_GETPARAM)] = query_parameter,
+   [_IOC_NR(DRM_IOCTL_I915_QUERY)] = query_device,
    [_IOC_NR(DRM_IOCTL_I915_GEM_CREATE)] = buffer_create,
    [_IOC_NR(DRM_IOCTL_I915_GEM_CREATE_EXT)] = buffer_create,
    [_IOC_NR(DRM_IOCTL_I915_GEM_USERPTR)] = buffer_wrap_user_memory,
@@ -49,21 +51,6 @@ static int (*const handlers[_IOC_NRMASK + 1])(void *argument) = {
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE)] = refuse_sharing,
 };
 
-/* Mesa's shim refuses these questions too, but complains on standard error. */
-static bool
-asks_for_absent_feature(unsigned long request, const void *argument)
-{
-   if (request == DRM_IOCTL_I915_GETPARAM)
-      return ((const struct drm_i915_getparam *)argument)->param == I915_PARAM_PXP_STATUS;
-   if (request != DRM_IOCTL_I915_QUERY)
-      return false;
-
-   const struct drm_i915_query *query = argument;
-   const struct drm_i915_query_item *item = user_pointer(query->items_ptr);
-   return query->num_items == 1 && (item->query_id == DRM_I915_QUERY_HWCONFIG_BLOB ||
-                                    item->query_id == DRM_I915_QUERY_GUC_SUBMISSION_VERSION);
-}
-
 PUBLIC int
 ioctl(int fd, unsigned long request, ...)
 {
@@ -72,20 +59,17 @@ ioctl(int fd, unsigned long request, ...)
    void *argument = va_arg(arguments, void *);
    va_end(arguments);
 
-   if (asks_for_absent_feature(request, argument)) {
-      errno = EINVAL;
-      return -1;
+   int error = ASK_NEXT_SHIM;
+   if (_IOC_TYPE(request) == DRM_IOCTL_BASE && handlers[_IOC_NR(request)]) {
+      pthread_mutex_lock(&shim_lock);
+      error = handlers[_IOC_NR(request)](argument);
+      pthread_mutex_unlock(&shim_lock);
    }
 
-   if (_IOC_TYPE(request) != DRM_IOCTL_BASE || !handlers[_IOC_NR(request)]) {
+   if (error == ASK_NEXT_SHIM) {
       __typeof__(ioctl) *next = dlsym(RTLD_NEXT, "ioctl");
       return next(fd, request, argument);
    }
-
-   pthread_mutex_lock(&shim_lock);
-   const int error = handlers[_IOC_NR(request)](argument);
-   pthread_mutex_unlock(&shim_lock);
-
    if (!error)
       return 0;
    errno = error;

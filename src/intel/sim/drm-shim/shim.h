@@ -3,7 +3,7 @@
 /* A library to preload ahead of Mesa's no-op drm-shim. That one describes a DG2;
  * this one keeps its memory and its fences, and runs its batches on the model.
  *
- * Each handler takes its ioctl's argument and returns 0 or an errno.
+ * Each handler takes its ioctl's argument and returns 0, an errno or ASK_NEXT_SHIM.
  */
 
 #pragma once
@@ -14,6 +14,8 @@
 
 #include "drm-uapi/i915_drm.h"
 #include "util/u_dynarray.h"
+
+#define ASK_NEXT_SHIM (-1)
 
 /* Held by every handler. */
 extern pthread_mutex_t shim_lock;
@@ -43,6 +45,9 @@ int buffer_close(void *argument);
 
 /* The file that those offsets are in. */
 int buffer_file(void);
+
+int query_parameter(void *argument);
+int query_device(void *argument);
 
 int context_create(void *argument);
 int context_destroy(void *argument);

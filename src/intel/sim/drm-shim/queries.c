@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What we add to the no-op shim's description of the device.
+ *
+ * It gets a compute engine, since anv sets up no binding tables for a compute-only
+ * queue on the render engine. Features that both shims lack are refused here, as
+ * Mesa's would also complain on standard error.
+ */
+
+#include <errno.h>
+#include <string.h>
+
+#include "shim.h"
+
+int
+query_parameter(void *argument)
+{
+   const struct drm_i915_getparam *request = argument;
+   return request->param == I915_PARAM_PXP_STATUS ? ENODEV : ASK_NEXT_SHIM;
+}
+
+/* With a length of 0, the item asks only for the size. */
+static int
+answer(struct drm_i915_query_item *item, const void *data, int size_B)
+{
+   if (item->length >= size_B)
+      memcpy(user_pointer(item->data_ptr), data, size_B);
+   item->length = item->length == 0 || item->length >= size_B ? size_B : -EINVAL;
+   return 0;
+}
+
+int
+query_device(void *argument)
+{
+   static const struct {
+      uint32_t count, reserved[3];
+      struct drm_i915_engine_info engines[2];
+   } engines = {
+      .count = ARRAY_SIZE(engines.engines),
+      .engines[0].engine.engine_class = I915_ENGINE_CLASS_RENDER,
+      .engines[1].engine.engine_class = I915_ENGINE_CLASS_COMPUTE,
+   };
+
+   /* The first with which Mesa uses compute engines. */
+   static const struct drm_i915_query_guc_submission_version firmware = {0, 1, 1, 3};
+
+   const struct drm_i915_query *query = argument;
+   struct drm_i915_query_item *item = user_pointer(query->items_ptr);
+   if (query->num_items != 1)
+      return ASK_NEXT_SHIM;
+
+   switch (item->query_id) {
+   case DRM_I915_QUERY_ENGINE_INFO:
+      return answer(item, &engines, sizeof(engines));
+   case DRM_I915_QUERY_GUC_SUBMISSION_VERSION:
+      return answer(item, &firmware, sizeof(firmware));
+   case DRM_I915_QUERY_HWCONFIG_BLOB:
+      return ENODEV;
+   default:
+      return ASK_NEXT_SHIM;
+   }
+}
