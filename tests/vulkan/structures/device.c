@@ -14,6 +14,7 @@ VkPhysicalDevice physical_device;
 VkDevice device;
 VkQueue queue;
 bool has_indirect_builds;
+bool device_is_lost;
 
 struct object {
    VkObjectType type; /* unknown for host memory */
@@ -31,8 +32,10 @@ count_message(UNUSED VkDebugUtilsMessageSeverityFlagBitsEXT severity,
               UNUSED VkDebugUtilsMessageTypeFlagsEXT types,
               const VkDebugUtilsMessengerCallbackDataEXT *message, UNUSED void *data)
 {
-   print_error("%s\n", message->pMessage);
-   layer_messages++;
+   if (!device_is_lost) {
+      print_error("%s\n", message->pMessage);
+      layer_messages++;
+   }
    return VK_FALSE;
 }
 

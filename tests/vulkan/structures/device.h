@@ -23,6 +23,9 @@ extern VkDevice device;
 extern VkQueue queue;
 extern bool has_indirect_builds;
 
+/* From then on the layers take its last commands to be running still, and are ignored. */
+extern bool device_is_lost;
+
 int open_device(void **state);
 int close_device(void **state);
 

@@ -85,6 +85,7 @@ lost_device_follows_a_wild_root(UNUSED void **state)
                                     .pCommandBuffers = &commands};
    const VkResult result = vkQueueSubmit(queue, 1, &submission, VK_NULL_HANDLE);
    assert_int_equal(result ? result : vkQueueWaitIdle(queue), VK_ERROR_DEVICE_LOST);
+   device_is_lost = true;
 }
 
 static const struct CMUnitTest tests[] = {

@@ -2,15 +2,19 @@
 
 /* What we add to the no-op shim's description of the device.
  *
- * It gets a compute engine, since anv sets up no binding tables for a compute-only
- * queue on the render engine. Features that both shims lack are refused here, as
- * Mesa's would also complain on standard error.
+ * It gets the model's topology, and a compute engine, since anv sets up no binding
+ * tables for a compute-only queue on the render engine. Features that both shims lack
+ * are refused here, as Mesa's would also complain on standard error.
  */
 
 #include <errno.h>
 #include <string.h>
 
+#include "eu_message.h"
+
 #include "shim.h"
+
+#define EUS_PER_DSS 16
 
 int
 query_parameter(void *argument)
@@ -27,6 +31,27 @@ answer(struct drm_i915_query_item *item, const void *data, int size_B)
       memcpy(user_pointer(item->data_ptr), data, size_B);
    item->length = item->length == 0 || item->length >= size_B ? size_B : -EINVAL;
    return 0;
+}
+
+/* anv allots ray stacks for each DSS. Like the kernel, put them all in one slice. */
+static int
+answer_topology(struct drm_i915_query_item *item)
+{
+   const struct drm_i915_query_topology_info info = {
+      .max_slices = 1,
+      .max_subslices = EU_DSS_COUNT,
+      .max_eus_per_subslice = EUS_PER_DSS,
+      .subslice_offset = 1,
+      .subslice_stride = EU_DSS_COUNT / 8,
+      .eu_offset = 1 + EU_DSS_COUNT / 8,
+      .eu_stride = EUS_PER_DSS / 8,
+   };
+
+   uint8_t topology[sizeof(info) + 1 + EU_DSS_COUNT / 8 + EU_DSS_COUNT * EUS_PER_DSS / 8];
+   memset(topology, 0xff, sizeof(topology));
+   memcpy(topology, &info, sizeof(info));
+   topology[sizeof(info)] = 1;
+   return answer(item, topology, sizeof(topology));
 }
 
 int
@@ -50,6 +75,9 @@ query_device(void *argument)
       return ASK_NEXT_SHIM;
 
    switch (item->query_id) {
+   case DRM_I915_QUERY_TOPOLOGY_INFO:
+   case DRM_I915_QUERY_GEOMETRY_SUBSLICES:
+      return answer_topology(item);
    case DRM_I915_QUERY_ENGINE_INFO:
       return answer(item, &engines, sizeof(engines));
    case DRM_I915_QUERY_GUC_SUBMISSION_VERSION:
