@@ -81,6 +81,13 @@ def test_gigabytes_of_buffers_are_read_in_bounded_memory(grl, tmp_path):
     assert "part of the file is left out" in text and text.count("PIPE_CONTROL") >= 50
 
 
+@pytest.mark.parametrize("batch, printed", [
+    ([0x11000001, 0, 5], "register(0x0) = 0x5"),
+])
+def test_what_fuzzing_found(decode, batch, printed):
+    assert printed in decode(i915({BATCH: batch + END}))
+
+
 def mutate_dwords(numbers, buffers):
     buffers = {address: dwords[:400] for address, dwords in buffers.items()}
     start, batch = next(iter(buffers.items()))

@@ -15,7 +15,10 @@ static void
 print_register(FILE *out, const struct instruction *instruction, uint32_t offset, bool relative)
 {
    offset += relative ? RENDER_ENGINE_BASE : 0;
-   const struct intel_group *known = intel_spec_find_register(instruction->group->spec, offset);
+
+   /* Mesa's table cannot be asked for 0. */
+   const struct intel_group *known =
+      offset ? intel_spec_find_register(instruction->group->spec, offset) : NULL;
 
    if (offset - FIRST_GPR < 16 * 8)
       fprintf(out, "REG%u.%s", (offset - FIRST_GPR) / 8, offset % 8 ? "hi" : "lo");
