@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "sim.h"
+#include "sim_error_state.h"
 
 #include "shim.h"
 
@@ -51,6 +51,7 @@ map_object(struct sim_gpu *gpu, const struct drm_i915_gem_exec_object2 *object)
       .address = object->offset,
       .size_B = buffer->size_B,
       .map = buffer->map,
+      .capture = object->flags & EXEC_OBJECT_CAPTURE,
    };
    return (object->flags & EXEC_OBJECT_PINNED) && sim_map(gpu, &mapping) ? 0 : EINVAL;
 }
@@ -116,6 +117,10 @@ run_batch(struct sim_gpu *gpu, const struct drm_i915_gem_execbuffer2 *submission
       sim_execute(gpu, objects[batch].offset + submission->batch_start_offset);
    if (fault) {
       fprintf(stderr, "grl: the software GPU stopped: %s\n", fault->message);
+      char *path = sim_save_error_state(gpu, fault);
+      if (path)
+         fprintf(stderr, "grl: see 'grl decode %s'\n", path);
+      free(path);
       return EIO;
    }
    return log_counters(gpu);
