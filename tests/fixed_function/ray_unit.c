@@ -146,10 +146,12 @@ candidates_come_once_until_one_is_committed(UNUSED void **state)
 static void
 children_share_a_procedural_leaf(UNUSED void **state)
 {
-   /* The children start at slots 0, 2 and 4; the second ends at once. */
+   /* The children start at slots 0, 2 and 4; the second ends at once, the third after empty slots.
+    */
    const struct GFX125_RT_BVH_PROCEDURAL_LEAF leaf = {
       .LeafDescriptor.GeometryRayMask = 0xff,
-      .LastPrimitive = 1 << 1 | 1 << 2 | 1 << 5,
+      .NumPrimitives = 6,
+      .LastPrimitive = 1 << 1 | 1 << 2 | 1 << 12,
    };
    put_top(0xff);
    put_node(ROOT, NODE_TYPE_PROCEDURAL, 3, 0xff);

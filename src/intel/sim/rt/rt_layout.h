@@ -62,7 +62,8 @@ static_assert(sizeof(struct rt_quad) == RT_BLOCK_B, "RT_BVH_QUAD_LEAF");
 
 struct rt_procedural {
    struct rt_leaf_header header;
-   uint32_t software : 19;
+   uint32_t slots_in_use : 4;
+   uint32_t reserved : 15;
    uint32_t last_slots : RT_PROCEDURAL_SLOTS;
    uint32_t primitive_index[RT_PROCEDURAL_SLOTS];
 };

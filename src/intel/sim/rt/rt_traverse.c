@@ -178,6 +178,7 @@ walk_quads(struct walk *walk, uint64_t address)
    }
 }
 
+/* Mesa's common builder uses one slot, but marks the thirteenth as the last. */
 static enum step
 walk_procedurals(struct walk *walk, uint64_t address, unsigned slot)
 {
@@ -188,7 +189,7 @@ walk_procedurals(struct walk *walk, uint64_t address, unsigned slot)
    for (unsigned position = 0;; address += RT_BLOCK_B, slot = 0) {
       const struct rt_procedural *leaf = fetch_block(walk, address);
       for (; slot < RT_PROCEDURAL_SLOTS; slot++) {
-         if (reach_primitive(walk, &position) &&
+         if (reach_primitive(walk, &position) && slot < leaf->slots_in_use &&
              !is_culled(ray, leaf->header, !leaf->header.no_opacity_culling)) {
             struct rt_hit *hit = &walk->stack->potential;
             *hit = hit_in_leaf(walk, address, leaf->header, slot);
