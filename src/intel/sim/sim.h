@@ -31,7 +31,17 @@ struct sim_options {
     */
    bool incoherent_streamer;
 
-   /* Past these, a batch or an EU thread is reported as a runaway loop. */
+   /* Starts each walker's groups in order, as hardware does. For shaders that wait
+    * for a group with a lower ID.
+    */
+   bool ordered_groups;
+
+   /* Uses no AVX2, even if the CPU has it. */
+   bool portable_lanes;
+
+   /* Past these, a loop is reported as a hang: commands in one batch, and
+    * instructions on one host thread while no EU thread ends.
+    */
    uint64_t max_commands;
    uint64_t max_thread_instructions;
 

@@ -48,15 +48,12 @@ struct sim_walker {
    uint32_t local_size[3];
    uint32_t emit_local_ids; /* a bit for each of X, Y and Z */
    uint32_t walk_order;
-   bool tiled;
    bool has_inline_data;
    uint32_t inline_data[8];
    uint32_t binding_table_offset;
    uint32_t sampler_state_offset;
    bool has_barrier;
    bool btd_mode;
-   bool alternate_float_mode;
-   bool keep_denormals;
 };
 
 /* An in-order queue on another device. Each call takes effect after all earlier

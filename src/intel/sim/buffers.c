@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "buffers.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+
+#include "gpu.h"
+
+/* A stray access further than this from a buffer is not blamed on it. */
+#define NEARBY_B (1 << 20)
+
+static unsigned
+region_count(const struct buffers *buffers)
+{
+   return util_dynarray_num_elements(&buffers->regions, struct region *);
+}
+
+/* NULL past either end. */
+static struct region *
+region_at(const struct buffers *buffers, unsigned index)
+{
+   if (index >= region_count(buffers))
+      return NULL;
+   return *util_dynarray_element(&buffers->regions, struct region *, index);
+}
+
+/* The index of the first region that starts above the address. */
+static unsigned
+first_above(const struct buffers *buffers, uint64_t address)
+{
+   struct region *const *regions = util_dynarray_begin(&buffers->regions);
+   unsigned low = 0, high = region_count(buffers);
+   while (low < high) {
+      const unsigned middle = (low + high) / 2;
+      if (regions[middle]->buffer.address <= address)
+         low = middle + 1;
+      else
+         high = middle;
+   }
+   return low;
+}
+
+const struct region *
+buffers_find(const struct buffers *buffers, uint64_t address, uint64_t size_B)
+{
+   const struct region *region = region_at(buffers, first_above(buffers, address) - 1);
+   return region && region_holds(region, address, size_B) ? region : NULL;
+}
+
+void
+buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const char *access,
+                uint64_t address, uint64_t size_B)
+{
+   fault->address = address;
+   fault_print(fault, "%s of %" PRIu64 " bytes at 0x%" PRIx64 " ", access, size_B, address);
+
+   const unsigned index = first_above(buffers, address);
+   const struct region *below = region_at(buffers, index - 1), *above = region_at(buffers, index);
+   if (below && region_holds(below, address, size_B)) {
+      fault_print(fault, "is in %s, which is %s", below->buffer.name,
+                  below->buffer.map ? "read-only" : "not in host memory");
+      return;
+   }
+
+   fault_print(fault, "is outside every buffer");
+   const uint64_t past_B =
+      below ? address + size_B - below->buffer.address - below->buffer.size_B : UINT64_MAX;
+   const uint64_t before_B = above ? above->buffer.address - address : UINT64_MAX;
+   if (below && past_B <= MIN2(before_B, NEARBY_B)) {
+      fault_print(fault, ": it ends %" PRIu64 " bytes past %s, of %" PRIu64 " bytes", past_B,
+                  below->buffer.name, below->buffer.size_B);
+   } else if (above && before_B <= NEARBY_B) {
+      fault_print(fault, ": it starts %" PRIu64 " bytes before %s", before_B, above->buffer.name);
+   }
+}
+
+static size_t
+tags_size_B(const struct region *region)
+{
+   return (region->buffer.size_B / 4 + 2) * sizeof(*region->tags);
+}
+
+static void
+free_region(struct region *region)
+{
+   if (region->tags)
+      munmap(region->tags, tags_size_B(region));
+   free(region);
+}
+
+static struct region *
+create_region(const struct sim_buffer *buffer, uint64_t address)
+{
+   const char *name = buffer->name ? buffer->name : "a buffer";
+   const size_t name_B = strlen(name) + 1;
+   struct region *region = malloc(sizeof(*region) + name_B);
+   if (!region)
+      return NULL;
+
+   *region = (struct region){.buffer = *buffer};
+   region->buffer.address = address;
+   region->buffer.name = memcpy(region + 1, name, name_B);
+   if (!buffer->map)
+      return region;
+
+   /* Only the pages that kernels write come to be. */
+   region->tags = mmap(NULL, tags_size_B(region), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+   if (region->tags != MAP_FAILED)
+      return region;
+   free(region);
+   return NULL;
+}
+
+bool
+sim_map(struct sim_gpu *gpu, const struct sim_buffer *buffer)
+{
+   struct buffers *buffers = &gpu->buffers;
+   const uint64_t address = buffer->address & ADDRESS_MASK;
+   const unsigned index = first_above(buffers, address), count = region_count(buffers);
+   const struct region *above = region_at(buffers, index);
+   const uint64_t room_B = (above ? above->buffer.address : ADDRESS_MASK + 1) - address;
+   if (!buffer->size_B || buffer->size_B > room_B || buffers_find(buffers, address, 1))
+      return false;
+
+   struct region *region = create_region(buffer, address);
+   if (!region)
+      return false;
+   if (!util_dynarray_grow(&buffers->regions, struct region *, 1)) {
+      free_region(region);
+      return false;
+   }
+
+   struct region **regions = util_dynarray_begin(&buffers->regions);
+   memmove(&regions[index + 1], &regions[index], (count - index) * sizeof(struct region *));
+   regions[index] = region;
+   return true;
+}
+
+void
+sim_unmap(struct sim_gpu *gpu, uint64_t address)
+{
+   struct buffers *buffers = &gpu->buffers;
+   address &= ADDRESS_MASK;
+   const unsigned next = first_above(buffers, address);
+   struct region *region = region_at(buffers, next - 1);
+   if (!region || region->buffer.address != address)
+      return;
+
+   free_region(region);
+   struct region **regions = util_dynarray_begin(&buffers->regions);
+   memmove(&regions[next - 1], &regions[next],
+           (region_count(buffers) - next) * sizeof(struct region *));
+   (void)util_dynarray_pop_ptr(&buffers->regions, struct region *);
+}
+
+const struct sim_buffer *
+sim_get_buffer(const struct sim_gpu *gpu, unsigned index)
+{
+   const struct region *region = region_at(&gpu->buffers, index);
+   return region ? &region->buffer : NULL;
+}
+
+const struct sim_buffer *
+sim_find_buffer(const struct sim_gpu *gpu, uint64_t address)
+{
+   const struct region *region = buffers_find(&gpu->buffers, address & ADDRESS_MASK, 1);
+   return region ? &region->buffer : NULL;
+}
+
+void
+buffers_clear_tags(struct buffers *buffers)
+{
+   util_dynarray_foreach(&buffers->regions, struct region *, region) {
+      if ((*region)->tags)
+         madvise((*region)->tags, tags_size_B(*region), MADV_DONTNEED);
+   }
+}
+
+void
+buffers_unmap_all(struct buffers *buffers)
+{
+   util_dynarray_foreach(&buffers->regions, struct region *, region)
+      free_region(*region);
+   util_dynarray_clear(&buffers->regions);
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The GPU's address space. It does not change while a batch runs. */
+
+#pragma once
+
+#include "sim.h"
+#include "util/u_dynarray.h"
+
+#define ADDRESS_MASK BITFIELD64_MASK(48)
+
+struct region {
+   struct sim_buffer buffer;
+
+   /* For each dword, who wrote it last; see caches.h. NULL if there is no map. */
+   uint16_t *tags;
+};
+
+struct buffers {
+   struct util_dynarray regions; /* of struct region *, by rising address */
+};
+
+static inline bool
+region_holds(const struct region *region, uint64_t address, uint64_t size_B)
+{
+   const uint64_t offset = address - region->buffer.address;
+   return offset < region->buffer.size_B && size_B <= region->buffer.size_B - offset;
+}
+
+static inline void *
+region_pointer(const struct region *region, uint64_t address)
+{
+   return (char *)region->buffer.map + (address - region->buffer.address);
+}
+
+static inline uint16_t *
+region_tag(const struct region *region, uint64_t address)
+{
+   return &region->tags[address / 4 - region->buffer.address / 4];
+}
+
+/* The one region that holds all those bytes, or NULL. */
+const struct region *buffers_find(const struct buffers *buffers, uint64_t address,
+                                  uint64_t size_B);
+
+/* Sets the fault's address and says why the access, "read" or "write", is refused. */
+void buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const char *access,
+                     uint64_t address, uint64_t size_B);
+
+void buffers_clear_tags(struct buffers *buffers);
+void buffers_unmap_all(struct buffers *buffers);

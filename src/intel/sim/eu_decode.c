@@ -1,0 +1,298 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "eu_decode.h"
+
+#include "compiler/brw_eu.h"
+
+#define GET(field) brw_eu_inst_##field(decoder->isa->devinfo, &decoder->bits)
+
+struct decoder {
+   const struct brw_isa_info *isa;
+   brw_eu_inst bits;
+   struct eu_instruction *instruction;
+};
+
+static uint8_t
+decode_stride(unsigned encoded)
+{
+   return encoded ? 1 << (encoded - 1) : 0;
+}
+
+static void
+set_register(struct decoder *decoder, struct eu_operand *operand, enum brw_reg_file file,
+             unsigned number, unsigned byte)
+{
+   operand->kind = OPERAND_REGISTER;
+   if (file == FIXED_GRF) {
+      operand->place = number * EU_REG_B + byte;
+      if (number >= EU_REG_COUNT)
+         decoder->instruction->refusal = "a register past g127";
+      return;
+   }
+
+   static const struct {
+      uint16_t number, place, size_B;
+   } registers[] = {
+      {BRW_ARF_ADDRESS, FILE_ADDRESS, EU_REG_B},
+      {BRW_ARF_ACCUMULATOR, FILE_ACCUMULATOR, EU_REG_B},
+      {BRW_ARF_ACCUMULATOR + 1, FILE_ACCUMULATOR + EU_REG_B, EU_REG_B},
+      {BRW_ARF_FLAG, FILE_FLAGS, 4},
+      {BRW_ARF_FLAG + 1, FILE_FLAGS + 4, 4},
+      {BRW_ARF_MASK, FILE_ENABLED, 4},
+      {BRW_ARF_STATE, FILE_STATE, 16},
+      {BRW_ARF_CONTROL, FILE_CONTROL, 4},
+   };
+   for (unsigned i = 0; i < ARRAY_SIZE(registers); i++) {
+      if (registers[i].number == number && byte < registers[i].size_B) {
+         /* The instruction's first lane shifts the mask register. */
+         const unsigned shift_B = number == BRW_ARF_MASK ? decoder->instruction->first_lane / 8 : 0;
+         operand->place = registers[i].place + byte + shift_B;
+         return;
+      }
+   }
+
+   operand->kind = OPERAND_NULL;
+   if (number != BRW_ARF_NULL)
+      decoder->instruction->refusal = "this architecture register";
+}
+
+static void
+decode_destination(struct decoder *decoder)
+{
+   struct eu_operand *dst = &decoder->instruction->dst;
+   *dst = (struct eu_operand){.type = GET(dst_type), .vstride = decode_stride(GET(dst_hstride)), .width = 1};
+   set_register(decoder, dst, GET(dst_reg_file), GET(dst_da_reg_nr), GET(dst_da1_subreg_nr));
+   if (GET(dst_address_mode) != BRW_ADDRESS_DIRECT)
+      decoder->instruction->refusal = "an indirect destination";
+}
+
+/* The fields of src0 or src1. */
+struct source_fields {
+   enum brw_reg_file file;
+   enum brw_reg_type type;
+   unsigned number, byte, vstride, width, hstride;
+   bool negate, absolute, indirect;
+   unsigned address, address_immediate;
+};
+
+#define SOURCE_FIELDS(src)                                                                        \
+   ((struct source_fields){GET(src##_reg_file), GET(src##_type), GET(src##_da_reg_nr),            \
+                           GET(src##_da1_subreg_nr), GET(src##_vstride), GET(src##_width),        \
+                           GET(src##_hstride), GET(src##_negate), GET(src##_abs),                 \
+                           GET(src##_address_mode), GET(src##_ia_subreg_nr),                      \
+                           GET(src##_ia1_addr_imm)})
+
+static struct eu_operand
+decode_source(struct decoder *decoder, struct source_fields fields)
+{
+   if (fields.file == IMM)
+      return (struct eu_operand){OPERAND_IMMEDIATE, fields.type, .immediate = GET(imm_ud)};
+
+   const bool by_row = fields.vstride == BRW_VERTICAL_STRIDE_ONE_DIMENSIONAL;
+   struct eu_operand operand = {
+      .type = fields.type,
+      .vstride = by_row ? 0 : decode_stride(fields.vstride),
+      .width = 1 << fields.width,
+      .hstride = decode_stride(fields.hstride),
+      .negate = fields.negate,
+      .absolute = fields.absolute,
+   };
+   if (fields.indirect) {
+      operand.kind = by_row ? OPERAND_INDIRECT_BY_ROW : OPERAND_INDIRECT;
+      operand.place = FILE_ADDRESS + 2 * fields.address;
+      operand.immediate = util_mask_sign_extend(fields.address_immediate, 10);
+   } else {
+      set_register(decoder, &operand, fields.file, fields.number, fields.byte);
+   }
+   return operand;
+}
+
+/* Its width follows from its strides. */
+static void
+set_ternary_region(struct eu_operand *operand, unsigned vstride, unsigned hstride)
+{
+   static const uint8_t vstrides[] = {0, 1, 4, 8};
+   operand->vstride = vstrides[vstride];
+   operand->hstride = decode_stride(hstride);
+   operand->width = operand->vstride ? MAX2(operand->vstride / MAX2(operand->hstride, 1), 1) : 32;
+}
+
+#define TERNARY_SOURCE(src) \
+   ((struct eu_operand){.type = GET(3src_a1_##src##_type), .negate = GET(3src_##src##_negate), \
+                        .absolute = GET(3src_##src##_abs)})
+
+#define SET_TERNARY_REGISTER(operand, src)                                            \
+   set_register(decoder, operand, GET(3src_a1_##src##_reg_file), GET(3src_##src##_reg_nr), \
+                GET(3src_a1_##src##_subreg_nr))
+
+static void
+decode_ternary(struct decoder *decoder)
+{
+   struct eu_operand *dst = &decoder->instruction->dst, *src = decoder->instruction->src;
+   *dst = (struct eu_operand){
+      .type = GET(3src_a1_dst_type),
+      .vstride = 1 + GET(3src_a1_dst_hstride),
+      .width = 1,
+   };
+   set_register(decoder, dst, GET(3src_a1_dst_reg_file), GET(3src_dst_reg_nr),
+                8 * GET(3src_a1_dst_subreg_nr));
+
+   src[0] = TERNARY_SOURCE(src0);
+   src[1] = TERNARY_SOURCE(src1);
+   src[2] = TERNARY_SOURCE(src2);
+
+   if (GET(3src_a1_src0_is_imm)) {
+      src[0] = (struct eu_operand){OPERAND_IMMEDIATE, src[0].type,
+                                   .immediate = GET(3src_a1_src0_imm)};
+   } else {
+      SET_TERNARY_REGISTER(&src[0], src0);
+      set_ternary_region(&src[0], GET(3src_a1_src0_vstride), GET(3src_a1_src0_hstride));
+   }
+
+   SET_TERNARY_REGISTER(&src[1], src1);
+   set_ternary_region(&src[1], GET(3src_a1_src1_vstride), GET(3src_a1_src1_hstride));
+
+   if (GET(3src_a1_src2_is_imm)) {
+      src[2] = (struct eu_operand){OPERAND_IMMEDIATE, src[2].type,
+                                   .immediate = GET(3src_a1_src2_imm)};
+   } else {
+      SET_TERNARY_REGISTER(&src[2], src2);
+      set_ternary_region(&src[2], 0, GET(3src_a1_src2_hstride));
+   }
+}
+
+static void
+decode_send(struct decoder *decoder)
+{
+   struct eu_instruction *instruction = decoder->instruction;
+   const bool indirect_ex_desc = GET(send_sel_reg32_ex_desc);
+   instruction->send = (struct eu_send){
+      .desc = GET(send_desc),
+      .ex_desc = brw_eu_inst_sends_ex_desc(decoder->isa->devinfo, &decoder->bits, false),
+      .desc_place = GET(send_sel_reg32_desc) ? FILE_ADDRESS : 0,
+      .ex_desc_place = indirect_ex_desc ? FILE_ADDRESS + 4 * GET(send_ex_desc_ia_subreg_nr) : 0,
+      .src0 = GET(src0_da_reg_nr) * EU_REG_B,
+      .src1 = GET(send_src1_reg_nr) * EU_REG_B,
+      .sfid = GET(sfid),
+      .exec_size = instruction->exec_size,
+      .first_lane = instruction->first_lane,
+      .src1_length = GET(send_src1_len),
+      .ex_bso = indirect_ex_desc && GET(send_ex_bso),
+      .eot = GET(eot),
+      .has_dst = GET(send_dst_reg_file) == FIXED_GRF,
+   };
+   instruction->dst.place = GET(dst_da_reg_nr) * EU_REG_B;
+}
+
+static void
+check_operand(struct eu_instruction *instruction, const struct eu_operand *operand)
+{
+   if (operand->type == BRW_TYPE_INVALID || operand->type == BRW_TYPE_VF ||
+       brw_type_size_bytes(operand->type) == 8) {
+      instruction->refusal = "this type";
+   } else if (operand->kind == OPERAND_REGISTER) {
+      const unsigned size_B = brw_type_size_bytes(operand->type);
+      const unsigned end_B = operand_offset_B(operand, instruction->exec_size - 1) + size_B;
+      if (operand->place % size_B ||
+          (operand->place < FILE_GRF_B ? operand->place + end_B > FILE_GRF_B : end_B > OP_SPAN_B))
+         instruction->refusal = "a region that is misaligned or leaves its registers";
+   }
+}
+
+static void
+decode_arithmetic(struct decoder *decoder, unsigned source_count)
+{
+   struct eu_instruction *instruction = decoder->instruction;
+   instruction->condition = GET(cond_modifier);
+   instruction->saturate = GET(saturate);
+   instruction->writes_accumulator = GET(acc_wr_control);
+
+   /* Every function that DG2's math has takes one source. */
+   instruction->source_count = instruction->opcode == BRW_OPCODE_MATH ? 1 : source_count;
+
+   if (source_count == 3) {
+      decode_ternary(decoder);
+   } else {
+      decode_destination(decoder);
+      instruction->src[0] = decode_source(decoder, SOURCE_FIELDS(src0));
+      if (instruction->source_count == 2)
+         instruction->src[1] = decode_source(decoder, SOURCE_FIELDS(src1));
+   }
+
+   check_operand(instruction, &instruction->dst);
+   for (unsigned i = 0; i < instruction->source_count; i++)
+      check_operand(instruction, &instruction->src[i]);
+}
+
+static void
+decode_fields(struct decoder *decoder, const struct opcode_desc *desc)
+{
+   struct eu_instruction *instruction = decoder->instruction;
+   instruction->exec_size = 1 << GET(exec_size);
+   instruction->first_lane = 8 * GET(qtr_control) + 4 * GET(nib_control);
+   instruction->no_mask = GET(mask_control);
+   instruction->predicate = GET(pred_control);
+   instruction->invert_predicate = instruction->predicate && GET(pred_inv);
+   instruction->flag = FILE_FLAGS + 4 * GET(flag_reg_nr) + 2 * GET(flag_subreg_nr);
+   if (instruction->exec_size > 32) {
+      instruction->refusal = "this execution size";
+      return;
+   }
+
+   switch (instruction->opcode) {
+   case BRW_OPCODE_IF:
+   case BRW_OPCODE_ELSE:
+   case BRW_OPCODE_ENDIF:
+   case BRW_OPCODE_WHILE:
+   case BRW_OPCODE_BREAK:
+   case BRW_OPCODE_CONTINUE:
+   case BRW_OPCODE_HALT:
+      instruction->jip = GET(jip);
+      instruction->uip = GET(uip);
+      if (instruction->no_mask || instruction->first_lane || GET(branch_control))
+         instruction->refusal = "control flow for other lanes than the thread's";
+      break;
+   case BRW_OPCODE_SEND:
+   case BRW_OPCODE_SENDC:
+      decode_send(decoder);
+      break;
+   case BRW_OPCODE_SYNC:
+      instruction->condition = GET(cond_modifier);
+      break;
+   case BRW_OPCODE_NOP:
+      break;
+   default:
+      if (desc->ndst && desc->nsrc && instruction->opcode != BRW_OPCODE_DPAS)
+         decode_arithmetic(decoder, desc->nsrc);
+      else
+         instruction->refusal = "this opcode";
+   }
+}
+
+bool
+eu_decode(const struct brw_isa_info *isa, const uint8_t *code, uint64_t code_B, uint32_t offset,
+          struct eu_instruction *instruction)
+{
+   struct decoder state = {.isa = isa, .instruction = instruction}, *decoder = &state;
+   memcpy(&state.bits, code + offset, MIN2(code_B - offset, sizeof(state.bits)));
+   const bool compact = GET(cmpt_control);
+   *instruction = (struct eu_instruction){
+      .offset = offset,
+      .size_B = compact ? sizeof(brw_eu_compact_inst) : sizeof(brw_eu_inst),
+   };
+   if (instruction->size_B > code_B - offset)
+      return false;
+
+   const struct opcode_desc *desc = brw_opcode_desc_from_hw(isa, GET(hw_opcode));
+   if (!desc || desc->ir == BRW_OPCODE_ILLEGAL)
+      return true;
+   instruction->opcode = desc->ir;
+   instruction->name = desc->name;
+
+   if (compact) {
+      brw_eu_compact_inst packed = {state.bits.data[0]};
+      brw_uncompact_instruction(isa, &state.bits, &packed);
+   }
+   decode_fields(decoder, desc);
+   return true;
+}

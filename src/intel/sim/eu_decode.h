@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A DG2 instruction, taken apart. */
+
+#pragma once
+
+#include "compiler/brw_eu_defines.h"
+#include "compiler/brw_reg_type.h"
+#include "eu_op.h"
+
+struct brw_isa_info;
+
+enum operand_kind {
+   OPERAND_NULL,
+   OPERAND_REGISTER,
+   OPERAND_IMMEDIATE,
+   OPERAND_INDIRECT,        /* one address, and a region from there */
+   OPERAND_INDIRECT_BY_ROW, /* an address a row */
+};
+
+struct eu_operand {
+   enum operand_kind kind;
+   enum brw_reg_type type;
+   uint16_t place;                  /* of the register, or of the first address */
+   uint8_t vstride, width, hstride; /* in elements */
+   bool negate, absolute;
+   uint32_t immediate; /* or what is added to an address */
+};
+
+struct eu_instruction {
+   uint32_t offset, size_B;
+   enum opcode opcode;
+   const char *name;
+
+   /* If not NULL, why it cannot be executed. */
+   const char *refusal;
+
+   uint8_t exec_size, first_lane;
+   bool no_mask;
+   enum brw_predicate predicate;
+   bool invert_predicate;
+   uint16_t flag; /* its place */
+
+   /* A conditional modifier, or the function of math or sync. */
+   uint8_t condition;
+   bool saturate;
+   bool writes_accumulator;
+
+   struct eu_operand dst, src[3];
+   unsigned source_count;
+
+   int32_t jip, uip;
+   struct eu_send send;
+};
+
+/* False if the code ends within the instruction. */
+bool eu_decode(const struct brw_isa_info *isa, const uint8_t *code, uint64_t code_B,
+               uint32_t offset, struct eu_instruction *instruction);
+
+/* The offset of a lane's element from the start of its region. */
+static inline unsigned
+operand_offset_B(const struct eu_operand *operand, unsigned lane)
+{
+   const unsigned row = lane / operand->width, column = lane % operand->width;
+   return (row * operand->vstride + column * operand->hstride) * brw_type_size_bytes(operand->type);
+}

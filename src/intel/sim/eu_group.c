@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A work-group on its DSS: payloads, turns and the barrier. */
+
+#include "eu.h"
+
+/* A turn lasts a random power of two of messages and iterations, below 2 to this. */
+#define TURN_LENGTHS 9
+
+/* Enough to get round any polling loop. */
+#define POLLING_BUDGET 64
+#define MAX_NAPS       64
+
+struct eu_group *
+eu_group_create(struct eu_core *core, struct launch *launch, uint64_t index, unsigned dss)
+{
+   const uint32_t *counts = launch->walker.groups;
+   struct eu_group *group = malloc(sizeof(*group) + launch->walker.local_memory_B);
+   if (!group)
+      return NULL;
+
+   *group = (struct eu_group){
+      .core = core,
+      .launch = launch,
+      .id = {index % counts[0], index / counts[0] % counts[1], index / counts[0] / counts[1]},
+      .dss = dss,
+      .counters.groups = 1,
+      .barrier_phase = 1,
+   };
+   list_inithead(&group->queued);
+   return group;
+}
+
+void
+eu_group_destroy(struct eu_group *group)
+{
+   for (unsigned i = 0; i < group->slot_count; i++)
+      eu_thread_release(group->threads[i]);
+   list_for_each_entry_safe(struct eu_thread, thread, &group->queued, link)
+      eu_thread_release(thread);
+   free(group);
+}
+
+/* Returns the register after them. */
+static unsigned
+write_local_ids(struct eu_thread *thread, unsigned index, unsigned reg)
+{
+   static const uint8_t orders[WALK_ORDER_COUNT][3] = {
+      {0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0},
+   };
+   const struct sim_walker *walker = eu_walker(thread);
+
+   u_foreach_bit(axis, walker->emit_local_ids) {
+      unsigned period = 1;
+      for (const uint8_t *faster = orders[walker->walk_order]; *faster != axis; faster++)
+         period *= walker->local_size[*faster];
+
+      file_u16 *ids = word_at(thread, reg * EU_REG_B);
+      for (unsigned lane = 0; lane < walker->simd_width; lane++)
+         ids[lane] = (index * walker->simd_width + lane) / period % walker->local_size[axis];
+      reg += DIV_ROUND_UP(walker->simd_width * sizeof(*ids), EU_REG_B);
+   }
+   return reg;
+}
+
+/* As Mesa's cs_thread_payload expects it. */
+static void
+write_payload(struct eu_thread *thread, unsigned index)
+{
+   const struct sim_walker *walker = eu_walker(thread);
+   const uint32_t *id = thread->group->id;
+   const uint32_t header[] = {
+      walker->arguments_offset,
+      id[0],
+      index | walker->group_threads << 24,
+      walker->sampler_state_offset,
+      walker->binding_table_offset,
+      walker->state.scratch_surface,
+      id[1],
+      id[2],
+   };
+   memcpy(thread->file, header, sizeof(header));
+
+   unsigned reg = write_local_ids(thread, index, 1);
+   if (walker->btd_mode) {
+      file_u16 *stack_ids = word_at(thread, reg++ * EU_REG_B);
+      for (unsigned lane = 0; lane < MIN2(walker->simd_width, 16); lane++)
+         stack_ids[lane] = index * walker->simd_width + lane;
+   }
+   if (walker->has_inline_data)
+      memcpy(dword_at(thread, reg * EU_REG_B), walker->inline_data, sizeof(walker->inline_data));
+}
+
+static void
+swap_threads(struct eu_group *group, unsigned a, unsigned b)
+{
+   struct eu_thread *thread = group->threads[a];
+   group->threads[a] = group->threads[b];
+   group->threads[b] = thread;
+}
+
+/* The inverse of Mesa's load_topology_id_intel. */
+static uint32_t
+topology_id(unsigned dss, unsigned slot)
+{
+   const unsigned eu = slot / 8;
+   return dss << 9 | (eu >> 2 & 1) << 8 | (eu >> 3) << 7 | (eu & 3) << 4 | slot % 8;
+}
+
+static void
+admit_queued_threads(struct eu_group *group)
+{
+   for (unsigned slot = 0; slot < EU_DSS_THREADS && !list_is_empty(&group->queued); slot++) {
+      if (group->slots[slot])
+         continue;
+
+      struct eu_thread *thread = list_first_entry(&group->queued, struct eu_thread, link);
+      list_del(&thread->link);
+      thread->slot = slot;
+      *dword_at(thread, FILE_STATE) = topology_id(group->dss, slot);
+      *dword_at(thread, 5 * 4) |= slot;
+
+      group->slots[slot] = group->threads[group->slot_count] = thread;
+      swap_threads(group, group->runnable_count++, group->slot_count++);
+   }
+}
+
+void
+eu_group_start(struct eu_group *group)
+{
+   const struct sim_walker *walker = &group->launch->walker;
+
+   /* Neither zero nor the same twice, so that a read before a write shows. */
+   memset(group->local_memory, (uint8_t)next_random(&group->core->random) | 0x41,
+          walker->local_memory_B);
+
+   for (unsigned i = 0; i < walker->group_threads; i++) {
+      const uint32_t mask = i + 1 < walker->group_threads ? UINT32_MAX : walker->last_thread_mask;
+      write_payload(
+         eu_thread_create(group, group->launch->program, mask & BITFIELD_MASK(walker->simd_width)),
+         i);
+   }
+   admit_queued_threads(group);
+}
+
+void
+eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads)
+{
+   struct eu_group *group = thread->group;
+   if (!eu_walker(thread)->has_barrier)
+      eu_fault(thread, SIM_FAULT_INVALID, "it uses a barrier, and its walker gives it none");
+
+   group->counters.barriers++;
+   thread->barrier_phase = group->barrier_phase;
+   if (++group->barrier_arrivals == expected_threads) {
+      group->barrier_arrivals = 0;
+      group->barrier_phase++;
+      group->runnable_count = group->slot_count;
+   }
+}
+
+bool
+eu_group_take_turn(struct eu_group *group)
+{
+   uint64_t *random = &group->core->random;
+   const unsigned index = random_below(random, group->runnable_count);
+   struct eu_thread *thread = group->threads[index];
+   if (thread->naps) {
+      thread->naps--;
+      return false;
+   }
+
+   const bool was_polling = thread->last_naps;
+   eu_thread_run(thread, was_polling ? POLLING_BUDGET : 1 << random_below(random, TURN_LENGTHS));
+
+   const bool polled = thread->state == THREAD_POLLED;
+   thread->naps = thread->last_naps = polled ? MIN2(2 * thread->last_naps + 1, MAX_NAPS) : 0;
+
+   if (thread->state == THREAD_AT_BARRIER || thread->state == THREAD_ENDED)
+      swap_threads(group, index, --group->runnable_count);
+   if (thread->state == THREAD_ENDED) {
+      swap_threads(group, group->runnable_count, --group->slot_count);
+      group->slots[thread->slot] = NULL;
+      eu_thread_release(thread);
+   }
+   if (group->slot_count < EU_DSS_THREADS)
+      admit_queued_threads(group);
+
+   if (group->slot_count && !group->runnable_count) {
+      eu_fault(group->threads[0], SIM_HANG_KERNEL,
+               "hang: %u of %u threads wait at a barrier, and the rest have ended",
+               group->slot_count, group->launch->walker.group_threads);
+   }
+   return !(polled && was_polling);
+}
+
+void
+eu_group_report_polling(struct eu_group *group)
+{
+   eu_fault(group->threads[0], SIM_HANG_KERNEL,
+            "hang: every thread that can run polls memory that nothing changes");
+}

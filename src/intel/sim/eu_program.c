@@ -1,0 +1,297 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Finds where a kernel ends, and ties its ops together by their control flow. */
+
+#include "eu_program.h"
+
+#include "compiler/brw_isa_info.h"
+#include "dev/intel_device_info.h"
+#include "eu_translate.h"
+#include "gpu.h"
+#include "util/hash_table.h"
+#include "util/ralloc.h"
+#include "util/simple_mtx.h"
+
+#define MAX_KERNEL_B (16u << 20)
+
+struct eu_programs {
+   struct sim_gpu *gpu;
+   const struct eu_alu *alu;
+   struct intel_device_info devinfo;
+   struct brw_isa_info isa;
+
+   simple_mtx_t lock;
+   struct hash_table_u64 *by_address;
+   uint64_t batch;
+};
+
+struct step {
+   struct eu_instruction instruction;
+   struct eu_place place;
+
+   struct step *jump;    /* its JIP */
+   struct step *park_at; /* where lanes that leave here come back */
+   unsigned join;        /* from 1, if lanes come back here */
+   unsigned first_op, end_op;
+};
+
+struct builder {
+   const struct eu_programs *programs;
+   struct eu_program *program;
+   struct util_dynarray steps; /* the last one stands for whatever follows the kernel */
+   struct util_dynarray ops, places;
+   bool out_of_memory;
+};
+
+static bool
+is_branch(const struct eu_instruction *instruction)
+{
+   return instruction->jip != 0 && !instruction->refusal;
+}
+
+/* Up to an end of thread, or an illegal opcode, that no branch goes past. */
+static bool
+decode_steps(struct builder *builder, const uint8_t *code, uint64_t code_B)
+{
+   struct eu_place place = {0};
+   int64_t furthest_target = 0;
+   for (bool ended = false;;) {
+      struct step *step = util_dynarray_grow(&builder->steps, struct step, 1);
+      if (!step)
+         return false;
+      *step = (struct step){.place = place};
+
+      struct eu_instruction *instruction = &step->instruction;
+      if (ended || !eu_decode(&builder->programs->isa, code, code_B, place.offset, instruction)) {
+         builder->program->code_B = place.offset;
+         return true;
+      }
+
+      furthest_target = MAX2(furthest_target, (int64_t)place.offset + instruction->jip);
+      ended = (instruction->send.eot || !instruction->name) && furthest_target <= place.offset;
+      place.offset += instruction->size_B;
+      place.instructions++;
+      place.lanes += instruction->exec_size;
+   }
+}
+
+static int
+compare_offset(const void *offset, const void *step)
+{
+   const int64_t difference = *(const int64_t *)offset - ((const struct step *)step)->place.offset;
+   return (difference > 0) - (difference < 0);
+}
+
+/* NULL unless an instruction of the kernel starts there. */
+static struct step *
+step_at(struct builder *builder, const struct step *from, int32_t distance_B)
+{
+   const int64_t offset = (int64_t)from->place.offset + distance_B;
+   return bsearch(&offset, builder->steps.data,
+                  util_dynarray_num_elements(&builder->steps, struct step) - 1, sizeof(struct step),
+                  compare_offset);
+}
+
+static struct step *
+find_parking(struct builder *builder, struct step *step)
+{
+   struct step *uip = step_at(builder, step, step->instruction.uip);
+   switch (step->instruction.opcode) {
+   case BRW_OPCODE_ENDIF:
+      return step;
+   case BRW_OPCODE_WHILE:
+      return step + 1;
+   case BRW_OPCODE_BREAK:
+      return uip ? uip + 1 : NULL; /* after the while */
+   case BRW_OPCODE_CONTINUE:
+   case BRW_OPCODE_HALT:
+      return uip;
+   default:
+      return step->jump;
+   }
+}
+
+static void
+link_branch(struct builder *builder, struct step *step)
+{
+   struct eu_instruction *instruction = &step->instruction;
+   step->jump = step_at(builder, step, instruction->jip);
+   step->park_at = find_parking(builder, step);
+
+   /* Only a while may go back, since only it gives other threads their turn. */
+   if (!step->jump || !step->park_at ||
+       (step->jump < step && instruction->opcode != BRW_OPCODE_WHILE)) {
+      instruction->refusal = "a jump to that place";
+      return;
+   }
+   if (!step->park_at->join)
+      step->park_at->join = builder->program->join_count++;
+
+   /* The lanes that the if parked come back right after its else. */
+   if (instruction->opcode == BRW_OPCODE_ELSE && step[1].join)
+      step->jump = step + 1;
+}
+
+static void
+append_op(struct builder *builder, const struct step *step, const struct eu_op *op)
+{
+   struct eu_op *copy = util_dynarray_grow(&builder->ops, struct eu_op, 1);
+   struct eu_place *place = util_dynarray_grow(&builder->places, struct eu_place, 1);
+   if (copy && place) {
+      *copy = *op;
+      *place = step->place;
+   } else {
+      builder->out_of_memory = true;
+   }
+}
+
+static void
+append_refusal(struct builder *builder, const struct step *step, enum sim_fault_kind kind,
+               const char *message)
+{
+   builder->out_of_memory |= !message;
+   append_op(builder, step,
+             &(struct eu_op){.run = eu_op_refuse, .parameter = kind, .refusal = message});
+}
+
+static void
+translate_step(struct builder *builder, struct step *step)
+{
+   struct eu_instruction *instruction = &step->instruction;
+   if (step->join)
+      append_op(builder, step, &(struct eu_op){.run = eu_op_join, .branch = {1, step->join}});
+   if (!instruction->name) {
+      append_refusal(builder, step, SIM_FAULT_INVALID, "there is no instruction here");
+      return;
+   }
+
+   struct translation translation = {.alu = builder->programs->alu, .instruction = instruction};
+   if (!instruction->refusal) {
+      eu_translate(&translation);
+      instruction->refusal = translation.refusal;
+   }
+   if (instruction->refusal) {
+      append_refusal(builder, step, SIM_FAULT_UNIMPLEMENTED,
+                     ralloc_asprintf(builder->program, "%s: %s is not implemented",
+                                     instruction->name, instruction->refusal));
+      return;
+   }
+   for (unsigned i = 0; i < translation.op_count; i++)
+      append_op(builder, step, &translation.ops[i]);
+}
+
+static void
+aim(struct eu_op *ops, unsigned index, const struct eu_place *counted, const struct step *target)
+{
+   ops[index].branch.distance = (int32_t)(target->first_op - index);
+   ops[index].branch.instructions = (int32_t)(counted->instructions - target->place.instructions);
+   ops[index].branch.lanes = (int32_t)(counted->lanes - target->place.lanes);
+}
+
+/* A branch is the last op of its step. That of an endif is its join. */
+static void
+patch_branch(struct builder *builder, const struct step *step)
+{
+   struct eu_op *ops = builder->ops.data;
+   aim(ops, step->end_op - 1, &step[1].place, step->jump);
+   ops[step->end_op - 1].branch.join = step->park_at->join;
+
+   /* If no lane comes back after an else, its block is skipped. */
+   if (step->instruction.opcode == BRW_OPCODE_ELSE && step[1].join && step->park_at > step + 1)
+      aim(ops, step[1].first_op, &step[1].place, step->park_at);
+}
+
+static bool
+build(struct builder *builder, const uint8_t *code, uint64_t code_B)
+{
+   if (!decode_steps(builder, code, code_B))
+      return false;
+
+   util_dynarray_foreach(&builder->steps, struct step, step) {
+      if (is_branch(&step->instruction))
+         link_branch(builder, step);
+   }
+   util_dynarray_foreach(&builder->steps, struct step, step) {
+      step->first_op = util_dynarray_num_elements(&builder->ops, struct eu_op);
+      translate_step(builder, step);
+      step->end_op = util_dynarray_num_elements(&builder->ops, struct eu_op);
+   }
+   if (builder->out_of_memory)
+      return false;
+
+   util_dynarray_foreach(&builder->steps, struct step, step) {
+      if (is_branch(&step->instruction))
+         patch_branch(builder, step);
+   }
+   return true;
+}
+
+static struct eu_program *
+create_program(struct eu_programs *programs, uint64_t address, const void *code, uint64_t code_B)
+{
+   struct eu_program *program = ralloc(programs, struct eu_program);
+   if (!program)
+      return NULL;
+   *program = (struct eu_program){.address = address, .join_count = 1};
+
+   struct builder builder = {.programs = programs, .program = program};
+   util_dynarray_init(&builder.steps, NULL);
+   util_dynarray_init(&builder.ops, program);
+   util_dynarray_init(&builder.places, program);
+   if (build(&builder, code, code_B))
+      program->code = ralloc_memdup(program, code, program->code_B);
+   util_dynarray_fini(&builder.steps);
+   if (!program->code) {
+      ralloc_free(program);
+      return NULL;
+   }
+
+   program->ops = builder.ops.data;
+   program->places = builder.places.data;
+   return program;
+}
+
+const struct eu_program *
+eu_programs_get(struct eu_programs *programs, uint64_t address)
+{
+   const struct region *region = buffers_find(&programs->gpu->buffers, address, 1);
+   const void *code = region_pointer(region, address);
+   const uint64_t code_B =
+      MIN2(region->buffer.address + region->buffer.size_B - address, MAX_KERNEL_B);
+
+   simple_mtx_lock(&programs->lock);
+   struct eu_program *program = _mesa_hash_table_u64_search(programs->by_address, address);
+   if (!program || (program->checked_batch != programs->batch &&
+                    (program->code_B > code_B || memcmp(program->code, code, program->code_B) != 0))) {
+      ralloc_free(program);
+      program = create_program(programs, address, code, code_B);
+      _mesa_hash_table_u64_insert(programs->by_address, address, program);
+   }
+   if (program)
+      program->checked_batch = programs->batch;
+   simple_mtx_unlock(&programs->lock);
+   return program;
+}
+
+void
+eu_programs_begin_batch(struct eu_programs *programs)
+{
+   programs->batch++;
+}
+
+struct eu_programs *
+eu_programs_create(struct sim_gpu *gpu)
+{
+   struct eu_programs *programs = rzalloc(gpu, struct eu_programs);
+   if (!programs || !intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"), &programs->devinfo))
+      return NULL;
+
+   /* Every CPU with AVX2 and FMA converts halves too. */
+   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+   programs->gpu = gpu;
+   programs->alu = avx2 && !gpu->options.portable_lanes ? &eu_alu_avx2 : &eu_alu_portable;
+   brw_init_isa_info(&programs->isa, &programs->devinfo);
+   simple_mtx_init(&programs->lock, mtx_plain);
+   programs->by_address = _mesa_hash_table_u64_create(programs);
+   return programs->by_address ? programs : NULL;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Kernels, each translated once. */
+
+#pragma once
+
+#include "eu_op.h"
+
+/* An op's instruction, and the counts of all that precede it in the kernel. Threads
+ * count nothing but what their jumps add to these.
+ */
+struct eu_place {
+   uint32_t offset;
+   uint32_t instructions, lanes;
+};
+
+struct eu_program {
+   uint64_t address;
+   struct eu_op *ops;
+   struct eu_place *places; /* by op */
+   unsigned join_count;
+
+   /* Drivers reuse addresses, so each batch compares the code once. */
+   void *code;
+   uint32_t code_B;
+   uint64_t checked_batch;
+};
+
+struct eu_programs *eu_programs_create(struct sim_gpu *gpu);
+void eu_programs_begin_batch(struct eu_programs *programs);
+
+/* The address must be in host memory. Any worker may call it. NULL if out of memory. */
+const struct eu_program *eu_programs_get(struct eu_programs *programs, uint64_t address);

@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The life of an EU thread, and its faults. */
+
+#include <inttypes.h>
+
+#include "compiler/brw_eu_defines.h"
+#include "eu.h"
+
+#define MXCSR_FLUSH_DENORMALS 0x8040
+
+void
+eu_core_init(struct eu_core *core, struct sim_gpu *gpu, uint64_t seed)
+{
+   core->gpu = gpu;
+   core->random = seed;
+   list_inithead(&core->spare_threads);
+}
+
+void
+eu_core_end_batch(struct eu_core *core)
+{
+   memset(core->regions, 0, sizeof(core->regions));
+   memset(core->programs, 0, sizeof(core->programs));
+   core->instructions_since_exit = 0;
+}
+
+void
+eu_core_finish(struct eu_core *core)
+{
+   list_for_each_entry_safe(struct eu_thread, thread, &core->spare_threads, link) {
+      free(thread->parked);
+      free(thread);
+   }
+}
+
+static bool
+catch_fault(struct eu_core *core, void (*function)(void *data), void *data)
+{
+   if (setjmp(core->on_fault))
+      return false;
+   function(data);
+   return true;
+}
+
+bool
+eu_core_run(struct eu_core *core, void (*function)(void *data), void *data)
+{
+   const unsigned callers_mode = _mm_getcsr();
+   core->fault.address = 0;
+   const bool done = catch_fault(core, function, data);
+   _mm_setcsr(callers_mode);
+   return done;
+}
+
+void
+eu_out_of_memory(struct eu_core *core)
+{
+   core->fault = (struct sim_fault){.kind = SIM_FAULT_HOST, .message = "out of memory"};
+   longjmp(core->on_fault, 1);
+}
+
+static const struct eu_place *
+place_of(const struct eu_thread *thread)
+{
+   return &thread->program->places[thread->op - thread->program->ops];
+}
+
+void
+eu_fault(struct eu_thread *thread, enum sim_fault_kind kind, const char *format, ...)
+{
+   const struct eu_group *group = thread->group;
+   const struct sim_walker *walker = eu_walker(thread);
+   struct sim_fault *fault = &group->core->fault;
+   *fault = (struct sim_fault){
+      .kind = kind,
+      .kernel = walker->kernel->name,
+      .walker_address = walker->address,
+      .instruction_offset = place_of(thread)->offset,
+      .address = fault->address,
+   };
+
+   fault_print(fault, "kernel %s: ", fault->kernel);
+   va_list arguments;
+   va_start(arguments, format);
+   fault_vprint(fault, format, arguments);
+   va_end(arguments);
+
+   fault_print(fault, " (group %u,%u,%u, thread %u, instruction at +0x%x", group->id[0],
+               group->id[1], group->id[2], thread->slot, fault->instruction_offset);
+   if (thread->program != group->launch->program)
+      fault_print(fault, " of the shader at 0x%" PRIx64, thread->program->address);
+   fault_print(fault, ")");
+   longjmp(group->core->on_fault, 1);
+}
+
+static struct eu_thread *
+allocate_thread(struct eu_core *core)
+{
+   if (!list_is_empty(&core->spare_threads)) {
+      struct eu_thread *thread = list_first_entry(&core->spare_threads, struct eu_thread, link);
+      list_del(&thread->link);
+      return thread;
+   }
+
+   struct eu_thread *thread = aligned_alloc(_Alignof(struct eu_thread), sizeof(*thread));
+   if (!thread)
+      eu_out_of_memory(core);
+   memset(thread, 0, sizeof(*thread));
+   memset(thread->file, (uint8_t)next_random(&core->random) | 0x41, FILE_GRF_B);
+   *dword_at(thread, FILE_ALL_LANES) = UINT32_MAX;
+   return thread;
+}
+
+struct eu_thread *
+eu_thread_create(struct eu_group *group, const struct eu_program *program, uint32_t lane_mask)
+{
+   struct eu_thread *thread = allocate_thread(group->core);
+   list_addtail(&thread->link, &group->queued);
+   group->thread_count++;
+
+   thread->group = group;
+   thread->program = program;
+   thread->op = program->ops;
+   thread->state = THREAD_RUNNABLE;
+   thread->jumped_instructions = thread->jumped_lanes = 0;
+   thread->barrier_phase = 0;
+   thread->naps = thread->last_naps = 0;
+   memset(thread->polls, 0, sizeof(thread->polls));
+
+   if (thread->parked_capacity < program->join_count) {
+      uint32_t *parked = realloc(thread->parked, program->join_count * sizeof(*parked));
+      if (!parked)
+         eu_out_of_memory(group->core);
+      thread->parked = parked;
+      thread->parked_capacity = program->join_count;
+   }
+   memset(thread->parked, 0, program->join_count * sizeof(*thread->parked));
+
+   /* sr0.2 and sr0.3 are the dispatch and vector masks. */
+   *dword_at(thread, FILE_ENABLED) = lane_mask;
+   *dword_at(thread, FILE_STATE + 8) = *dword_at(thread, FILE_STATE + 12) = lane_mask;
+   *dword_at(thread, FILE_CONTROL) = 0;
+   return thread;
+}
+
+void
+eu_thread_release(struct eu_thread *thread)
+{
+   list_add(&thread->link, &thread->group->core->spare_threads);
+   thread->group->thread_count--;
+}
+
+uint32_t *
+eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned simd_width, uint32_t lane_mask)
+{
+   struct eu_core *core = parent->group->core;
+   kernel_address &= ADDRESS_MASK;
+   const struct eu_program **program =
+      &core->programs[kernel_address / 64 % ARRAY_SIZE(core->programs)];
+   if (!*program || (*program)->address != kernel_address) {
+      eu_fetch(parent, kernel_address, 8);
+      *program = eu_programs_get(core->gpu->programs, kernel_address);
+      if (!*program)
+         eu_out_of_memory(core);
+   }
+
+   struct eu_thread *thread =
+      eu_thread_create(parent->group, *program, lane_mask & BITFIELD_MASK(simd_width));
+   return memset(thread->file, 0, FILE_GRF_B);
+}
+
+void
+eu_apply_float_mode(struct eu_thread *thread)
+{
+   static const unsigned rounding[] = {
+      [BRW_RND_MODE_RTNE] = _MM_ROUND_NEAREST,
+      [BRW_RND_MODE_RU] = _MM_ROUND_UP,
+      [BRW_RND_MODE_RD] = _MM_ROUND_DOWN,
+      [BRW_RND_MODE_RTZ] = _MM_ROUND_TOWARD_ZERO,
+   };
+   const uint32_t control = *dword_at(thread, FILE_CONTROL);
+   const unsigned mode = HOST_FLOAT_MODE |
+                         rounding[(control & BRW_CR0_RND_MODE_MASK) >> BRW_CR0_RND_MODE_SHIFT] |
+                         (control & BRW_CR0_FP32_DENORM_PRESERVE ? 0 : MXCSR_FLUSH_DENORMALS);
+   if ((_mm_getcsr() & ~_MM_EXCEPT_MASK) != mode)
+      _mm_setcsr(mode);
+}
+
+static uint64_t
+executed_instructions(const struct eu_thread *thread)
+{
+   return thread->jumped_instructions + place_of(thread)->instructions;
+}
+
+void
+eu_thread_run(struct eu_thread *thread, int budget)
+{
+   struct eu_core *core = thread->group->core;
+   const uint64_t before = executed_instructions(thread);
+
+   thread->budget = budget;
+   thread->state = THREAD_RUNNABLE;
+   eu_apply_float_mode(thread);
+   for (const struct eu_op *op = thread->op; op;)
+      op = op->run(thread, op);
+
+   if (thread->state == THREAD_ENDED) {
+      struct sim_counters *counters = eu_counters(thread);
+      counters->threads++;
+      counters->eu_instructions += executed_instructions(thread);
+      counters->eu_lanes += thread->jumped_lanes + place_of(thread)->lanes;
+      core->instructions_since_exit = 0;
+      return;
+   }
+
+   const uint64_t limit = core->gpu->options.max_thread_instructions;
+   core->instructions_since_exit += executed_instructions(thread) - before;
+   if (core->instructions_since_exit > limit)
+      eu_fault(thread, SIM_HANG_KERNEL, "hang: no thread ended in %" PRIu64 " instructions", limit);
+}
+
+const struct sim_walker *
+eu_walker(const struct eu_thread *thread)
+{
+   return &thread->group->launch->walker;
+}
+
+struct sim_counters *
+eu_counters(struct eu_thread *thread)
+{
+   return &thread->group->counters;
+}
+
+unsigned
+eu_dss(const struct eu_thread *thread)
+{
+   return thread->group->dss;
+}
+
+unsigned
+eu_slot(const struct eu_thread *thread)
+{
+   return thread->slot;
+}

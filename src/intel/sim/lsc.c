@@ -1,0 +1,384 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The load and store cache's untyped messages, to global and to local memory. */
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+#include "commands.h"
+#include "compiler/brw_eu.h"
+#include "eu.h"
+#include "lsc_atomic.h"
+
+#define INLINE static ALWAYS_INLINE
+
+enum surface_type {
+   SURFACE_BUFFER = 4,
+   SURFACE_SCRATCH = 6,
+   SURFACE_NULL = 7,
+};
+
+/* All that Mesa's accessors of descriptors ask about the device. */
+static const struct intel_device_info dg2 = {.ver = 12, .verx10 = 125, .has_lsc = true};
+
+typedef uint64_t __attribute__((may_alias, aligned(1))) file_u64;
+
+/* A load, a store or an atomic. */
+struct request {
+   struct eu_thread *thread;
+   enum lsc_opcode opcode;
+   bool local;
+   uint32_t mask;
+   uint64_t addresses[OP_LANES]; /* copied, since the reply may overwrite them */
+
+   /* Each lane moves so many elements, which in registers may be padded to slots. */
+   unsigned count, element_B, slot_B;
+   unsigned component_B; /* between a lane's slots */
+};
+
+const uint32_t *
+eu_bound_surface_state(struct eu_thread *thread, unsigned index)
+{
+   const struct sim_walker *walker = eu_walker(thread);
+   const uint64_t table = walker->state.binding_table_base + walker->binding_table_offset;
+   const uint32_t *entry = eu_fetch(thread, table + index * sizeof(*entry), sizeof(*entry));
+   return eu_fetch(thread, walker->state.surface_base + (*entry & ~63u), 64);
+}
+
+const uint32_t *
+lsc_surface_state(struct eu_thread *thread, const struct eu_message *message)
+{
+   const enum lsc_addr_surface_type type = lsc_msg_desc_addr_type(&dg2, message->desc);
+   if (type == LSC_ADDR_SURFTYPE_BTI)
+      return eu_bound_surface_state(thread, lsc_bti_ex_desc_index(&dg2, message->ex_desc));
+
+   const struct sim_state *state = &eu_walker(thread)->state;
+   const uint64_t base =
+      type == LSC_ADDR_SURFTYPE_BSS ? state->bindless_surface_base : state->surface_base;
+   const uint32_t offset = message->ex_bso ? message->ex_desc & ~63u : message->ex_desc >> 12 << 6;
+   return eu_fetch(thread, base + offset, 64);
+}
+
+_Noreturn static void
+refuse(struct eu_thread *thread, const struct eu_message *message)
+{
+   eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "LSC message 0x%08x, 0x%08x is not implemented",
+            message->desc, message->ex_desc);
+}
+
+INLINE void
+decode_data(struct request *request, const struct eu_message *message)
+{
+   static const uint8_t sizes[8][2] = {
+      [LSC_DATA_SIZE_D32] = {4, 4},
+      [LSC_DATA_SIZE_D64] = {8, 8},
+      [LSC_DATA_SIZE_D8U32] = {1, 4},
+      [LSC_DATA_SIZE_D16U32] = {2, 4},
+   };
+   static const uint8_t counts[] = {1, 2, 3, 4, 8, 16, 32, 64};
+   const uint32_t desc = message->desc;
+   const uint8_t *size = sizes[lsc_msg_desc_data_size(&dg2, desc)];
+   request->element_B = size[0];
+   request->slot_B = size[1];
+   request->component_B = align(message->exec_size * request->slot_B, EU_REG_B);
+
+   if (lsc_opcode_has_cmask(request->opcode)) {
+      const unsigned channels = lsc_msg_desc_cmask(&dg2, desc);
+      request->count = channels & (channels + 1) ? 0 : util_last_bit(channels);
+   } else {
+      request->count = counts[lsc_msg_desc_vect_size(&dg2, desc)];
+      if (lsc_msg_desc_transpose(&dg2, desc))
+         request->component_B = message->exec_size == 1 ? request->slot_B : 0;
+   }
+   if (!request->element_B || !request->count || !request->component_B)
+      refuse(request->thread, message);
+}
+
+INLINE void
+decode_addresses(struct request *request, const struct eu_message *message, uint64_t base)
+{
+   const enum lsc_addr_size size = lsc_msg_desc_addr_size(&dg2, message->desc);
+   uint64_t all = 0;
+   if (size == LSC_ADDR_SIZE_A64) {
+      u_foreach_bit(lane, message->mask)
+         all |= request->addresses[lane] = ((const file_u64 *)message->src0)[lane] & ADDRESS_MASK;
+   } else if (size == LSC_ADDR_SIZE_A32) {
+      u_foreach_bit(lane, message->mask)
+         all |= request->addresses[lane] = base + ((const file_u32 *)message->src0)[lane];
+   } else {
+      refuse(request->thread, message);
+   }
+
+   /* Only a single element that is loaded or stored may lie anywhere. */
+   if (!(all & (request->element_B - 1)) ||
+       (request->count == 1 && request->opcode < LSC_OP_ATOMIC_INC))
+      return;
+   u_foreach_bit(lane, message->mask) {
+      if (request->addresses[lane] % request->element_B) {
+         request->thread->group->core->fault.address = request->addresses[lane];
+         eu_fault(request->thread, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not aligned to %u bytes",
+                  request->addresses[lane], request->element_B);
+      }
+   }
+}
+
+INLINE void
+decode(struct request *request, struct eu_thread *thread, const struct eu_message *message,
+       uint64_t base)
+{
+   request->thread = thread;
+   request->opcode = lsc_msg_desc_opcode(&dg2, message->desc);
+   request->local = message->sfid == GFX12_SFID_SLM;
+   request->mask = message->mask;
+   if (request->opcode > LSC_OP_ATOMIC_XOR ||
+       (request->opcode < LSC_OP_ATOMIC_INC && request->opcode % 2))
+      refuse(thread, message);
+   decode_data(request, message);
+   decode_addresses(request, message, base);
+
+   const unsigned data_B = request->count * request->component_B;
+   const unsigned sources = lsc_op_num_data_values(request->opcode);
+   if (message->src1_length * EU_REG_B < sources * data_B ||
+       (message->dst_length && message->dst_length * EU_REG_B < data_B))
+      eu_fault(thread, SIM_FAULT_INVALID, "LSC message 0x%08x lacks registers", message->desc);
+}
+
+INLINE uint8_t *
+local_pointer(struct eu_thread *thread, uint64_t address, unsigned size_B)
+{
+   const uint32_t local_B = thread->group->launch->walker.local_memory_B;
+   if (unlikely(address + size_B > local_B)) {
+      thread->group->core->fault.address = address;
+      eu_fault(thread, SIM_FAULT_ACCESS,
+               "access of %u bytes at 0x%" PRIx64 " is outside its %u bytes of local memory",
+               size_B, address, local_B);
+   }
+   return thread->group->local_memory + address;
+}
+
+/* Where each lane's bytes are in host memory. */
+INLINE void
+locate(const struct request *request, unsigned size_B, bool write, uint8_t **pointers)
+{
+   struct eu_thread *thread = request->thread;
+   struct eu_group *group = thread->group;
+   const uint64_t total_B = (uint64_t)size_B * util_bitcount(request->mask);
+   if (request->local) {
+      group->counters.local_B += total_B;
+      u_foreach_bit(lane, request->mask)
+         pointers[lane] = local_pointer(thread, request->addresses[lane], size_B);
+      return;
+   }
+
+   *(write ? &group->counters.written_B : &group->counters.read_B) += total_B;
+   const bool stale = group->core->gpu->caches.stale;
+   const uint16_t tag = group->launch->tag;
+   struct region region = {0};
+   u_foreach_bit(lane, request->mask) {
+      const uint64_t address = request->addresses[lane];
+      if (!region_holds(&region, address, size_B))
+         region = *eu_find_region(thread, address, size_B, write);
+      if (write)
+         eu_tag_write(&region, address, size_B, tag);
+      else if (unlikely(stale))
+         eu_check_flushed(thread, eu_find_region(thread, address, size_B, false), address, size_B);
+      pointers[lane] = region_pointer(&region, address);
+   }
+}
+
+/* The sizes are constants, so that each copy is one move. */
+INLINE void
+move_elements(const struct request *request, uint8_t *registers, uint8_t *const *pointers,
+              bool store, unsigned element_B, unsigned slot_B)
+{
+   const unsigned count = request->count, component_B = request->component_B;
+   const uint32_t mask = request->mask;
+   for (size_t i = 0; i < count; i++, registers += component_B) {
+      u_foreach_bit(lane, mask) {
+         uint8_t *slot = registers + (size_t)lane * slot_B, *element = pointers[lane] + i * element_B;
+         uint64_t value = 0;
+         memcpy(&value, store ? slot : element, element_B);
+         memcpy(store ? element : slot, &value, store ? element_B : slot_B);
+      }
+   }
+}
+
+INLINE void
+transfer(const struct request *request, uint8_t *registers, bool store)
+{
+   uint8_t *pointers[OP_LANES];
+   const unsigned size_B = request->count * request->element_B;
+   locate(request, size_B, store, pointers);
+
+   if (request->component_B == request->element_B && !store)
+      memcpy(registers, pointers[0], size_B);
+   else if (request->element_B == 4)
+      move_elements(request, registers, pointers, store, 4, 4);
+   else if (request->element_B == 8)
+      move_elements(request, registers, pointers, store, 8, 8);
+   else if (request->element_B == 2)
+      move_elements(request, registers, pointers, store, 2, 4);
+   else
+      move_elements(request, registers, pointers, store, 1, 4);
+}
+
+INLINE uint64_t
+read_slot(const struct request *request, const void *registers, unsigned index, unsigned lane)
+{
+   const uint8_t *slots = (const uint8_t *)registers + (size_t)index * request->component_B;
+   return request->slot_B == 8 ? ((const file_u64 *)slots)[lane] : ((const file_u32 *)slots)[lane];
+}
+
+/* An atomic that changes nothing and gives what it gave before is a poll. */
+static void
+note_atomic(struct eu_thread *thread, uint64_t hash, bool changed)
+{
+   if (changed) {
+      memset(thread->polls, 0, sizeof(thread->polls));
+      return;
+   }
+   uint64_t *last =
+      &thread->polls[(uintptr_t)thread->op / sizeof(struct eu_op) % ARRAY_SIZE(thread->polls)];
+   if (*last == hash)
+      thread->state = THREAD_POLLED;
+   *last = hash;
+}
+
+static void
+run_atomic(const struct request *request, const struct eu_message *message)
+{
+   struct eu_thread *thread = request->thread;
+   const unsigned size_B = request->element_B, sources = lsc_op_num_data_values(request->opcode);
+   if (request->count != 1 || size_B == 1)
+      refuse(thread, message);
+
+   /* Lanes take effect in no promised order. */
+   const unsigned flip = next_random(&thread->group->core->random) % message->exec_size;
+   uint64_t results[OP_LANES], hash = (uintptr_t)thread->op;
+   bool changed = false;
+   for (unsigned i = 0; i < message->exec_size; i++) {
+      const unsigned lane = i ^ flip;
+      if (!(request->mask >> lane & 1))
+         continue;
+
+      const uint64_t address = request->addresses[lane];
+      const uint64_t a = sources > 0 ? read_slot(request, message->src1, 0, lane) : 0;
+      const uint64_t b = sources > 1 ? read_slot(request, message->src1, 1, lane) : 0;
+      void *memory = request->local ? local_pointer(thread, address, size_B)
+                                    : eu_atomic(thread, address, size_B);
+      results[lane] = lsc_update(request->opcode, memory, size_B, a, b, !request->local, &changed);
+      hash += (address * 31 + a) * 0x10001 + results[lane];
+   }
+
+   if (request->local)
+      thread->group->counters.local_atomics += util_bitcount(request->mask);
+   note_atomic(thread, hash, changed || !message->dst_length);
+
+   u_foreach_bit(lane, message->dst_length ? request->mask : 0) {
+      if (request->slot_B == 8)
+         ((file_u64 *)message->dst)[lane] = results[lane];
+      else
+         ((file_u32 *)message->dst)[lane] = results[lane];
+   }
+}
+
+INLINE void
+execute(const struct request *request, const struct eu_message *message)
+{
+   if (request->opcode >= LSC_OP_ATOMIC_INC) {
+      run_atomic(request, message);
+   } else if (request->opcode >= LSC_OP_STORE) {
+      transfer(request, (uint8_t *)message->src1, true);
+      memset(request->thread->polls, 0, sizeof(request->thread->polls));
+   } else if (message->dst_length) {
+      transfer(request, message->dst, false);
+   }
+}
+
+/* Past the end of a buffer, an element reads as zero and is not written. */
+static void
+execute_clipped(struct request *request, const struct eu_message *message, uint64_t end)
+{
+   const unsigned count = request->count;
+   u_foreach_bit(lane, message->mask) {
+      const uint64_t address = request->addresses[lane];
+      request->mask = BITFIELD_BIT(lane);
+      request->count = address < end ? MIN2((end - address) / request->element_B, count) : 0;
+      if (request->count)
+         execute(request, message);
+      for (size_t i = request->count; i < count && message->dst_length; i++) {
+         memset((uint8_t *)message->dst + i * request->component_B + (size_t)lane * request->slot_B,
+                0, request->slot_B);
+      }
+   }
+}
+
+static void
+surface_message(struct eu_thread *thread, const struct eu_message *message)
+{
+   const struct command *state = &(struct command){.dwords = lsc_surface_state(thread, message)};
+   const enum surface_type type = FIELD(state, RENDER_SURFACE_STATE, SurfaceType);
+   const uint64_t pitch_B = FIELD(state, RENDER_SURFACE_STATE, SurfacePitch) + 1;
+   const uint64_t entries = (FIELD(state, RENDER_SURFACE_STATE, Depth) << 21 |
+                             FIELD(state, RENDER_SURFACE_STATE, Height) << 7 |
+                             FIELD(state, RENDER_SURFACE_STATE, Width) % 128) + 1;
+   uint64_t base = FIELD(state, RENDER_SURFACE_STATE, SurfaceBaseAddress) & ADDRESS_MASK;
+   uint64_t size_B = type == SURFACE_NULL ? 0 : entries * pitch_B;
+
+   if (type == SURFACE_SCRATCH) {
+      const unsigned entry = eu_dss(thread) * EU_DSS_THREADS + eu_slot(thread);
+      base += entry * pitch_B;
+      size_B = entry < entries ? pitch_B : 0;
+   } else if (type != SURFACE_BUFFER && type != SURFACE_NULL) {
+      eu_fault(thread, SIM_FAULT_INVALID, "an untyped message names a surface of type %u", type);
+   }
+
+   struct request request;
+   decode(&request, thread, message, base);
+   uint64_t end = 0;
+   u_foreach_bit(lane, request.mask)
+      end = MAX2(end, request.addresses[lane] + (uint64_t)request.count * request.element_B);
+
+   if (end <= base + size_B) {
+      execute(&request, message);
+   } else if (type == SURFACE_SCRATCH) {
+      eu_fault(thread, SIM_FAULT_ACCESS,
+               "access up to byte %" PRIu64 " is outside its %" PRIu64 " bytes of scratch",
+               end - base, size_B);
+   } else {
+      execute_clipped(&request, message, base + size_B);
+   }
+}
+
+static void
+flat_message(struct eu_thread *thread, const struct eu_message *message, uint64_t a32_base)
+{
+   if (lsc_flat_ex_desc_base_offset(&dg2, message->ex_desc))
+      refuse(thread, message);
+   struct request request;
+   decode(&request, thread, message, a32_base);
+   execute(&request, message);
+}
+
+void
+lsc_global_message(struct eu_thread *thread, const struct eu_message *message)
+{
+   struct eu_group *group = thread->group;
+   if (lsc_msg_desc_opcode(&dg2, message->desc) == LSC_OP_FENCE) {
+      if (lsc_fence_msg_desc_scope(&dg2, message->desc) >= LSC_FENCE_TILE) {
+         group->core->gpu->caches.writers[group->launch->tag].fenced = true;
+         atomic_thread_fence(memory_order_seq_cst);
+      }
+   } else if (lsc_msg_desc_addr_type(&dg2, message->desc) == LSC_ADDR_SURFTYPE_FLAT) {
+      flat_message(thread, message, group->launch->walker.state.general_base);
+   } else {
+      surface_message(thread, message);
+   }
+}
+
+void
+lsc_local_message(struct eu_thread *thread, const struct eu_message *message)
+{
+   if (lsc_msg_desc_opcode(&dg2, message->desc) != LSC_OP_FENCE)
+      flat_message(thread, message, 0);
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The command streamer. It runs on the caller's thread, as far ahead of the
+ * kernels as the batch allows: they run only while it waits.
+ */
+
+#pragma once
+
+#include <setjmp.h>
+
+#include "commands.h"
+#include "gpu.h"
+
+struct streamer {
+   struct sim_gpu *gpu;
+   enum generation generation;
+
+   /* These last from one batch to the next. */
+   struct sim_registers registers;
+   struct hash_table_u64 *other_registers; /* by offset; they hold a value and do nothing */
+   struct sim_state state;
+   bool gpgpu; /* PIPELINE_SELECT */
+
+   uint64_t address; /* of the command being executed */
+   uint64_t next_address;
+   uint64_t return_address; /* 0 outside a second-level batch */
+   const char *command_name;
+   bool skipping; /* MI_SET_PREDICATE */
+   bool ended;
+   unsigned jumps_since_wait;
+
+   /* Those of the last walker's kernel, which is charged for waits. */
+   struct sim_counters *wait_counters;
+
+   jmp_buf on_fault;
+};
+
+struct streamer *streamer_create(struct sim_gpu *gpu);
+
+/* Ends the batch. The message follows the command's name and address. */
+_Noreturn void streamer_fault(struct streamer *streamer, enum sim_fault_kind kind,
+                              const char *format, ...) PRINTFLIKE(3, 4);
+
+/* Ends the batch with the fault that is in gpu->fault already. */
+_Noreturn void streamer_abort(struct streamer *streamer);
+
+/* streamer_memory.c. Sizes are 4 or 8. */
+const struct region *streamer_region(struct streamer *streamer, uint64_t address, uint64_t size_B,
+                                     bool write);
+void *streamer_host_memory(struct streamer *streamer, uint64_t address, uint64_t size_B);
+uint64_t streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B);
+void streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsigned size_B);
+void streamer_check_executor(struct streamer *streamer, const char *error);
+
+/* streamer_wait.c. Runs all walkers to their end. */
+void streamer_drain(struct streamer *streamer);
+
+typedef void command_handler(struct streamer *streamer, const struct command *command);
+
+/* streamer_memory.c */
+command_handler mi_store_data_imm, mi_copy_mem_mem, mi_atomic;
+
+/* streamer_registers.c */
+command_handler mi_load_register_imm, mi_load_register_reg, mi_load_register_mem,
+   mi_store_register_mem, mi_math, mi_predicate;
+
+/* streamer_wait.c */
+command_handler mi_semaphore_wait, pipe_control;
+
+/* streamer_walker.c */
+command_handler pipeline_select, state_base_address, state_compute_mode, cfe_state,
+   binding_table_pool_alloc, btd_state, compute_walker;

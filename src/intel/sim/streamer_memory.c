@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The streamer's loads, stores and atomics. */
+
+#include <inttypes.h>
+
+#include "streamer.h"
+#include "util/u_math.h"
+
+enum atomic_operation {
+   ATOMIC_AND = 1,
+   ATOMIC_OR,
+   ATOMIC_XOR,
+   ATOMIC_MOVE,
+   ATOMIC_INC,
+   ATOMIC_DEC,
+   ATOMIC_ADD,
+   ATOMIC_SUB,
+   ATOMIC_RSUB,
+   ATOMIC_IMAX,
+   ATOMIC_IMIN,
+   ATOMIC_UMAX,
+   ATOMIC_UMIN,
+   ATOMIC_CMP_WR,
+   ATOMIC_PREDEC,
+   ATOMIC_QWORD = 0x20, /* added to any of those */
+};
+
+/* Where MI_ATOMIC finds operands that are not inline, and leaves the old value. */
+#define ATOMIC_OPERAND1_GPR 0
+#define ATOMIC_OPERAND2_GPR 2
+#define ATOMIC_RESULT_GPR   4
+
+_Noreturn static void
+refuse_access(struct streamer *streamer, uint64_t address, uint64_t size_B, bool write)
+{
+   struct sim_fault why = {0};
+   buffers_explain(&streamer->gpu->buffers, &why, write ? "write" : "read", address, size_B);
+   streamer->gpu->fault.address = address;
+   streamer_fault(streamer, SIM_FAULT_ACCESS, "%s", why.message);
+}
+
+const struct region *
+streamer_region(struct streamer *streamer, uint64_t address, uint64_t size_B, bool write)
+{
+   struct sim_gpu *gpu = streamer->gpu;
+   const struct region *region = buffers_find(&gpu->buffers, address, size_B);
+   if (!region || (write && region->buffer.read_only) ||
+       (!region->buffer.map && !gpu->options.executor))
+      refuse_access(streamer, address, size_B, write);
+
+   if (address % 4) {
+      gpu->fault.address = address;
+      streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not dword-aligned", address);
+   }
+   return region;
+}
+
+void *
+streamer_host_memory(struct streamer *streamer, uint64_t address, uint64_t size_B)
+{
+   const struct region *region = streamer_region(streamer, address, size_B, false);
+   if (!region->buffer.map)
+      refuse_access(streamer, address, size_B, false);
+   return region_pointer(region, address);
+}
+
+void
+streamer_check_executor(struct streamer *streamer, const char *error)
+{
+   if (error)
+      streamer_fault(streamer, SIM_FAULT_HOST, "%s", error);
+}
+
+static void
+check_flushed(struct streamer *streamer, const struct region *region, uint64_t address)
+{
+   struct sim_gpu *gpu = streamer->gpu;
+   const bool incoherent = gpu->options.incoherent_streamer;
+   const struct sim_kernel *writer = caches_hide_from_streamer(
+      &gpu->caches, *region_tag(region, address), incoherent ? CACHE_MEMORY : CACHE_L3);
+   if (!writer)
+      return;
+
+   gpu->fault.address = address;
+   streamer_fault(streamer, SIM_FAULT_MISSING_FLUSH,
+                  "missing flush: it reads 0x%" PRIx64 " in %s, which kernel %s wrote, with no "
+                  "flush of the %s between",
+                  address, region->buffer.name, writer->name,
+                  incoherent ? "data cache" : "data port");
+}
+
+uint64_t
+streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B)
+{
+   address &= ADDRESS_MASK;
+   const struct region *region = streamer_region(streamer, address, size_B, false);
+   uint64_t value = 0;
+   if (!region->buffer.map) {
+      struct sim_executor *executor = streamer->gpu->options.executor;
+      streamer_check_executor(streamer, executor->load(executor, address, &value, size_B));
+      return value;
+   }
+
+   for (unsigned offset = 0; offset < size_B; offset += 4)
+      check_flushed(streamer, region, address + offset);
+   memcpy(&value, region_pointer(region, address), size_B);
+   return value;
+}
+
+void
+streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsigned size_B)
+{
+   address &= ADDRESS_MASK;
+   const struct region *region = streamer_region(streamer, address, size_B, true);
+   if (!region->buffer.map) {
+      struct sim_executor *executor = streamer->gpu->options.executor;
+      streamer_check_executor(streamer, executor->store(executor, address, &value, size_B));
+      return;
+   }
+
+   memcpy(region_pointer(region, address), &value, size_B);
+   memset(region_tag(region, address), 0, size_B / 4 * sizeof(*region->tags));
+}
+
+void
+mi_store_data_imm(struct streamer *streamer, const struct command *command)
+{
+   const uint64_t address = FIELD(command, MI_STORE_DATA_IMM, Address);
+   const uint32_t *data = &command->dwords[3];
+   const bool qword = FIELD(command, MI_STORE_DATA_IMM, StoreQword);
+   if (command->length != (qword ? 5 : 4)) {
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "%u dwords do not make one %s",
+                     command->length - 3, qword ? "qword" : "dword");
+   }
+   if (qword && address % 8)
+      streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not qword-aligned", address);
+
+   if (qword)
+      streamer_store(streamer, address, data[0] | (uint64_t)data[1] << 32, 8);
+   else
+      streamer_store(streamer, address, data[0], 4);
+}
+
+void
+mi_copy_mem_mem(struct streamer *streamer, const struct command *command)
+{
+   const uint64_t value =
+      streamer_load(streamer, FIELD(command, MI_COPY_MEM_MEM, SourceMemoryAddress), 4);
+   streamer_store(streamer, FIELD(command, MI_COPY_MEM_MEM, DestinationMemoryAddress), value, 4);
+}
+
+static uint64_t
+atomic_operand(struct streamer *streamer, const struct command *command, unsigned index)
+{
+   if (!FIELD(command, MI_ATOMIC, InlineData))
+      return streamer->registers.gpr[index ? ATOMIC_OPERAND2_GPR : ATOMIC_OPERAND1_GPR];
+   if (command->length < 11)
+      streamer_fault(streamer, SIM_FAULT_INVALID, "inline data takes 11 dwords");
+
+   /* The two operands' dwords alternate. */
+   return command->dwords[3 + index] | (uint64_t)command->dwords[5 + index] << 32;
+}
+
+void
+mi_atomic(struct streamer *streamer, const struct command *command)
+{
+   const unsigned opcode = FIELD(command, MI_ATOMIC, ATOMICOPCODE);
+   const unsigned operation = opcode & ~ATOMIC_QWORD, bits = opcode & ATOMIC_QWORD ? 64 : 32;
+   if (operation < ATOMIC_AND || operation > ATOMIC_PREDEC)
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "opcode 0x%x is not implemented", opcode);
+   if (32u << FIELD(command, MI_ATOMIC, DataSize) != bits)
+      streamer_fault(streamer, SIM_FAULT_INVALID, "its data size is not its opcode's");
+
+   const uint64_t address = FIELD(command, MI_ATOMIC, MemoryAddress);
+   const uint64_t old = streamer_load(streamer, address, bits / 8);
+   const uint64_t a = atomic_operand(streamer, command, 0) & BITFIELD64_MASK(bits);
+   const bool below = util_sign_extend(old, bits) < util_sign_extend(a, bits);
+   const uint64_t results[] = {
+      [ATOMIC_AND] = old & a,
+      [ATOMIC_OR] = old | a,
+      [ATOMIC_XOR] = old ^ a,
+      [ATOMIC_MOVE] = a,
+      [ATOMIC_INC] = old + 1,
+      [ATOMIC_DEC] = old - 1,
+      [ATOMIC_ADD] = old + a,
+      [ATOMIC_SUB] = old - a,
+      [ATOMIC_RSUB] = a - old,
+      [ATOMIC_IMAX] = below ? a : old,
+      [ATOMIC_IMIN] = below ? old : a,
+      [ATOMIC_UMAX] = MAX2(old, a),
+      [ATOMIC_UMIN] = MIN2(old, a),
+      [ATOMIC_CMP_WR] = old == a ? atomic_operand(streamer, command, 1) : old,
+      [ATOMIC_PREDEC] = old - 1,
+   };
+   const uint64_t result = results[operation] & BITFIELD64_MASK(bits);
+   streamer_store(streamer, address, result, bits / 8);
+
+   if (FIELD(command, MI_ATOMIC, ReturnDataControl)) {
+      uint64_t *gpr = &streamer->registers.gpr[ATOMIC_RESULT_GPR];
+      *gpr = (*gpr & ~BITFIELD64_MASK(bits)) | (operation == ATOMIC_PREDEC ? result : old);
+   }
+}

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Stalls, flushes and semaphores. */
+
+#include <inttypes.h>
+
+#include "scheduler.h"
+#include "streamer.h"
+
+enum pipe_control_write {
+   WRITE_NOTHING = 0,
+   WRITE_IMMEDIATE = 1,
+   WRITE_TIMESTAMP = 3,
+};
+
+void
+streamer_drain(struct streamer *streamer)
+{
+   struct sim_executor *executor = streamer->gpu->options.executor;
+   if (executor)
+      streamer_check_executor(streamer, executor->finish(executor));
+   else if (!scheduler_run(streamer->gpu->scheduler, NULL, NULL))
+      streamer_abort(streamer);
+}
+
+static enum cache_level
+flushed_level(const struct streamer *streamer, const struct command *command)
+{
+   const bool data_cache = FIELD(command, PIPE_CONTROL, DCFlushEnable);
+   const bool pipeline = data_cache || FIELD(command, PIPE_CONTROL, HDCPipelineFlushEnable);
+
+   /* Only in 3D mode does a flush of the pipeline take the untyped cache with it. */
+   const bool untyped =
+      FIELD(command, PIPE_CONTROL, UntypedDataPortCacheFlushEnable) || !streamer->gpgpu;
+   if (!pipeline || !untyped)
+      return CACHE_L1;
+   return data_cache ? CACHE_MEMORY : CACHE_L3;
+}
+
+void
+pipe_control(struct streamer *streamer, const struct command *command)
+{
+   struct sim_gpu *gpu = streamer->gpu;
+   const bool stall = FIELD(command, PIPE_CONTROL, CommandStreamerStallEnable);
+   const unsigned write = FIELD(command, PIPE_CONTROL, PostSyncOperation);
+   if (FIELD(command, PIPE_CONTROL, LRIPostSyncOperation) ||
+       FIELD(command, PIPE_CONTROL, StoreDataIndex) ||
+       (write != WRITE_NOTHING && write != WRITE_IMMEDIATE && write != WRITE_TIMESTAMP))
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "this post-sync is not implemented");
+
+   if (gpu->options.executor ? write == WRITE_TIMESTAMP : stall || write != WRITE_NOTHING)
+      streamer_drain(streamer);
+   else if (gpu->options.executor && stall)
+      streamer_check_executor(streamer, gpu->options.executor->stall(gpu->options.executor));
+
+   caches_flush(&gpu->caches, flushed_level(streamer, command));
+   if (stall) {
+      streamer->wait_counters->stalls++;
+      streamer->jumps_since_wait = 0;
+      caches_note_stall(&gpu->caches);
+   }
+
+   if (write != WRITE_NOTHING) {
+      const uint64_t value =
+         write == WRITE_TIMESTAMP ? gpu_timestamp() : FIELD(command, PIPE_CONTROL, ImmediateData);
+      streamer_store(streamer, FIELD(command, PIPE_CONTROL, Address), value, 8);
+   }
+}
+
+struct semaphore {
+   const struct sim_gpu *gpu;
+   const struct region *region;
+   uint64_t address;
+   enum sim_comparison comparison;
+   uint32_t wanted;
+};
+
+static bool
+satisfies(const struct semaphore *semaphore, uint32_t found)
+{
+   const uint32_t wanted = semaphore->wanted;
+   const bool outcomes[] = {
+      [SIM_GREATER] = found > wanted, [SIM_GREATER_OR_EQUAL] = found >= wanted,
+      [SIM_LESS] = found < wanted,    [SIM_LESS_OR_EQUAL] = found <= wanted,
+      [SIM_EQUAL] = found == wanted,  [SIM_NOT_EQUAL] = found != wanted,
+   };
+   return outcomes[semaphore->comparison];
+}
+
+/* The kernel that wrote the word where the streamer cannot see it, or NULL. A
+ * coherent streamer that polls sees any write in the end.
+ */
+static const struct sim_kernel *
+hidden_writer(const struct semaphore *semaphore)
+{
+   if (!semaphore->gpu->options.incoherent_streamer || !semaphore->region->tags)
+      return NULL;
+   const uint16_t tag =
+      __atomic_load_n(region_tag(semaphore->region, semaphore->address), __ATOMIC_RELAXED);
+   return caches_hide_from_streamer(&semaphore->gpu->caches, tag, CACHE_MEMORY);
+}
+
+static uint32_t
+peek(const struct semaphore *semaphore)
+{
+   const uint32_t *word = region_pointer(semaphore->region, semaphore->address);
+   return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+}
+
+static bool
+is_signalled(const void *semaphore)
+{
+   return satisfies(semaphore, peek(semaphore)) && !hidden_writer(semaphore);
+}
+
+static uint32_t
+poll_once(struct streamer *streamer, const struct semaphore *semaphore)
+{
+   if (semaphore->region->buffer.map)
+      return peek(semaphore);
+   return streamer_load(streamer, semaphore->address, 4);
+}
+
+_Noreturn static void
+report_hang(struct streamer *streamer, const struct semaphore *semaphore, uint32_t found)
+{
+   static const char *const symbols[] = {">", ">=", "<", "<=", "==", "!="};
+   struct sim_fault *fault = &streamer->gpu->fault;
+   fault->address = semaphore->address;
+   fault->comparison = semaphore->comparison;
+   fault->wanted = semaphore->wanted;
+   fault->found = found;
+
+   const struct sim_kernel *writer = hidden_writer(semaphore);
+   if (writer && satisfies(semaphore, found)) {
+      streamer_fault(streamer, SIM_FAULT_MISSING_FLUSH,
+                     "missing flush: it polls 0x%" PRIx64 " in %s, which kernel %s wrote, with no "
+                     "flush of the data cache between",
+                     semaphore->address, semaphore->region->buffer.name, writer->name);
+   }
+   streamer_fault(streamer, SIM_HANG_WAIT,
+                  "hang: it waits until the dword at 0x%" PRIx64 " in %s is %s %u, but that is %u "
+                  "and no kernel is left to change it",
+                  semaphore->address, semaphore->region->buffer.name,
+                  symbols[semaphore->comparison], semaphore->wanted, found);
+}
+
+void
+mi_semaphore_wait(struct streamer *streamer, const struct command *command)
+{
+   struct sim_gpu *gpu = streamer->gpu;
+   if (!FIELD(command, MI_SEMAPHORE_WAIT, WaitMode) ||
+       FIELD(command, MI_SEMAPHORE_WAIT, RegisterPollMode) ||
+       FIELD(command, MI_SEMAPHORE_WAIT, IndirectSemaphoreDataDword))
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "only polling of memory is implemented");
+
+   const uint64_t address = FIELD(command, MI_SEMAPHORE_WAIT, SemaphoreAddress) & ADDRESS_MASK;
+   const struct semaphore semaphore = {
+      .gpu = gpu,
+      .region = streamer_region(streamer, address, 4, false),
+      .address = address,
+      .comparison = FIELD(command, MI_SEMAPHORE_WAIT, CompareOperation),
+      .wanted = FIELD(command, MI_SEMAPHORE_WAIT, SemaphoreDataDword),
+   };
+   if (semaphore.comparison > SIM_NOT_EQUAL)
+      streamer_fault(streamer, SIM_FAULT_INVALID, "%u is no comparison", semaphore.comparison);
+
+   streamer->wait_counters->semaphore_waits++;
+   streamer->jumps_since_wait = 0;
+
+   if (gpu->options.executor) {
+      if (satisfies(&semaphore, poll_once(streamer, &semaphore)))
+         return;
+      streamer_drain(streamer);
+   } else if (!scheduler_run(gpu->scheduler, is_signalled, &semaphore)) {
+      streamer_abort(streamer);
+   }
+
+   /* While kernels are left, the wait ended on a value that one of them has since changed. */
+   const uint32_t found = poll_once(streamer, &semaphore);
+   if (!scheduler_walkers(gpu->scheduler) &&
+       (!satisfies(&semaphore, found) || hidden_writer(&semaphore)))
+      report_hang(streamer, &semaphore, found);
+   caches_note_semaphore(&gpu->caches, address);
+}

@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The compute pipeline's state, and walkers. */
+
+#include <inttypes.h>
+
+#include "eu_program.h"
+#include "scheduler.h"
+#include "streamer.h"
+
+#define PIPELINE_GPGPU 2
+
+#define MAX_LOCAL_MEMORY_B (64 * 1024)
+
+/* More can only come from counts that were never set. */
+#define MAX_GROUPS (UINT64_C(1) << 32)
+
+/* The streamer runs no further ahead of the kernels than this. */
+#define MAX_WALKERS 64
+
+enum post_sync_operation {
+   POST_SYNC_NONE = 0,
+   POST_SYNC_IMMEDIATE = 1,
+   POST_SYNC_TIMESTAMP = 3,
+};
+
+#define WALKER(name) FIELD(command, COMPUTE_WALKER, name)
+
+void
+pipeline_select(struct streamer *streamer, const struct command *command)
+{
+   if (FIELD(command, PIPELINE_SELECT, MaskBits) & 3)
+      streamer->gpgpu = FIELD(command, PIPELINE_SELECT, PipelineSelection) == PIPELINE_GPGPU;
+}
+
+void
+state_base_address(struct streamer *streamer, const struct command *command)
+{
+#define SET_BASE(member, name)                                                \
+   if (FIELD(command, STATE_BASE_ADDRESS, name##BaseAddressModifyEnable))     \
+   streamer->state.member = FIELD(command, STATE_BASE_ADDRESS, name##BaseAddress) & ADDRESS_MASK
+
+   SET_BASE(general_base, GeneralState);
+   SET_BASE(surface_base, SurfaceState);
+   SET_BASE(dynamic_base, DynamicState);
+   SET_BASE(instruction_base, Instruction);
+   SET_BASE(bindless_surface_base, BindlessSurfaceState);
+   SET_BASE(bindless_sampler_base, BindlessSamplerState);
+#undef SET_BASE
+}
+
+void
+state_compute_mode(struct streamer *streamer, const struct command *command)
+{
+   if (FIELD(command, STATE_COMPUTE_MODE, LargeGRFMode) &&
+       FIELD(command, STATE_COMPUTE_MODE, LargeGRFModeMask))
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "large GRF mode is not implemented");
+}
+
+void
+cfe_state(struct streamer *streamer, const struct command *command)
+{
+   streamer->state.scratch_surface = FIELD(command, CFE_STATE, ScratchSpaceBuffer) << 10;
+}
+
+void
+binding_table_pool_alloc(struct streamer *streamer, const struct command *command)
+{
+   streamer->state.binding_table_base =
+      FIELD(command, 3DSTATE_BINDING_TABLE_POOL_ALLOC, BindingTablePoolBaseAddress) & ADDRESS_MASK;
+}
+
+void
+btd_state(struct streamer *streamer, const struct command *command)
+{
+   memcpy(streamer->state.btd, command->dwords, sizeof(streamer->state.btd));
+}
+
+static struct sim_walker
+decode_walker(struct streamer *streamer, const struct command *command)
+{
+   const unsigned local_memory = WALKER(SharedLocalMemorySize);
+   struct sim_walker walker = {
+      .address = streamer->address,
+      .kernel =
+         gpu_kernel(streamer->gpu, streamer->state.instruction_base + WALKER(KernelStartPointer)),
+      .state = streamer->state,
+      .groups = {WALKER(ThreadGroupIDXDimension), WALKER(ThreadGroupIDYDimension),
+                 WALKER(ThreadGroupIDZDimension)},
+      .first_group = {WALKER(ThreadGroupIDStartingX), WALKER(ThreadGroupIDStartingY),
+                      WALKER(ThreadGroupIDStartingZ)},
+      .simd_width = 8 << WALKER(SIMDSize),
+      .group_threads = WALKER(NumberofThreadsinGPGPUThreadGroup),
+      .last_thread_mask = WALKER(ExecutionMask),
+      .local_memory_B = local_memory ? 512u << MIN2(local_memory, 16) : 0,
+      .arguments_offset = WALKER(IndirectDataStartAddress),
+      .arguments_B = WALKER(IndirectDataLength),
+      .local_size = {WALKER(LocalXMaximum) + 1, WALKER(LocalYMaximum) + 1,
+                     WALKER(LocalZMaximum) + 1},
+      .emit_local_ids = WALKER(GenerateLocalID) ? WALKER(EmitLocal) : 0,
+      .walk_order = WALKER(WalkOrder),
+      .has_inline_data = WALKER(EmitInlineParameter),
+      .binding_table_offset = WALKER(BindingTablePointer),
+      .sampler_state_offset = WALKER(SamplerStatePointer),
+      .has_post_sync = WALKER(Operation) != POST_SYNC_NONE,
+      .has_barrier = WALKER(NumberOfBarriers) || WALKER(BarrierEnable),
+      .btd_mode = WALKER(BTDMode),
+   };
+   if (!walker.kernel)
+      streamer_fault(streamer, SIM_FAULT_HOST, "out of memory");
+
+   memcpy(walker.inline_data, command->dwords + command->length - ARRAY_SIZE(walker.inline_data),
+          sizeof(walker.inline_data));
+   if (WALKER(IndirectParameterEnable))
+      memcpy(walker.groups, streamer->registers.dispatch_dim, sizeof(walker.groups));
+   return walker;
+}
+
+static uint64_t
+count_groups(struct streamer *streamer, const struct sim_walker *walker)
+{
+   const uint32_t *groups = walker->groups;
+   if (walker->first_group[0] || walker->first_group[1] || walker->first_group[2])
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "starting group IDs are not implemented");
+
+   uint64_t count;
+   if (__builtin_mul_overflow((uint64_t)groups[0] * groups[1], groups[2], &count) ||
+       count > MAX_GROUPS) {
+      streamer_fault(streamer, SIM_HANG_KERNEL, "hang: kernel %s is given %u x %u x %u groups",
+                     walker->kernel->name, groups[0], groups[1], groups[2]);
+   }
+   return count;
+}
+
+static void
+launch_on_executor(struct streamer *streamer, const struct command *command,
+                   const struct sim_walker *walker, uint64_t group_count)
+{
+   struct sim_executor *executor = streamer->gpu->options.executor;
+   if (group_count) {
+      const uint64_t address = walker->state.general_base + walker->arguments_offset;
+      const void *arguments =
+         walker->arguments_B ? streamer_host_memory(streamer, address, walker->arguments_B) : NULL;
+      streamer_check_executor(streamer, executor->launch(executor, walker, arguments));
+      walker->kernel->counters.groups += group_count;
+   }
+
+   if (WALKER(Operation) == POST_SYNC_IMMEDIATE) {
+      streamer_store(streamer, WALKER(DestinationAddress), WALKER(ImmediateData), 8);
+   } else if (WALKER(Operation) == POST_SYNC_TIMESTAMP) {
+      streamer_drain(streamer);
+      streamer_store(streamer, WALKER(DestinationAddress), gpu_timestamp(), 8);
+   }
+}
+
+static void
+check_for_eu(struct streamer *streamer, const struct command *command,
+             const struct sim_walker *walker)
+{
+   if (streamer->generation != GFX125)
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "only DG2's EU is implemented");
+   if (WALKER(FloatingPointMode) || WALKER(RoundingMode) || WALKER(SingleProgramFlow) ||
+       WALKER(PartitionType))
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "this thread mode is not implemented");
+
+   if (walker->simd_width > 32 || walker->walk_order >= WALK_ORDER_COUNT ||
+       !walker->group_threads || walker->group_threads > EU_DSS_THREADS ||
+       walker->local_memory_B > MAX_LOCAL_MEMORY_B) {
+      streamer_fault(streamer, SIM_FAULT_INVALID,
+                     "no DSS runs a group of %u SIMD%u threads with %u bytes of local memory",
+                     walker->group_threads, walker->simd_width, walker->local_memory_B);
+   }
+}
+
+static uint16_t
+add_writer(struct streamer *streamer, const struct command *command, const struct launch *launch)
+{
+   const bool leaves_l1 = WALKER(Operation) != POST_SYNC_NONE && WALKER(HDCPipelineFlush) &&
+                          WALKER(DataportSubsliceCacheFlush);
+   const enum cache_level flushed = WALKER(L3flush) ? CACHE_MEMORY : CACHE_L3;
+   const struct writer writer = {
+      .kernel = launch->walker.kernel,
+      .post_sync_address = launch->post_sync.address,
+      .level = leaves_l1 ? flushed : CACHE_L1,
+   };
+
+   struct sim_gpu *gpu = streamer->gpu;
+   const uint16_t tag = caches_add_writer(&gpu->caches, &writer);
+   if (tag)
+      return tag;
+   streamer_drain(streamer);
+   caches_flush_all(&gpu->caches, &gpu->buffers);
+   return caches_add_writer(&gpu->caches, &writer);
+}
+
+static bool
+has_room(const void *scheduler)
+{
+   return scheduler_walkers(scheduler) < MAX_WALKERS;
+}
+
+static void
+launch_on_eu(struct streamer *streamer, const struct command *command,
+             const struct sim_walker *walker, uint64_t group_count)
+{
+   struct sim_gpu *gpu = streamer->gpu;
+   struct launch launch = {.walker = *walker, .group_count = group_count};
+   if (group_count) {
+      check_for_eu(streamer, command, walker);
+      streamer_host_memory(streamer, walker->kernel->address, 8);
+      launch.program = eu_programs_get(gpu->programs, walker->kernel->address);
+      if (!launch.program)
+         streamer_fault(streamer, SIM_FAULT_HOST, "out of memory");
+   }
+
+   if (WALKER(Operation) != POST_SYNC_NONE) {
+      const uint64_t address = WALKER(DestinationAddress) & ADDRESS_MASK;
+      if (address % 8)
+         streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not qword-aligned", address);
+      launch.post_sync = (struct post_sync){
+         .region = streamer_region(streamer, address, 8, true),
+         .address = address,
+         .value = WALKER(ImmediateData),
+         .timestamp = WALKER(Operation) == POST_SYNC_TIMESTAMP,
+      };
+   }
+
+   if (!scheduler_run(gpu->scheduler, has_room, gpu->scheduler))
+      streamer_abort(streamer);
+   launch.tag = add_writer(streamer, command, &launch);
+   if (!scheduler_launch(gpu->scheduler, &launch))
+      streamer_fault(streamer, SIM_FAULT_HOST, "out of memory");
+}
+
+void
+compute_walker(struct streamer *streamer, const struct command *command)
+{
+   if (WALKER(PredicateEnable) && !(streamer->registers.predicate_result & 1))
+      return;
+   if (!streamer->gpgpu)
+      streamer_fault(streamer, SIM_FAULT_INVALID, "the GPGPU pipeline is not selected");
+
+   const struct sim_walker walker = decode_walker(streamer, command);
+   const uint64_t group_count = count_groups(streamer, &walker);
+   walker.kernel->counters.walkers++;
+   streamer->wait_counters = &walker.kernel->counters;
+
+   if (streamer->gpu->options.executor)
+      launch_on_executor(streamer, command, &walker, group_count);
+   else
+      launch_on_eu(streamer, command, &walker, group_count);
+}
