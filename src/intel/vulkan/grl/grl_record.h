@@ -28,8 +28,10 @@ grl_batch_result(const struct grl_batch *batch)
 static inline struct grl_allocation
 grl_allocate(struct grl_batch *batch, enum grl_memory memory, uint64_t count, uint64_t element_B)
 {
+   /* A kernel's load of a uniform word from a table fetches a whole register. */
+   const uint64_t overfetch_B = memory == GRL_MEMORY_TABLE ? 64 : 0;
    const struct grl_allocation allocation =
-      batch->driver->allocate(batch, memory, (count ? count : 1) * element_B);
+      batch->driver->allocate(batch, memory, (count ? count : 1) * element_B + overfetch_B);
    batch->out_of_memory |= allocation.address == 0;
    return allocation;
 }
