@@ -13,6 +13,10 @@ from .source import CompileError, Position, Session, without_comments
 
 PLATFORMS = ("dg2", "mtl", "lnl", "bmg", "ptl")
 
+# The kernels fill the registers as this version of clang compiles them. Another
+# may tip one into a spill, which is slower but correct, and then only a warning.
+TUNED_CLANG = 15
+
 # All headers become one file, whose unused functions would then be reported.
 CLANG_FLAGS = ["-cl-std=cl2.0", "-Wall", "-Werror", "-Wno-unused-function",
                "-Wno-unused-const-variable"]
@@ -48,6 +52,23 @@ class Toolchain:
     platforms: list[str]
     lanes: int
     cache: Path | None
+
+    def run(self, source: str, entry: str, prefix: str,
+            platform: str) -> subprocess.CompletedProcess[str]:
+        environment = {"NIR_DEBUG": "novalidate", "MESA_SPIRV_LOG_LEVEL": "error", **os.environ}
+        if self.cache:
+            environment["MESA_SHADER_CACHE_DIR"] = str(self.cache)
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".cl") as file:
+            file.write(source)
+            file.flush()
+            return subprocess.run(
+                [self.intel_clc, "-p", platform, "-e", entry, "--prefix", prefix,
+                 "--in", file.name, "--", *CLANG_FLAGS, f"-DLANES={self.lanes}"],
+                env=environment, capture_output=True, text=True, errors="replace", check=False)
+
+    def has_tuned_clang(self) -> bool:
+        probe = f"#if __clang_major__ != {TUNED_CLANG}\n#error\n#endif\nkernel void k(void) {{}}\n"
+        return self.run(probe, "k", "k", self.platforms[0]).returncode == 0
 
 
 class KernelFile:
@@ -103,26 +124,19 @@ class KernelFile:
             scratch_B = int(re.findall(r"\.base\.total_scratch = (\d+)", text)[0])
             if scratch_B and not may_use_scratch:
                 spills = re.findall(r"\.prog_spilled = (\d+)", text)[0] != "0"
-                raise self.position(entry).error(
-                    f"kernel '{entry}' {'spills' if spills else 'keeps a private array'} in "
-                    f"scratch memory on {platform} ({scratch_B} bytes a thread): "
-                    "fix that, or list it with a reason in meson.build")
+                message = (f"kernel '{entry}' {'spills' if spills else 'keeps a private array'} in "
+                           f"scratch memory on {platform} ({scratch_B} bytes a thread)")
+                if not spills or toolchain.has_tuned_clang():
+                    raise self.position(entry).error(
+                        f"{message}: fix that, or list it with a reason in meson.build")
+                self.session.warn(self.position(entry), message)
             kernel.binaries[platform] = Binary(text, last_line.split('"')[1], scratch_B)
             kernel.argument_sizes_B = [
                 int(size) for size in re.findall(r"^   \{ \d+, (\d+) \},$", text, re.MULTILINE)]
         return kernel
 
     def _run_intel_clc(self, entry: str, prefix: str, platform: str, toolchain: Toolchain) -> str:
-        environment = {"NIR_DEBUG": "novalidate", "MESA_SPIRV_LOG_LEVEL": "error", **os.environ}
-        if toolchain.cache:
-            environment["MESA_SHADER_CACHE_DIR"] = str(toolchain.cache)
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".cl") as file:
-            file.write(self.text)
-            file.flush()
-            result = subprocess.run(
-                [toolchain.intel_clc, "-p", platform, "-e", entry, "--prefix", prefix,
-                 "--in", file.name, "--", *CLANG_FLAGS, f"-DLANES={toolchain.lanes}"],
-                env=environment, capture_output=True, text=True, errors="replace", check=False)
+        result = toolchain.run(self.text, entry, prefix, platform)
         if result.returncode:
             raise CompileError(f"{result.stderr}{self.path}: error: intel_clc cannot compile "
                                f"'{entry}' for {platform} (status {result.returncode})")
