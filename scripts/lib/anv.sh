@@ -22,7 +22,6 @@ anv_target=src/intel/vulkan/libvulkan_intel.so
 
 # Built in the toolchain's tree.
 anv_compilers=(src/compiler/clc/mesa_clc src/compiler/spirv/vtn_bindgen)
-noop_shim=src/intel/tools/libintel_noop_drm_shim.so
 
 # anv_patch_sets DRIVER
 anv_patch_sets() {
@@ -89,7 +88,7 @@ build_anv() {
    offer_compilers "$driver"
    configure_mesa "$anv_tree/source" "$build" "${anv_options[@]}" "$option"
    quietly meson configure "$build" "$option"
-   quietly run_ninja -C "$build" -j "$(nproc)" "$anv_target"
+   quietly run_ninja -C "$build" "$anv_target"
 
    # A new file, since a running program may have the old one mapped.
    cp --remove-destination "$build/$anv_target" "$output"
@@ -105,10 +104,11 @@ EOF
 # need_anv grl|stock|old-grl: sets anv_dir, which holds the driver and icd.json.
 need_anv() {
    local driver=$1 key
+   [[ $driver != old-grl || $cache != *" "* ]] ||
+      die "Mesa's own GRL cannot be built in a path with a space: set GRL_CACHE"
    need_mesa
    install_packages anv
-   once "$mesa_dir/anv-tools" quietly run_ninja -C "$mesa_dir/build" -j "$(nproc)" \
-      "${anv_compilers[@]}" "$noop_shim"
+   once "$mesa_dir/anv-tools" quietly run_ninja -C "$mesa_dir/build" "${anv_compilers[@]}"
    anv_tree=$cache/anv-$(mesa_key toolchain "$mesa_dir" "${anv_options[@]}")
 
    key=$(anv_patches_key "$driver")

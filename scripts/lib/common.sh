@@ -2,11 +2,14 @@
 # Paths and helpers for every script. Source it; do not run it.
 # shellcheck shell=bash disable=SC2034
 
+# Bash ignores -e inside a function that is called as a condition, so no
+# function here that takes several steps is ever called as one.
 set -euo pipefail
+shopt -s inherit_errexit
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-cache=${GRL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/grl}
-build_dir=${GRL_BUILD_DIR:-$root/build}
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+cache=$(realpath -m -- "${GRL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/grl}")
+build_dir=$(realpath -m -- "${GRL_BUILD_DIR:-$root/build}")
 
 # Debian's own, which sees the python3-* packages: another may lead the PATH.
 python=/usr/bin/python3
@@ -20,7 +23,7 @@ die() {
    exit 1
 }
 
-# Runs a command, and shows the end of its output only if it fails.
+# Runs a program, and shows the end of its output only if it fails.
 quietly() {
    local output
    if ! output=$("$@" 2>&1 </dev/null); then
@@ -33,9 +36,12 @@ quietly() {
 with_lock() {
    local file=$1
    shift
-   mkdir -p "$(dirname "$file")"
+   { mkdir -p "${file%/*}" && touch "$file"; } 2>/dev/null || die "cannot write to ${file%/*}"
    (
-      flock 9
+      if ! flock --wait 10 9; then
+         say "waiting for the process that holds $file"
+         flock 9
+      fi
       "$@"
    ) 9>"$file"
 }
@@ -53,4 +59,8 @@ fill_unless_done() {
    mkdir -p "$dir"
    "$@"
    touch "$dir/.done"
+}
+
+empty_dir() {
+   find "$1" -mindepth 1 -delete
 }

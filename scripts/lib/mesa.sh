@@ -9,7 +9,7 @@ mesa_version=25.0.7
 mesa_sha256=592272df3cf01e85e7db300c449df5061092574d099da275d19e97ef0510f8a6
 
 # A tarball or a tree. Either is copied into the cache and never changed.
-mesa_origin=$(realpath -m "${GRL_MESA:-$cache/download/mesa_$mesa_version.orig.tar.xz}")
+mesa_origin=$(realpath -m -- "${GRL_MESA:-$cache/download/mesa_$mesa_version.orig.tar.xz}")
 
 mesa_options=(
    --wrap-mode=nofallback -Dplatforms= -Dgallium-drivers= -Dvulkan-drivers=intel
@@ -22,9 +22,11 @@ mesa_options=(
 # Unoptimised, since that builds three times as fast; assertions stay on for
 # the EU validator.
 toolchain_options=(
-   -Dintel-bvh-grl=true "-Dtools=intel,drm-shim" -Doptimization=0 -Ddebug=false
-   -Db_ndebug=false
+   -Dvulkan-drivers= -Dmesa-clc=enabled -Dintel-bvh-grl=true "-Dtools=intel,drm-shim"
+   -Doptimization=0 -Ddebug=false -Db_ndebug=false
 )
+
+noop_shim=src/intel/tools/libintel_noop_drm_shim.so
 
 # What our own meson.build takes from Mesa's build.
 toolchain_targets=(
@@ -32,96 +34,120 @@ toolchain_targets=(
    src/intel/decoder/libintel_decoder_brw.a
    src/intel/common/libintel_common.a
    src/intel/genxml/gen{125,200,300}_{,rt_}pack.h
+   "$noop_shim"
 )
 
 download_mesa() {
-   local version
-   say "fetching Mesa $mesa_version from $mesa_suite"
-   with_lock "$cache/apt.lock" update_private_apt
+   local job="fetch Mesa (GRL_MESA can name a copy)" version
+   say "fetching Mesa $mesa_version from Debian 13"
+   update_private_apt "$job" deb-src Sources
    version=$(private_apt apt-cache showsrc mesa |
       awk -v want="$mesa_version-" '$1 == "Version:" && index($2, want) == 1 && !found++ { print $2 }')
-   [[ -n $version ]] ||
-      die "$mesa_suite no longer has Mesa $mesa_version: set GRL_MESA to its tarball"
+   [[ -n $version ]] || die "cannot $job: Debian 13 no longer has $mesa_version"
+   empty_dir "$cache/download"
    cd "$cache/download" || exit
-   quietly private_apt apt-get source --download-only --tar-only "mesa=$version"
+   run_apt "$job" private_apt apt-get source --download-only --tar-only "mesa=$version"
    sha256sum --status -c <<<"$mesa_sha256  $mesa_origin" ||
       die "$mesa_origin does not have the SHA-256 of Mesa $mesa_version"
 }
 
+# pack_mesa_tree TAR_OPTION...: a user's tree, without its history and builds.
+pack_mesa_tree() {
+   tar -C "$mesa_origin" --exclude=.git --exclude-tag-all=build.ninja -c "$@" .
+}
+
+# check_mesa_version DIR
+check_mesa_version() {
+   [[ -f $1/VERSION && -f $1/src/intel/meson.build ]] || die "$mesa_origin is not Mesa's source"
+   [[ $(<"$1/VERSION") == "${mesa_version%.*}".* ]] ||
+      die "$mesa_origin is Mesa $(<"$1/VERSION"), and GRL needs $mesa_version"
+}
+
 # Changes whenever the source does.
-mesa_identity() {
+identify_mesa() {
    if [[ -z ${GRL_MESA:-} ]]; then
       echo "$mesa_sha256"
-   elif [[ -e $mesa_origin ]]; then
-      find "$mesa_origin" -name .git -prune -o -type f -printf '%p %s %T@\n' | sort
+   elif [[ -d $mesa_origin ]]; then
+      check_mesa_version "$mesa_origin"
+      pack_mesa_tree -vvf /dev/null --sort=name --utc --full-time | grep -v ^d | sha256sum
+   elif [[ -f $mesa_origin && -r $mesa_origin ]]; then
+      sha256sum <"$mesa_origin" | cut -d ' ' -f 1
    else
-      die "GRL_MESA: $mesa_origin does not exist"
+      die "GRL_MESA: $mesa_origin is no tarball or tree that can be read"
    fi
 }
 
 # mesa_key PATCH_SET OPTIONS...: names a build by all that goes into it.
 mesa_key() {
-   { mesa_identity && cat "$root/patches/mesa/$1"/*.patch && echo "$llvm" "$@"; } |
+   { echo "$mesa_identity" && cat "$root/patches/mesa/$1"/*.patch && echo "$llvm" "$@"; } |
       sha256sum | cut -c 1-12
 }
 
 # unpack_mesa DIR PATCH_SET...: a fresh, patched copy of the source.
 unpack_mesa() {
-   local dir=$1 set patch
+   local dir=$1 set patch error
    shift
-   [[ -n ${GRL_MESA:-} ]] || once "$cache/download" download_mesa
-   find "$dir" -mindepth 1 -delete
+   [[ -n ${GRL_MESA:-} ]] || once "$cache/download" with_lock "$cache/apt.lock" download_mesa
+   empty_dir "$dir"
    if [[ -d $mesa_origin ]]; then
-      tar -C "$mesa_origin" --exclude=.git -c . | tar -C "$dir" -x --no-same-owner
+      pack_mesa_tree | tar -C "$dir" -x --no-same-owner
    else
-      quietly tar -C "$dir" --strip-components=1 --no-same-owner -xf "$mesa_origin"
+      error=$(tar -C "$dir" --strip-components=1 --no-same-owner -xf "$mesa_origin" 2>&1) ||
+         die "cannot unpack $mesa_origin: ${error%%$'\n'*}"
    fi
-   [[ -f $dir/VERSION && $(<"$dir/VERSION") == "${mesa_version%.*}".* ]] ||
-      die "$mesa_origin is not Mesa ${mesa_version%.*}"
+   check_mesa_version "$dir"
 
    for set; do
       for patch in "$root/patches/mesa/$set"/*.patch; do
          # A user's own tree may have it already.
-         patch -d "$dir" -p1 -R -f -s --dry-run -i "$patch" >/dev/null ||
-            quietly patch -d "$dir" -p1 -f -i "$patch"
+         patch -d "$dir" -p1 -R -f --dry-run -i "$patch" &>/dev/null ||
+            patch -d "$dir" -p1 -f -i "$patch" &>/dev/null ||
+            die "${patch#"$root/"} does not apply to $mesa_origin"
       done
    done
 }
 
-# configure_mesa SOURCE BUILD OPTIONS...
+# configure_mesa SOURCE BUILD OPTIONS...: unless that has been done.
 configure_mesa() {
+   once "$2" set_up_mesa_build "$@"
+}
+
+set_up_mesa_build() {
    local source=$1 build=$2
    shift 2
-   [[ -e $build/build.ninja ]] && return
-   mkdir -p "$build"
+   empty_dir "$build"
    printf "[binaries]\nllvm-config = 'llvm-config-%s'\npython = '%s'\npython3 = '%s'\n" \
       "$llvm" "$python" "$python" >"$build/native.ini"
    quietly meson setup "$build" "$source" --native-file "$build/native.ini" \
       "${mesa_options[@]}" "$@"
 }
 
-# Ninja calls Meson back, which must find its own modules.
+# Ninja's default of two more jobs than cores only slows a small machine.
 run_ninja() {
-   PYTHONPATH=$cache/meson/usr/lib/python3/dist-packages ninja "$@"
+   ninja -j "$(nproc)" "$@"
 }
 
 build_toolchain() {
+   once "$mesa_dir/source" unpack_mesa "$mesa_dir/source" toolchain precompiled
    say "building Mesa's kernel compiler in $mesa_dir (a few minutes, once)"
-   once "$mesa_dir/source" unpack_mesa "$mesa_dir/source" toolchain
    configure_mesa "$mesa_dir/source" "$mesa_dir/build" "${toolchain_options[@]}"
-   quietly run_ninja -C "$mesa_dir/build" -j "$(nproc)" "${toolchain_targets[@]}"
+   quietly run_ninja -C "$mesa_dir/build" "${toolchain_targets[@]}"
 }
 
 # Sets mesa_dir, which holds source/ and build/.
 need_mesa() {
+   local key
+   mesa_identity=$(identify_mesa)
    install_packages build
-   mesa_dir=$cache/mesa-$(mesa_key toolchain "${mesa_options[@]}" \
+   need_meson
+   key=$(mesa_key toolchain "$(mesa_key precompiled)" "${mesa_options[@]}" \
       "${toolchain_options[@]}" "${toolchain_targets[@]}")
+   mesa_dir=$(realpath -m "$cache/mesa-$key")
    once "$mesa_dir" build_toolchain
 }
 
 # need_mesa_target TARGET: builds one more file of the toolchain, and prints its path.
 need_mesa_target() {
-   with_lock "$mesa_dir.lock" quietly run_ninja -C "$mesa_dir/build" -j "$(nproc)" "$1"
+   with_lock "$mesa_dir.lock" quietly run_ninja -C "$mesa_dir/build" "$1"
    echo "$mesa_dir/build/$1"
 }

@@ -1,52 +1,71 @@
 # SPDX-License-Identifier: MIT
-# Debian's packages: installed ones, and single files from other suites.
+# Debian's packages: installed ones, and single files from Debian 13.
 # shellcheck shell=bash
 
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
-if [[ $codename == bookworm ]]; then
-   llvm=15
-   mesa_suite=bookworm-backports
-else
-   llvm=19
-   mesa_suite=trixie
-fi
+llvm=19
+[[ $codename != bookworm ]] || llvm=15
 
 as_root() {
    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# install_packages LIST...: each names a file of scripts/packages.
-install_packages() {
-   local list wanted=() missing
-   for list; do
-      mapfile -t -O "${#wanted[@]}" wanted < <(
-         sed "/^#/d; /^$/d; s/@LLVM@/$llvm/" "$root/scripts/packages/$list")
-   done
-   mapfile -t missing < <(printf '%s\n' "${wanted[@]}" | grep -vxFf <(
+# Of apt's output: the first error, or else the last line.
+first_error() {
+   sed -n '/^E: /{s///p;q}; $p' <<<"$1"
+}
+
+# run_apt JOB COMMAND...
+run_apt() {
+   local output
+   output=$("${@:2}" 2>&1 </dev/null) || die "cannot $1: $(first_error "$output")"
+}
+
+# missing_packages LIST...: each names a file of scripts/packages.
+missing_packages() {
+   local wanted
+   mapfile -t wanted < <(sed "/^#/d; /^$/d; s/@LLVM@/$llvm/" "${@/#/"$root/scripts/packages/"}")
+   comm -23 <(printf '%s\n' "${wanted[@]}" | sort -u) <(
       dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null |
-         sed -n 's/^installed //p'))
+         sed -n 's/^installed //p' | sort)
+}
+
+# install_packages LIST...
+install_packages() {
+   [[ -z $(missing_packages "$@") ]] || with_lock "$cache/apt.lock" install_missing "$@"
+}
+
+install_missing() {
+   local missing output stale=
+   mapfile -t missing < <(missing_packages "$@")
    ((${#missing[@]})) || return 0
 
+   command -v apt-get >/dev/null || die "the scripts need Debian 12 or 13: there is no apt-get here"
    say "installing ${missing[*]}"
-   with_lock "$cache/apt.lock" apt_install "${missing[@]}"
+   as_root true 2>/dev/null || die "that needs sudo: have root install them with apt-get"
+
+   # A source that we do not need may be broken, so this counts only if the rest fails too.
+   output=$(as_root apt-get update --error-on=any 2>&1 </dev/null) ||
+      stale=" (apt-get update: $(first_error "$output"))"
+
+   # dpkg finishes an installation that was interrupted, and apt repairs what dpkg cannot.
+   output=$(as_root env DEBIAN_FRONTEND=noninteractive sh -c '
+      dpkg --configure --pending
+      apt-get install --yes --fix-broken --no-remove --no-install-recommends \
+         -o DPkg::Lock::Timeout=600 "$@"' sh "${missing[@]}" 2>&1 </dev/null) ||
+      die "cannot install them: $(first_error "$output")$stale"
 }
 
-apt_install() {
-   quietly as_root apt-get update
-   quietly as_root env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y --no-install-recommends "$@"
-}
-
-# Runs apt-get or apt-cache on the suite that has our Mesa, from the system's
-# own mirror, leaving the system's sources alone.
+# Runs apt-get or apt-cache on Debian 13, from the system's own mirror, leaving
+# the system's sources alone.
 private_apt() {
    local tool=$1 dir=$cache/apt
    shift
    "$tool" -o Dir::Etc::SourceList="$dir/sources.list" -o Dir::Etc::SourceParts=/dev/null \
-      -o Dir::State::Lists="$dir/lists" -o Dir::Cache="$dir/cache" \
+      -o Dir::State::Lists="$dir/lists" -o Dir::State::Status=/dev/null -o Dir::Cache="$dir/cache" \
       -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
@@ -56,32 +75,37 @@ system_mirror() {
       awk -v codename="$codename" '$1 == codename && !found++ { print $2 }'
 }
 
+# update_private_apt JOB deb|deb-src INDEX
 update_private_apt() {
-   local dir=$cache/apt mirror type
-   [[ -n $(system_mirror) ]] || quietly as_root apt-get update
+   local dir=$cache/apt mirror
+   [[ -n $(system_mirror) ]] || as_root apt-get update &>/dev/null </dev/null || true
    mirror=$(system_mirror)
-   [[ -n $mirror ]] || die "the system's apt sources name no Debian mirror"
+   [[ -n $mirror ]] || die "cannot $1: apt reaches no mirror of Debian"
 
    mkdir -p "$dir/lists/partial" "$dir/cache/archives/partial"
-   for type in deb deb-src; do
-      echo "$type [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-         "$mirror $mesa_suite main"
-   done >"$dir/sources.list"
-   quietly private_apt apt-get update
+   echo "$2 [target=$3 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+      "$mirror trixie main" >"$dir/sources.list"
+   run_apt "$1" private_apt apt-get update --error-on=any
 }
 
 unpack_meson() {
-   say "fetching Meson from $mesa_suite"
-   with_lock "$cache/apt.lock" update_private_apt
+   say "fetching Meson from Debian 13"
+   update_private_apt "fetch Meson" deb Packages
+   empty_dir "$cache/meson"
    cd "$cache/meson" || exit
-   rm -f meson_*.deb
-   quietly private_apt apt-get download meson
-   dpkg -x meson_*.deb .
+   run_apt "fetch Meson" private_apt apt-get download meson
+   quietly dpkg -x meson_*.deb .
+
+   # The program looks for its modules beside itself.
+   ln -s ../lib/python3/dist-packages/mesonbuild usr/bin
 }
 
 # Mesa needs a later Meson than Debian 12's.
-meson() {
-   once "$cache/meson" unpack_meson
-   PYTHONPATH=$cache/meson/usr/lib/python3/dist-packages \
-      "$python" "$cache/meson/usr/bin/meson" "$@"
+need_meson() {
+   if [[ $codename == bookworm ]]; then
+      once "$cache/meson" with_lock "$cache/apt.lock" unpack_meson
+      [[ $PATH == "$cache/meson/usr/bin":* ]] || PATH=$cache/meson/usr/bin:$PATH
+   else
+      install_packages meson
+   fi
 }

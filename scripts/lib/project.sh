@@ -9,6 +9,7 @@ configure_project() {
    local stamp=$build_dir/configured-for inputs="$root $mesa_dir" again=()
    [[ -e $stamp && $(<"$stamp") == "$inputs" ]] && return
    say "configuring $build_dir"
+   rm -f "$stamp"
    [[ -d $build_dir/meson-private ]] && again=(--reconfigure --clearcache)
    quietly meson setup "${again[@]}" "$build_dir" "$root" -Dmesa="$mesa_dir"
    echo "$inputs" >"$stamp"
@@ -16,9 +17,9 @@ configure_project() {
 
 configure_and_build() {
    configure_project
-   [[ $(run_ninja -C "$build_dir" -n "$@" 2>&1) == *"no work to do"* ]] && return
+   [[ $(ninja -C "$build_dir" -n "$@" 2>&1) == *"no work to do"* ]] && return
    say "building in $build_dir"
-   quietly run_ninja -C "$build_dir" -j "$(nproc)" "$@"
+   quietly run_ninja -C "$build_dir" "$@"
 }
 
 # build [TARGET...]: sets up whatever is missing first. Silent if nothing is.
