@@ -27,6 +27,8 @@ eu_group_create(struct eu_core *core, struct launch *launch, uint64_t index, uns
       .counters.groups = 1,
       .barrier_phase = 1,
    };
+   for (unsigned i = 0; i < 3; i++)
+      group->id[i] += launch->walker.first_group[i];
    list_inithead(&group->queued);
    return group;
 }

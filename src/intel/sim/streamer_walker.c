@@ -113,6 +113,10 @@ decode_walker(struct streamer *streamer, const struct command *command)
           sizeof(walker.inline_data));
    if (WALKER(IndirectParameterEnable))
       memcpy(walker.groups, streamer->registers.dispatch_dim, sizeof(walker.groups));
+
+   /* A dimension is where the IDs end, not their count. */
+   for (unsigned i = 0; i < 3; i++)
+      walker.groups[i] -= MIN2(walker.first_group[i], walker.groups[i]);
    return walker;
 }
 
@@ -120,9 +124,6 @@ static uint64_t
 count_groups(struct streamer *streamer, const struct sim_walker *walker)
 {
    const uint32_t *groups = walker->groups;
-   if (walker->first_group[0] || walker->first_group[1] || walker->first_group[2])
-      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "starting group IDs are not implemented");
-
    uint64_t count;
    if (__builtin_mul_overflow((uint64_t)groups[0] * groups[1], groups[2], &count) ||
        count > MAX_GROUPS) {

@@ -163,8 +163,9 @@ context_execute(void *argument)
    if (!submission->buffer_count || (submission->flags & I915_EXEC_FENCE_OUT))
       return EINVAL;
 
+   /* The radix sort of Mesa's common builder waits for groups with lower IDs. */
    if (!context->gpu)
-      context->gpu = sim_create(&(struct sim_options){0});
+      context->gpu = sim_create(&(struct sim_options){.ordered_groups = true});
    if (!context->gpu)
       return EIO; /* anv answers ENOMEM by trying again */
 
