@@ -22,8 +22,8 @@ mesa_options=(
 # Unoptimised, since that builds three times as fast; assertions stay on for
 # the EU validator.
 toolchain_options=(
-   -Dvulkan-drivers= -Dmesa-clc=enabled -Dintel-bvh-grl=true "-Dtools=intel,drm-shim"
-   -Doptimization=0 -Ddebug=false -Db_ndebug=false
+   -Dvulkan-drivers= -Dmesa-clc=enabled -Dinstall-mesa-clc=true -Dintel-bvh-grl=true
+   "-Dtools=intel,drm-shim" -Doptimization=0 -Ddebug=false -Db_ndebug=false
 )
 
 noop_shim=src/intel/tools/libintel_noop_drm_shim.so
@@ -53,7 +53,8 @@ download_mesa() {
 
 # pack_mesa_tree TAR_OPTION...: a user's tree, without its history and builds.
 pack_mesa_tree() {
-   tar -C "$mesa_origin" --exclude=.git --exclude-tag-all=build.ninja -c "$@" .
+   tar -C "$mesa_origin" --exclude=.git --exclude-tag-all=build.ninja --warning=no-cachedir \
+      -c "$@" .
 }
 
 # check_mesa_version DIR
