@@ -14,7 +14,7 @@ planted_metakernels = custom_target(
   kwargs : grl_metakernel_rule,
 )
 executable('planted', 'planted.c', planted_kernels, planted_metakernels,
-           dependencies : [idep_runner, idep_tools, idep_unlinked])
+           dependencies : [idep_runner, idep_tools])
 
 decode_sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
 executable(

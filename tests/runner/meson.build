@@ -24,7 +24,7 @@ small_metakernels = custom_target(
 idep_small = declare_dependency(
   sources : small_metakernels[0],
   include_directories : include_directories('gpu'),
-  dependencies : [idep_runner, dep_cmocka, get_variable('idep_unlinked', [])],
+  dependencies : [idep_runner, dep_cmocka],
 )
 libsmall = static_library('small', 'fixture.c', small_kernels, small_metakernels[1],
                           dependencies : idep_small)

@@ -21,9 +21,7 @@ tools_files = files(
   'validate/tree.c',
   'validate/validate.c',
 )
-# Until the builders and the command streamer are there to link with.
-idep_unlinked = declare_dependency(link_args : ['-Wl,--unresolved-symbols=ignore-all', '-no-pie'])
-tools_dependencies = [idep_grl, idep_mesa, idep_unlinked, dependency('assimp')]
+tools_dependencies = [idep_grl, idep_mesa, dependency('assimp')]
 
 idep_tools = declare_dependency(
   link_with : static_library('tools', tools_files, dependencies : tools_dependencies),
