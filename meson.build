@@ -69,7 +69,6 @@ grl_clc_cache = get_option('mesa') / 'clc-cache'
 
 subdir('src/intel/vulkan/grl')
 subdir('src/intel/sim')
-subdir('src/intel/sim/opencl')
 subdir('src/render')
 subdir('src/intel/tools')
 subdir('bench')

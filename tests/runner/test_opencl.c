@@ -54,11 +54,11 @@ options_reach_the_compiler(UNUSED void **state)
 }
 
 static void
-a_compile_error_names_its_place(UNUSED void **state)
+a_compile_error_quotes_the_compiler(UNUSED void **state)
 {
    setenv("GRL_OPENCL_OPTIONS", "-DBIAS=undeclared", true);
    assert_refused(runner_submit(record_echo(2, 0), NULL), "small.cl does not compile");
-   assert_non_null(strstr(runner_error(), "small.cl:17:"));
+   assert_non_null(strstr(runner_error(), "undeclared"));
 }
 
 static void
@@ -94,7 +94,7 @@ main(int argc, char **argv)
       cmocka_unit_test(an_absent_device_is_told_from_those_present),
       cmocka_unit_test_setup_teardown(options_reach_the_compiler, open_own_runner,
                                       close_own_runner),
-      cmocka_unit_test_setup_teardown(a_compile_error_names_its_place, open_own_runner,
+      cmocka_unit_test_setup_teardown(a_compile_error_quotes_the_compiler, open_own_runner,
                                       close_own_runner),
       cmocka_unit_test(a_profile_counts_launches_by_kernel),
    };

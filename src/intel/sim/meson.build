@@ -39,3 +39,4 @@ idep_sim = declare_dependency(
 )
 
 subdir('drm-shim')
+subdir('opencl')

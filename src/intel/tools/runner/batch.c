@@ -13,11 +13,15 @@
    ((void)(data), (void)(location), (address) + (delta))
 #include "genxml/genX_pack.h"
 
+#include "eu_message.h"
 #include "genX_grl_walker.h"
 #include "grl_debug.h"
 #include "runner_private.h"
 
 #define BLOCK_B 8192
+
+/* The whole GPU's. Mesa learns a device's topology only from the kernel. */
+#define THREAD_COUNT (EU_DSS_COUNT * EU_DSS_THREADS)
 
 /* In CFE_STATE, of the scratch surface's offset. */
 #define SCRATCH_SURFACE_SHIFT 4
@@ -210,12 +214,12 @@ emit_state(struct runner_batch *batch)
 
 /* Returns the offset of its surface state, or 0. */
 static uint32_t
-add_scratch(struct runner_batch *batch, uint32_t thread_count)
+add_scratch(struct runner_batch *batch)
 {
    const struct isl_device *isl = &batch->runner->isl;
    const struct runner_block *memory =
       add_block(batch, "kernel scratch", RUNNER_HEAP_DATA, RUNNER_ON_HOST,
-                (uint64_t)batch->scratch_B * thread_count);
+                (uint64_t)batch->scratch_B * THREAD_COUNT);
    const struct runner_block *surface =
       add_block(batch, "scratch surface", RUNNER_HEAP_SURFACES, RUNNER_ON_HOST, isl->ss.size);
    if (!surface)
@@ -252,16 +256,14 @@ runner_batch_end(struct runner_batch *batch)
    emit_command(batch, MI_BATCH_BUFFER_END);
    batch->ended = true;
 
-   const struct intel_device_info *devinfo = batch->base.devinfo;
-   const uint32_t thread_count = devinfo->max_cs_threads * devinfo->subslice_total;
    const bool needs_scratch = batch->scratch_B && runner_is_model(batch->runner);
-   const uint32_t scratch_surface = needs_scratch ? add_scratch(batch, thread_count) : 0;
+   const uint32_t scratch_surface = needs_scratch ? add_scratch(batch) : 0;
    if (batch->base.out_of_memory || !upload_tables(batch)) {
       batch->base.out_of_memory = true;
       return false;
    }
 
-   pack_command(batch->cfe_state, CFE_STATE, .MaximumNumberofThreads = thread_count,
+   pack_command(batch->cfe_state, CFE_STATE, .MaximumNumberofThreads = THREAD_COUNT,
                 .ScratchSpaceBuffer = scratch_surface >> SCRATCH_SURFACE_SHIFT,
                 .OverDispatchControl = OverDispatchNormal);
    return true;

@@ -8,7 +8,7 @@ runner_sources = custom_target(
              meson.project_source_root() / 'src/render'],
 )
 
-runner_dependencies = [idep_grl, get_variable('idep_sim', []), idep_sim_opencl]
+runner_dependencies = [idep_grl, idep_sim, idep_sim_opencl]
 
 idep_runner = declare_dependency(
   link_with : static_library(
