@@ -108,6 +108,7 @@ def test_the_return_from_a_secondary_is_no_loop(decode):
      "REG5 = load_qword(REG1 + REG2)"),
     ([(LOAD, SRCA, 1), (LOAD0, SRCB, 0), (ADD, 0, 0), (STOREIND, ACCU, 6)],
      "store_qword(REG1, REG6)"),
+    ([(0x002, 0, 0)], "FENCE_WR"),
     ([(0x777, 0, 0)], "invalid ALU word 0x77700000"),
 ])
 def test_math_is_an_expression(decode, words, statement):

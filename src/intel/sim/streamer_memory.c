@@ -129,17 +129,20 @@ mi_store_data_imm(struct streamer *streamer, const struct command *command)
    const uint64_t address = FIELD(command, MI_STORE_DATA_IMM, Address);
    const uint32_t *data = &command->dwords[3];
    const bool qword = FIELD(command, MI_STORE_DATA_IMM, StoreQword);
-   if (command->length != (qword ? 5 : 4)) {
+   /* anv calls a secondary with two dwords and no Store Qword, at any alignment. */
+   if (command->length != 5 && (qword || command->length != 4)) {
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "%u dwords do not make one %s",
                      command->length - 3, qword ? "qword" : "dword");
    }
    if (qword && address % 8)
       streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not qword-aligned", address);
 
-   if (qword)
+   if (qword) {
       streamer_store(streamer, address, data[0] | (uint64_t)data[1] << 32, 8);
-   else
-      streamer_store(streamer, address, data[0], 4);
+   } else {
+      for (uint64_t i = 0; i < command->length - 3; i++)
+         streamer_store(streamer, address + 4 * i, data[i], 4);
+   }
 }
 
 void

@@ -129,4 +129,9 @@ print_math(FILE *out, const struct instruction *instruction, const char *separat
          fprintf(out, "invalid ALU word 0x%08x", word);
       }
    }
+
+   /* A fence is worth a word only when it is all that the command does. */
+   const uint32_t last = instruction->dwords[instruction->length - 1] >> 20;
+   if (!*before && (last == MI_ALU_FENCE_RD || last == MI_ALU_FENCE_WR))
+      fputs(last == MI_ALU_FENCE_RD ? "FENCE_RD" : "FENCE_WR", out);
 }
