@@ -26,7 +26,7 @@ builder_test_files = files(
 
 builder_tests = executable(
   'builders', builder_test_files,
-  dependencies : [dep_cmocka, dep_embree, idep_runner, idep_tools],
+  dependencies : [dep_cmocka, dep_embree, idep_genxml_reader, idep_runner, idep_tools],
 )
 
 # The longest first.
