@@ -4,7 +4,7 @@ project(
   'grl', 'c',
   version : '1.0.0',
   license : 'MIT',
-  meson_version : '>= 1.2',
+  meson_version : '>= 1.0',
   default_options : ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2', 'werror=true'],
 )
 
@@ -19,9 +19,15 @@ add_project_arguments('-Wmissing-prototypes', '-Wshadow', '-Wno-missing-field-in
 add_project_arguments('-DGRL_EMBED_SOURCES', language : 'c')
 
 # Mesa is built apart. Define what it would give src/intel/vulkan/grl.
-assert(get_option('mesa') != '', 'set -Dmesa, or let scripts/setup configure the build')
-mesa_source = get_option('mesa') / 'source'
-mesa_build = get_option('mesa') / 'build'
+mesa_dir = get_option('mesa')
+if mesa_dir == ''
+  message('Setting up Mesa, which takes a few minutes the first time')
+  setup = run_command('scripts/setup', '--mesa', check : false)
+  assert(setup.returncode() == 0, setup.stderr())
+  mesa_dir = setup.stdout().strip()
+endif
+mesa_source = mesa_dir / 'source'
+mesa_build = mesa_dir / 'build'
 
 mesa_args = run_command(prog_python, 'scripts/lib/mesa_defines.py', mesa_build,
                         check : true).stdout().splitlines()
@@ -65,11 +71,16 @@ idep_mesa = declare_dependency(
 
 grl_platforms = get_option('platforms')
 grl_lanes = get_option('lanes')
-grl_clc_cache = get_option('mesa') / 'clc-cache'
+grl_clc_cache = mesa_dir / 'clc-cache'
+
+# Where libraries for LD_PRELOAD are installed.
+preload_dir = get_option('libdir') / 'grl'
 
 subdir('src/intel/vulkan/grl')
 subdir('src/intel/sim')
 subdir('src/render')
 subdir('src/intel/tools')
 subdir('bench')
+subdir('examples')
+subdir('packaging')
 subdir('tests')

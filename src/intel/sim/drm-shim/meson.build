@@ -6,4 +6,6 @@ shared_module(
   dependencies : [idep_sim, idep_mesa],
   gnu_symbol_visibility : 'hidden',
   link_args : ['-Wl,--exclude-libs,ALL', '-Wl,--no-undefined'],
+  install : true,
+  install_dir : preload_dir,
 )

@@ -26,4 +26,6 @@ shared_library(
   dependencies : idep_genxml_reader,
   gnu_symbol_visibility : 'hidden',
   link_args : '-Wl,--exclude-libs,ALL',
+  install : true,
+  install_dir : preload_dir,
 )

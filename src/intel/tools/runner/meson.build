@@ -10,12 +10,14 @@ runner_sources = custom_target(
 
 runner_dependencies = [idep_grl, idep_sim, idep_sim_opencl]
 
+librunner = static_library(
+  'runner', files('batch.c', 'kernel.c', 'memory.c', 'runner.c'), runner_sources,
+  include_directories : include_directories('..'),
+  dependencies : runner_dependencies,
+)
+
 idep_runner = declare_dependency(
-  link_with : static_library(
-    'runner', files('batch.c', 'kernel.c', 'memory.c', 'runner.c'), runner_sources,
-    include_directories : include_directories('..'),
-    dependencies : runner_dependencies,
-  ),
+  link_with : librunner,
   include_directories : include_directories('..'),
   dependencies : runner_dependencies,
 )

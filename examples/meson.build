@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+executable('tetrahedron', 'tetrahedron.c', dependencies : idep_runner)
