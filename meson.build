@@ -30,7 +30,7 @@ mesa_source = mesa_dir / 'source'
 mesa_build = mesa_dir / 'build'
 
 mesa_args = run_command(prog_python, 'scripts/lib/mesa_defines.py', mesa_build,
-                        check : true).stdout().splitlines()
+                        check : true).stdout().strip().split('\n')
 foreach dir : ['include', 'src', 'src/intel', 'src/intel/dev', 'src/compiler', 'src/compiler/nir',
                'src/intel/genxml', 'src/util/format']
   mesa_args += ['-isystem' + mesa_source / dir, '-isystem' + mesa_build / dir]

@@ -49,21 +49,19 @@ create_buffer(struct runner *runner, const char *name, uint64_t size_B, const vo
 static uint64_t
 record_build(struct runner *runner, struct grl_batch *commands)
 {
+   const VkAccelerationStructureGeometryTrianglesDataKHR mesh = {
+      .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,
+      .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
+      .vertexData.deviceAddress = create_buffer(runner, "vertices", sizeof(vertices), vertices),
+      .vertexStride = sizeof(vertices[0]),
+      .maxVertex = 3,
+      .indexType = VK_INDEX_TYPE_UINT16,
+      .indexData.deviceAddress = create_buffer(runner, "indices", sizeof(triangles), triangles),
+   };
    const VkAccelerationStructureGeometryKHR geometry = {
       .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
       .geometryType = VK_GEOMETRY_TYPE_TRIANGLES_KHR,
-      .geometry.triangles =
-         {
-            .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,
-            .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
-            .vertexData.deviceAddress =
-               create_buffer(runner, "vertices", sizeof(vertices), vertices),
-            .vertexStride = sizeof(vertices[0]),
-            .maxVertex = 3,
-            .indexType = VK_INDEX_TYPE_UINT16,
-            .indexData.deviceAddress =
-               create_buffer(runner, "indices", sizeof(triangles), triangles),
-         },
+      .geometry.triangles = mesh,
    };
    const VkAccelerationStructureBuildRangeInfoKHR range = {.primitiveCount = 4};
    VkAccelerationStructureBuildGeometryInfoKHR info = {

@@ -58,7 +58,7 @@ print_help(const struct command *command)
    u_foreach_bit(id, command->options) {
       const int width = printf("  %s --%s %s", id == OPTION_OUTPUT ? "-o," : "   ",
                                options[id].name, options[id].value ? options[id].value : "");
-      printf("%*s%s\n", MAX2(30 - width, 1), "", options[id].help);
+      printf("%*s%s\n", MAX2(30 - width, 2), "", options[id].help);
    }
    printf("  %-28s%s\n", "-h, --help", "print this");
 }
