@@ -39,7 +39,7 @@ install_packages() {
 }
 
 install_missing() {
-   local missing output stale=
+   local missing output update_failure=
    mapfile -t missing < <(missing_packages "$@")
    ((${#missing[@]})) || return 0
 
@@ -47,16 +47,16 @@ install_missing() {
    say "installing ${missing[*]}"
    as_root true 2>/dev/null || die "that needs sudo: have root install them with apt-get"
 
-   # A source that we do not need may be broken, so this counts only if the rest fails too.
-   output=$(as_root apt-get update --error-on=any 2>&1 </dev/null) ||
-      stale=" (apt-get update: $(first_error "$output"))"
+   # A source that we do not need may be broken, so carry on.
+   output=$(as_root apt-get update --error-on=any 2>&1 </dev/null) || update_failure=$output
 
    # dpkg finishes an installation that was interrupted, and apt repairs what dpkg cannot.
    output=$(as_root env DEBIAN_FRONTEND=noninteractive sh -c '
       dpkg --configure --pending
       apt-get install --yes --fix-broken --no-remove --no-install-recommends \
-         -o DPkg::Lock::Timeout=600 "$@"' sh "${missing[@]}" 2>&1 </dev/null) ||
-      die "cannot install them: $(first_error "$output")$stale"
+         -o DPkg::Lock::Timeout=600 "$@"' sh "${missing[@]}" 2>&1 </dev/null) && return
+   [[ $output != *"Unable to locate"* ]] || output=${update_failure:-$output}
+   die "cannot install them: $(first_error "$output")"
 }
 
 # Runs apt-get or apt-cache on Debian 13, from the system's own mirror, leaving
