@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: MIT
+"""`grl bench` and bench/compare_drivers.py, on the model."""
+
+import json
+import math
+import os
+import subprocess
+
+import pytest
+
+QUICK = ["--device", "model", "--runs", "1"]
+SIDE = 16
+
+
+@pytest.fixture
+def hills(tmp_path):
+    lines = [f"v {x} {3 * math.sin(x * z / 20)} {z}" for z in range(SIDE) for x in range(SIDE)]
+    for first in (z * SIDE + x + 1 for z in range(SIDE - 1) for x in range(SIDE - 1)):
+        lines += [f"f {first} {first + 1} {first + SIDE}",
+                  f"f {first + 1} {first + SIDE + 1} {first + SIDE}"]
+    path = tmp_path / "hills.obj"
+    path.write_text("\n".join(lines))
+    return path
+
+
+def test_rows_are_the_builds_that_grl_build_makes(grl, hills):
+    report = json.loads(grl("bench", hills, *QUICK, "--no-vulkan", "--profile", "--json").stdout)
+    rows = {row["work"]: row for row in report["rows"]}
+    assert list(rows) == ["sah", "fast", "update"]
+
+    for row in rows.values():
+        assert row["valid"] and row["primitives"] == 2 * (SIDE - 1) ** 2
+        assert sum(kernel["walkers"] for kernel in row["kernels"].values()) == row["walkers"]
+    for builder in "sah", "fast":
+        built = json.loads(grl("build", hills, "--builder", builder, "--json").stdout)
+        assert rows[builder]["cost"] == pytest.approx(built["cost"], rel=0.02)
+        assert rows[builder]["reserved_bytes"] == built["reserved_bytes"]
+    assert rows["update"]["cost"] == pytest.approx(rows["sah"]["cost"], rel=0.05)
+    assert rows["update"]["walkers"] < rows["sah"]["walkers"]
+
+
+def test_without_vulkan_our_side_is_printed_alone(grl, hills, tmp_path):
+    environment = {**os.environ, "VK_DRIVER_FILES": str(tmp_path / "absent.json")}
+    lines = grl("bench", hills, *QUICK, "--work", "fast", env=environment).stdout.splitlines()
+    assert lines[1] == "Vulkan: not compared: there is no Vulkan driver"
+    name, _, work, _, vulkan, ratio, *_ = lines[-1].split()
+    assert (name, work, vulkan, ratio) == ("hills.obj", "fast", "-", "-")
+
+
+def test_recording_is_timed_without_a_row(grl):
+    report = json.loads(grl("bench", "--inputs", "recording", *QUICK, "--json").stdout)
+    assert report["rows"] == [] and report["recording_ms"] > 0
+
+
+@pytest.mark.parametrize("arguments, status, cause", [
+    (["absent.obj", *QUICK], 1, "absent.obj"),
+    (["--device", "opencl:abacus"], 1, "abacus"),
+    (["--inputs", "bunny,hare"], 2, "hare"),
+    (["--work", "sah,"], 2, "''"),
+    (["--runs", "0"], 2, "--runs"),
+])
+def test_bad_input_names_its_cause(grl, arguments, status, cause):
+    done = grl("bench", *arguments, status=status)
+    assert cause in done.stderr and not done.stdout
+
+
+def test_the_vulkan_side_runs_on_anv(root, build_dir, hills):
+    command = [root / "scripts/with-anv", build_dir / "src/intel/tools/grl", "bench", hills]
+    report = json.loads(subprocess.check_output([*command, *QUICK, "--json"]))
+    assert "DG2" in report["vulkan_device"]
+    for row in report["rows"]:
+        assert row["ratio"] == pytest.approx(row["ms"] / row["vulkan_ms"])
+        assert row["vulkan_reserved_bytes"] == row["reserved_bytes"]
+
+
+def test_counts_through_anv_are_those_of_the_runner(root, grl, hills):
+    command = [root / "bench/compare_drivers.py", "--driver", "grl", "--json", hills]
+    rows = json.loads(subprocess.check_output(command))
+    assert [row["input"] for row in rows] == ["hills.obj"] * 3 + ["slices"] * 2
+
+    built = json.loads(grl("build", hills, "--json").stdout)
+    assert rows[0]["walkers"] == built["walkers"]
+    assert rows[0]["eu_instructions"] == pytest.approx(built["eu_instructions"], rel=0.1)
+    assert rows[0]["compacted_B"] == pytest.approx(built["compacted_bytes"], rel=0.05)
+    assert 0 < rows[0]["hits"] == rows[1]["hits"] < rows[0]["rays"] < rows[0]["ray_blocks"]
