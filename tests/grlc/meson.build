@@ -13,5 +13,21 @@ example_metakernels = custom_target(
   depends : example_kernels,
   kwargs : grl_metakernel_rule,
 )
-libexample = static_library('example', example_kernels, example_metakernels,
-                            dependencies : idep_grl, build_by_default : false)
+test(
+  'example',
+  executable('example_test', 'example_test.c', example_kernels, example_metakernels,
+             dependencies : [idep_runner, dep_cmocka]),
+  suite : 'grlc',
+)
+
+harness_dependencies = [idep_grl, idep_sim, idep_genxml_reader]
+harness_generations = []
+foreach version : ['125', '200', '300']
+  harness_generations += static_library(
+    'harness' + version, 'genX_harness.c',
+    c_args : '-DGFX_VERx10=' + version,
+    dependencies : harness_dependencies,
+  )
+endforeach
+shared_module('harness', 'harness.c', link_with : harness_generations,
+              dependencies : harness_dependencies)

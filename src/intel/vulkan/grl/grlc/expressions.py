@@ -147,9 +147,9 @@ class Expressions:
         elif operator in IDENTITY:
             text = f"({_wide(left)} {operator} {right.text})"
         elif operator in ("&&", "||"):
-            text = f"(uint64_t)({_wide(left)} != 0 {operator} {_wide(right)} != 0)"
+            text = f"grl_host_bool({_wide(left)} != 0 {operator} {_wide(right)} != 0)"
         else:
-            text = f"(uint64_t)({_wide(left)} {operator} {_wide(right)})"
+            text = f"grl_host_bool({_wide(left)} {operator} {_wide(right)})"
         if all(side.type and side.type.size_B != 8 for side in (left, right)):
             text = f"({text} & UINT32_MAX)"
         return self._computed(text, pointers)

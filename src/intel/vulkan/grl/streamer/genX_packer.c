@@ -141,10 +141,10 @@ pack_atomic(struct grl_cs *cs, enum grl_cs_atomic op, bool returns, uint64_t add
    };
    const bool is_inline =
       operand.kind == GRL_CS_HOST && op != GRL_CS_ATOMIC_INC && op != GRL_CS_ATOMIC_DEC;
-   const unsigned length = is_inline ? 11 : 3;
+   const unsigned length = is_inline ? 11 : GENX(MI_ATOMIC_length);
 
-   /* genxml packs the inline operands whether or not they are sent. */
-   uint32_t dw[11];
+   uint32_t *dw = grl_cs_emit(cs, length);
+   memset(dw, 0, length * sizeof(*dw));
    pack(cs, MI_ATOMIC, dw, atomic)
    {
       atomic.DWordLength = length - GENX(MI_ATOMIC_length_bias);
@@ -154,10 +154,13 @@ pack_atomic(struct grl_cs *cs, enum grl_cs_atomic op, bool returns, uint64_t add
       atomic.CSSTALL = returns;
       atomic.InlineData = is_inline;
       atomic.MemoryAddress = address_48b(address);
-      atomic.Operand1DataDword0 = operand.bits;
-      atomic.Operand1DataDword1 = size_B == 8 ? operand.bits >> 32 : 0;
    }
-   memcpy(grl_cs_emit(cs, length), dw, length * sizeof(dw[0]));
+
+   /* genxml does not pack these. The dwords of a second operand lie between. */
+   if (is_inline) {
+      dw[3] = operand.bits;
+      dw[5] = size_B == 8 ? operand.bits >> 32 : 0;
+   }
 }
 
 static void

@@ -197,6 +197,12 @@ void grl_cs_wait_idle(struct grl_cs *cs, enum grl_flush flush);
 /* Host arithmetic is defined for all operands, and agrees with the streamer's. */
 
 static inline uint64_t
+grl_host_bool(bool holds)
+{
+   return holds;
+}
+
+static inline uint64_t
 grl_host_div(uint64_t a, uint64_t b)
 {
    return b ? a / b : 0;

@@ -7,6 +7,7 @@
 #include "grl_streamer.h"
 
 /* A program may leave a parameter unused, or compare what cannot differ. */
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wunused-parameter"

@@ -1,0 +1,233 @@
+# SPDX-License-Identifier: MIT
+"""What a metakernel does on the command streamer, and what Mesa's decoder finds in its batch."""
+
+import ctypes
+import operator
+import struct
+import subprocess
+import zlib
+
+import pytest
+from grlc_harness import GENERATIONS, MEMORY, SAFE_WAITS, SOURCE_LINES
+
+EVERYTHING = """
+metakernel f(qword a) {
+   reg n = load_dword(a);
+   loop {
+      if (!n) { break; }
+      store_dword(a + 8, 0);
+      dispatch k(n, 1, 1) args(n) postsync store_dword(a + 8, 1);
+      semaphore_wait while (*a + 8 != 1);
+      n = n - 1;
+   }
+   dispatch k(1, 1, 1) args(a) if (n) postsync store_timestamp(a + 16);
+   control(wait_idle);
+   store_qword(n + a, load_qword(n + a + 24));
+   REG0 = atomic_return inc dword(a);
+   atomic add qword(a, 5);
+   store_timestamp(a + 32);
+   control(cs_store_fence);
+}"""
+
+
+def names(commands):
+    return [command.name.removeprefix("MI_") for command in commands]
+
+
+@pytest.fixture
+def decode(harness, metakernels, tmp_path):
+    """The commands of one body."""
+    def run(body, platform="dg2", debug=0):
+        library = metakernels(f"metakernel f(qword a) {{ {body} }}")
+        return harness.batch(platform, debug).record(library.grl_m_f, MEMORY).decode(tmp_path)
+    return run
+
+
+@pytest.mark.parametrize("platform", GENERATIONS)
+def test_mesa_decodes_every_command(harness, metakernels, tmp_path, platform):
+    batch = harness.batch(platform, SOURCE_LINES).record(metakernels(EVERYTHING).grl_m_f, MEMORY)
+    commands = batch.decode(tmp_path)
+    assert set(names(commands)) == {
+        "NOOP", "LOAD_REGISTER_IMM", "LOAD_REGISTER_MEM", "LOAD_REGISTER_REG", "STORE_DATA_IMM",
+        "STORE_REGISTER_MEM", "MATH", "SET_PREDICATE", "BATCH_BUFFER_START", "PREDICATE", "ATOMIC",
+        "COMPUTE_WALKER", "SEMAPHORE_WAIT", "PIPE_CONTROL", *["MEM_FENCE"] * (platform != "dg2")}
+
+    [wait] = [command for command in commands if command.name == "MI_SEMAPHORE_WAIT"]
+    assert wait.dwords == (4 if platform == "dg2" else 5)
+    assert int(wait.field("Semaphore Address"), 0) == MEMORY + 8
+    assert [(command.field("Indirect Parameter Enable"), command.field("Predicate Enable"),
+             command.field("Operation")) for command in commands
+            if command.name == "COMPUTE_WALKER"] == [("true", "false", "1"), ("false", "true", "3")]
+
+
+def test_running_out_of_batch_anywhere_is_reported(harness, metakernels, tmp_path):
+    record = metakernels(EVERYTHING).grl_m_f
+    commands = harness.batch().record(record, MEMORY).decode(tmp_path)
+    length = sum(command.dwords for command in commands)
+    for limit in range(length):
+        outcome = harness.batch(dword_limit=limit).record(record, MEMORY).run()
+        assert outcome.fault == "out of memory"
+    assert harness.batch(dword_limit=length).record(record, MEMORY).run().fault is None
+
+
+@pytest.mark.parametrize("comparison, holds", [
+    ("==", operator.eq), ("!=", operator.ne), ("<", operator.lt), ("<=", operator.le),
+    (">", operator.gt), (">=", operator.ge)])
+def test_semaphore_waits_while_its_comparison_holds(harness, metakernels, comparison, holds):
+    library = metakernels(f"metakernel f(qword a) {{ semaphore_wait while (*a {comparison} 5); }}")
+    for platform in GENERATIONS:
+        for found in (4, 5, 6, 0xffffffff):
+            outcome = harness.batch(platform).record(library.grl_m_f, MEMORY).run(
+                struct.pack("<Q", found))
+            assert ("hang" in (outcome.fault or "")) == holds(found, 5), outcome.fault
+
+
+@pytest.mark.parametrize("platform, debug, is_safe", [
+    ("dg2", 0, False), ("dg2", SAFE_WAITS, True), ("mtl", 0, True), ("lnl", 0, True),
+    ("bmg", 0, True), ("ptl", 0, True)])
+def test_safe_waits_flush_for_the_streamer_only_where_it_reads(decode, platform, debug, is_safe):
+    commands = decode("""
+        dispatch k(1, 1, 1); control(wait_idle);
+        dispatch k(1, 1, 1) postsync store_dword(a, 1); semaphore_wait while (*a != 1);
+        dispatch k(1, 1, 1); control(wait_idle);""", platform, debug)
+    waits = [command.field("DC Flush Enable") if command.name == "PIPE_CONTROL" else "semaphore"
+             for command in commands if command.name in ("PIPE_CONTROL", "MI_SEMAPHORE_WAIT")]
+    assert waits == (["false", "true", "semaphore", "true"] if is_safe
+                     else ["false", "semaphore", "false"])
+
+
+def test_xe2_fences_a_store_before_a_load_or_a_jump(decode):
+    commands = names(decode("""
+        reg x = load_dword(a);
+        again: store_dword(a + 4, x); x.lo = load_dword(a + 4); store_dword(a + 8, x);
+        goto again if (x);""", "lnl"))
+    assert [name for name in commands if "MEM" in name or "START" in name] == [
+        "MEM_FENCE", "LOAD_REGISTER_MEM", "STORE_REGISTER_MEM", "MEM_FENCE", "LOAD_REGISTER_MEM",
+        "STORE_REGISTER_MEM", "MEM_FENCE", "BATCH_BUFFER_START"]
+
+
+def test_store_completes_before_the_dispatch(decode):
+    store, _ = decode("store_dword(a, 0); dispatch k(1, 1, 1) postsync store_dword(a, 1);")
+    assert store.field("Force Write Completion Check ") == "true"
+
+
+@pytest.mark.parametrize("body, expected", [
+    ("reg x = 6; reg y = x * 7 + 1; store_dword(a, y >> x);", ["STORE_DATA_IMM"]),
+    ("REG0 = a; REG1 = 2; DISPATCHDIM_X = 3;", ["LOAD_REGISTER_IMM"]),
+    ("REG0 = load_qword(a); REG0 = 1; reg x = load_dword(a);", ["LOAD_REGISTER_IMM"]),
+    ("reg x = 0; if (x) { store_dword(a, 1); } goto next; next:", []),
+    ("REG0 = load_dword(a); REG1 = (REG0 + 511) >> 9; REG2 = REG1 * 24 + a;",
+     ["LOAD_REGISTER_MEM", "LOAD_REGISTER_IMM", "MATH"]),
+    ("DISPATCHDIM_X = load_qword(a);", ["LOAD_REGISTER_MEM"]),
+])
+def test_batch_is_small(decode, body, expected):
+    assert names(decode(body)) == expected
+
+
+def test_marks_name_file_and_line(decode):
+    commands = decode("\nstore_dword(a, 1);\n\nREG0 = 2;\n", debug=SOURCE_LINES)
+    assert names(commands) == ["NOOP", "STORE_DATA_IMM", "NOOP", "LOAD_REGISTER_IMM", "NOOP"]
+    file = (1 + zlib.crc32(b"m.grl") % 1023) << 12
+    assert [int(mark.field("Identification Number")) for mark in commands[::2]] == [
+        file | 3, file | 5, 0]
+
+
+def test_timestamps_rise(harness, metakernels):
+    library = metakernels("""metakernel f(qword a) {
+        store_timestamp(a); dispatch k(1, 1, 1) postsync store_timestamp(a + 8);
+        control(wait_idle); store_timestamp(a + 16); }""")
+    first, second, third = harness.batch().record(library.grl_m_f, MEMORY).run(bytes(24)).qwords()
+    assert 0 < first <= second <= third and first < third
+
+
+def test_many_jumps_reach_one_label(harness, metakernels):
+    tests = "".join(f"goto out if (x == {n}); store_dword(a + 8, {n});" for n in range(40))
+    library = metakernels(f"metakernel f(qword a) {{ reg x = load_dword(a); {tests} out: }}")
+    for x in (1, 20, 39):
+        outcome = harness.batch().record(library.grl_m_f, MEMORY).run(struct.pack("<2Q", x, 99))
+        assert outcome.qwords() == [x, x - 1]
+
+
+def test_deep_expressions_need_few_registers(harness, metakernels):
+    nested = "(x ^ 1) + (" * 500 + "x" + ")" * 500
+    doubled = "".join(f"define h{n + 1} h{n} + h{n} + 1;" for n in range(60))
+    library = metakernels(f"""metakernel f(qword a, qword h0) {{
+        reg x = load_qword(a); store_qword(a, {nested}); {doubled} store_qword(a + 8, h60); }}""")
+    outcome = harness.batch().record(library.grl_m_f, MEMORY, 0).run(struct.pack("<2Q", 6, 0))
+    assert outcome.qwords() == [500 * 7 + 6, 2**60 - 1]
+
+
+@pytest.mark.parametrize("text, function, needed", [
+    ("x + 5", lambda x: x + 5, 1), ("x.lo - x.hi", lambda x: x % 2**32 - (x >> 32), 2),
+    ("x >> 4", lambda x: x >> 4, 1), ("x.hi << 7", lambda x: x >> 32 << 7, 3),
+    ("x >> x.lo", lambda x: x >> x % 64, 3), ("x * 1000", lambda x: x * 1000, 2),
+    ("x / 1000", lambda x: x // 1000, 4), ("x.lo / 7", lambda x: x % 2**32 // 7, 5)])
+def test_arithmetic_makes_do_with_the_registers_left(harness, metakernels, text, function, needed):
+    """Each case holds all the registers that the compiler lets it."""
+    held = range(1, 13 - needed)
+    library = metakernels("metakernel f(qword a) { define x REG0; x = load_qword(a);"
+                          + "".join(f"REG{n} = {n + 100};" for n in held) + f"x = {text}; }}")
+    x = 0xfedcba9876543213
+    outcome = harness.batch().record(library.grl_m_f, MEMORY).run(struct.pack("<Q", x))
+    assert outcome.gprs[:len(held) + 1] == [function(x) % 2**64, *(n + 100 for n in held)]
+
+
+def test_structs_have_the_layout_of_c(harness, metakernels, tmp_path):
+    class Inner(ctypes.Structure):
+        _fields_ = [("wide", ctypes.c_uint64), ("narrow", ctypes.c_uint32)]
+
+    class Outer(ctypes.Structure):
+        _fields_ = [("first", ctypes.c_uint32), ("items", Inner * 2), ("last", ctypes.c_uint32)]
+
+    (tmp_path / "inner.grl").write_text("struct Inner { qword wide; dword narrow; };")
+    library = metakernels("""
+        import struct Inner "inner.grl";
+        const COUNT = 1 + 1;
+        struct Outer { dword first; struct Inner items[COUNT]; dword last; };
+        struct alignas(32) Padded { dword only; };
+        metakernel f(qword a, Outer o) {
+           store_qword(a, o.items[1].narrow); store_qword(a + 8, offsetof(Outer.items[1].narrow));
+           store_qword(a + 16, sizeof(Outer)); store_qword(a + 24, sizeof(Padded));
+        }""")
+    batch = harness.batch().record(library.grl_m_f, MEMORY, Outer(1, ((2, 3), (4, 5)), 6))
+    assert batch.run(bytes(32)).qwords() == [5, 32, ctypes.sizeof(Outer), 32]
+
+
+HEADER = """
+#include "grl_shared.h"
+#define SHIFT 3 /* a comment */
+#define SCALE \\
+   (1u << SHIFT)
+enum color { RED = (1 << 2), GREEN, BLUE = sizeof(int[4]), };
+struct GRL_ALIGNED(16) pair {
+   uint16_t low, high[3];
+   union { GRL_POINTER(struct pair) next; uint64_t bits; };
+   enum color color;
+};
+GRL_ASSERT_SIZE(pair, 32);
+static inline int twice(int x) { if (x) { return 2 * x; } return 0; }
+struct holder { float weight; struct pair pair; };
+"""
+
+
+def test_header_supplies_constants_and_structs(harness, metakernels, tmp_path):
+    (tmp_path / "shared.h").write_text(HEADER)
+    library = metakernels("""import "shared.h"; metakernel f(qword a) {
+        store_qword(a, load_qword(a) * SCALE + GREEN); store_qword(a + 8, BLUE + sizeof(holder));
+        store_qword(a + 16, offsetof(holder.pair.high[2]));
+        store_qword(a + 24, offsetof(pair.next)); }""")
+    outcome = harness.batch().record(library.grl_m_f, MEMORY).run(struct.pack("<4Q", 10, 0, 0, 0))
+    assert outcome.qwords() == [85, 16 + 48, 22, 8]
+
+
+def test_c_compiler_checks_the_size_of_a_header_struct(metakernels, tmp_path, capfd):
+    (tmp_path / "shared.h").write_text(HEADER)
+    with pytest.raises(subprocess.CalledProcessError):
+        metakernels('import "shared.h"; metakernel f(pair p) { dispatch k(1, 1, 1) args(p); }', [8])
+    assert "m.grl:2:68: kernel" in capfd.readouterr().err
+
+
+def test_source_text_stays_text_in_c(harness, metakernels):
+    library = metakernels('metakernel f(qword batch, qword cs) { /* */ store_qword(batch, cs); '
+                          '// */ int x = "é ??/ ${1} /* \\\n}', c_flags=["-DGRL_EMBED_SOURCES"])
+    assert harness.batch().record(library.grl_m_f, MEMORY, 7).run(bytes(8)).qwords() == [7]

@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: MIT
+"""Kernels through intel_clc, and dispatches checked against them."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from grlc_harness import GRL_DIR
+
+KERNEL = """#include "portable.h"
+KERNEL(32)
+put(const global uint *in, global uint *out, uint index)
+{
+   %s
+}
+"""
+COPY = "out[index] = in[lane_id()];"
+PRIVATE_ARRAY = "uint a[300]; for (uint i = 0; i < index; i++) a[i] = in[i]; *out = a[*in];"
+DECLARATION = 'module m; kernel_module x ("k.cl") { kernel put; }\n'
+
+
+@pytest.fixture
+def compile_kernels(mesa_dir, tmp_path):
+    """Returns the messages."""
+    def run(text, *options, status=0):
+        (tmp_path / "k.cl").write_text(text)
+        done = subprocess.run(
+            [sys.executable, GRL_DIR / "compile_kernels.py", tmp_path / "k.cl", "-o", tmp_path,
+             "--intel-clc", mesa_dir / "build/src/intel/compiler/intel_clc",
+             "--cache", mesa_dir / "clc-cache", *options], capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        assert (tmp_path / "k.cl.c").exists() == (status == 0)
+        return done.stderr
+    return run
+
+
+def test_each_platform_gets_its_binary(compile_kernels, tmp_path):
+    platforms = ["dg2", "mtl", "lnl", "bmg", "ptl"]
+    assert compile_kernels(KERNEL % COPY, *(f"--platform={name}" for name in platforms)) == ""
+    hashes = dict(re.findall(r'GRL_PLATFORM_(\w+)\] = \{\s*"put", "k.cl", "(\w+)"',
+                             (tmp_path / "k.cl.c").read_text()))
+    assert list(hashes) == [name.upper() for name in platforms]
+    assert len({hashes["DG2"], hashes["LNL"], hashes["PTL"]}) == 3
+
+
+def test_lanes_choose_the_simd_width_and_headers_are_dependencies(compile_kernels, tmp_path):
+    compile_kernels(KERNEL % COPY, "--lanes=32", "--depfile", tmp_path / "k.d")
+    assert ".prog_mask = 4," in (tmp_path / "k.cl.c").read_text()
+    assert re.findall(r"\w+\.h\b", (tmp_path / "k.d").read_text()) == ["portable.h", "grl_shared.h"]
+
+
+def test_scratch_needs_a_reason(compile_kernels):
+    message = compile_kernels(KERNEL % PRIVATE_ARRAY, status=1)
+    assert re.search(r"k.cl:3:1: error: kernel 'put' .* in scratch memory on dg2", message)
+    compile_kernels(KERNEL % PRIVATE_ARRAY, "--allow-scratch", "put", "it sorts in private")
+
+
+@pytest.mark.parametrize("text, expected", [
+    (KERNEL % "uint unused;", "k.cl:5:9: error: unused variable"),
+    ("void helper(void) { }", "no line starts a kernel"),
+    ('#include "k.cl"', "k.cl:1:1: error: k.cl includes itself"),
+    ('\n#include "absent.h"', "k.cl:2:1: error: cannot find 'absent.h'"),
+])
+def test_bad_kernel_file(compile_kernels, text, expected):
+    assert expected in compile_kernels(text, status=1)
+
+
+def test_dispatch_is_checked_against_the_build(compile_kernels, grlc, tmp_path):
+    def check(text, status):
+        (tmp_path / "m.grl").write_text(text)
+        return grlc("--check", "--compiled-kernels", tmp_path, "--library", tmp_path / "l.grl",
+                    tmp_path / "m.grl", status=status).stderr
+
+    (tmp_path / "l.grl").write_text('library l { default "l.cl"; }')
+    assert "m.grl:1:45: error: k.cl has not been compiled" in check(DECLARATION, 1)
+    compile_kernels(KERNEL % COPY)
+    assert "k.cl has no kernel 'get'" in check(DECLARATION.replace("put", "get"), 1)
+    assert "compiled without --link" in check(DECLARATION.replace("}", "links l; }"), 1)
+
+    body = DECLARATION + ("metakernel f(qword a, qword b) { dispatch put(1, 1, 1) args(a, b, %s);"
+                          "%s }")
+    assert "m.grl:2:67: error: kernel 'put' takes 4 bytes" in check(body % ("a", ""), 1)
+    assert "this load depends" in check(body % (1, "REG0 = load_dword(b);"), 0)
+    assert check(body % (1, "REG0 = load_dword(a);"), 0) == ""
+
+
+def test_kernels_are_compiled_with_their_library_on_request(grlc, tmp_path):
+    (tmp_path / "l.grl").write_text('library l { default "absent.cl"; fallback "l.cl"; }')
+    (tmp_path / "l.cl").write_text("uint twice(uint x) { return 2 * x; }")
+    (tmp_path / "k.cl").write_text(KERNEL % "*out = twice(index);")
+    (tmp_path / "m.grl").write_text(DECLARATION.replace("}", "links l; }")
+                                    + "metakernel f(qword a) { dispatch put(1, 1, 1) args(a); }")
+    assert "takes 3 arguments, not 1" in grlc("--compile-kernels", "--library", tmp_path / "l.grl",
+                                              tmp_path / "m.grl", status=1).stderr
