@@ -56,6 +56,19 @@ def test_scratch_needs_a_reason(compile_kernels):
     compile_kernels(KERNEL % PRIVATE_ARRAY, "--allow-scratch", "put", "it sorts in private")
 
 
+@pytest.mark.parametrize("probe_status, severity", [(0, "error"), (1, "warning")])
+def test_spill_is_an_error_only_with_the_tuned_clang(compile_kernels, mesa_dir, tmp_path,
+                                                     probe_status, severity):
+    """The wrapper answers the probe for clang's version, and reports any scratch as a spill."""
+    wrapper = tmp_path / "intel_clc"
+    wrapper.write_text(f"""#!/bin/sh
+        [ "$4" = put ] || exit {probe_status}
+        '{mesa_dir}/build/src/intel/compiler/intel_clc' "$@" | sed 's/spilled = 0/spilled = 2/'""")
+    wrapper.chmod(0o755)
+    assert f"k.cl:3:1: {severity}: kernel 'put' spills" in compile_kernels(
+        KERNEL % PRIVATE_ARRAY, "--intel-clc", wrapper, status=1 - probe_status)
+
+
 @pytest.mark.parametrize("text, expected", [
     (KERNEL % "uint unused;", "k.cl:5:9: error: unused variable"),
     ("void helper(void) { }", "no line starts a kernel"),
