@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The dump of a real build, in igt's decoder, in Mesa's and in ours."""
 
+import os
 import re
 import subprocess
 
@@ -8,8 +9,9 @@ import pytest
 from dumps import i915, read_buffers, xe
 
 
-def output_of(*command):
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+def output_of(*command, **environment):
+    return subprocess.run(command, check=True, capture_output=True, text=True,
+                          env={**os.environ, **environment}).stdout
 
 
 @pytest.fixture(scope="session")
@@ -82,7 +84,8 @@ def test_mesa_agrees_on_every_command_that_it_reaches(aubinator, build_dump, our
                                                       form):
     if form == "xe":
         (tmp_path / "xe").write_text(xe(read_buffers(build_dump.read_text())))
-    text = output_of(aubinator, "--headers", build_dump if form == "ours" else tmp_path / "xe")
+    text = output_of(aubinator, build_dump if form == "ours" else tmp_path / "xe",
+                     INTEL_DECODE="-full")
     assert "unknown instruction" not in text
 
     found = re.findall(r"^0x(\w+)(?: \(ACTHD\))?:  0x\w{8}:  (\w+)", text, re.MULTILINE)
