@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "grl_sah.h"
 #include "harness/suite.h"
 
 static struct geometry *
@@ -55,6 +56,19 @@ mixed_builds_and_updates(struct gpu *gpu)
    gpu_run(gpu);
    for (unsigned i = 0; i < ARRAY_SIZE(structures); i++)
       check(structures[i]);
+}
+
+/* So many subtrees wait that they are built beside the large tree's loop. */
+static void
+thousands_of_small_builds_and_a_large_one(struct gpu *gpu)
+{
+   struct structure *structures[GRL_SUBTREES_WORTH_A_DISPATCH + 2];
+
+   for (unsigned i = 0; i < ARRAY_SIZE(structures); i++) {
+      struct geometry *soup = random_soup(gpu, i == 100 ? 3000 : 7);
+      structures[i] = new_structure(gpu, &soup, 1, 0);
+   }
+   build_together(structures, ARRAY_SIZE(structures));
 }
 
 static void
@@ -279,6 +293,7 @@ work_of_many_updates_against_few(struct gpu *gpu)
 
 const struct test batch_tests[] = {
    TEST(mixed_builds_and_updates, EVERY_SEED),
+   TEST(thousands_of_small_builds_and_a_large_one, ONCE),
    TEST(no_builds, ONCE),
    TEST(memory_that_touches, EVERY_SEED),
    TEST(submitted_three_times, EVERY_SEED),

@@ -9,6 +9,7 @@
 
 #define DG2_PCI_ID 0x56a0
 #define MI_NOOP    0
+#define SCHEDULES  20
 
 struct command {
    const char *name;
@@ -121,25 +122,38 @@ the_streamer_schedules_the_build(struct gpu *gpu)
           counters->backward_jumps);
 }
 
-/* Whether the open batch goes wrong without one of its commands. */
+static bool
+is_wait(const struct command *command)
+{
+   return strcmp(command->name, "MI_SEMAPHORE_WAIT") == 0 ||
+          strcmp(command->name, "PIPE_CONTROL") == 0;
+}
+
+/* Whether the open batch goes wrong without one of its commands, under some schedule. */
 static bool
 is_missed(struct structure *structure, const struct command *command)
 {
    struct gpu *gpu = structure->gpu;
    const size_t size_B = command->length * sizeof(uint32_t);
    const void *saved = ralloc_memdup(gpu, command->dwords, size_B);
-
-   /* What an earlier run left would stand in for what this one has not yet written. */
-   util_dynarray_foreach(&gpu->buffers, struct buffer *, buffer) {
-      if ((*buffer)->writable) {
-         memset((*buffer)->data, 0xff, (*buffer)->size_B);
-         gpu_write(gpu, *buffer);
-      }
-   }
+   bool missed = false;
 
    memset(command->dwords, MI_NOOP, size_B);
-   const bool missed = gpu_try(gpu) || !is_valid(structure);
+   for (unsigned run = 0; run < SCHEDULES && !missed; run++) {
+      /* What an earlier run left would stand in for what this one has not yet written. */
+      util_dynarray_foreach(&gpu->buffers, struct buffer *, buffer) {
+         if ((*buffer)->writable) {
+            memset((*buffer)->data, 0xff, (*buffer)->size_B);
+            gpu_write(gpu, *buffer);
+         }
+      }
+      missed = gpu_try(gpu) || !is_valid(structure);
+   }
    memcpy(command->dwords, saved, size_B);
+
+   /* So it was this command, and nothing that a fault left behind. */
+   assert_null(gpu_try(gpu));
+   expect_valid(structure);
    return missed;
 }
 
@@ -151,23 +165,21 @@ a_removed_wait_is_caught(struct gpu *gpu)
    struct geometry *soup = random_soup(gpu, 2500);
    struct structure *structure = new_structure(gpu, &soup, 1, 0);
    const struct grl_build job = prepare_build(structure);
-   unsigned waits = 0, caught = 0;
+   unsigned waits = 0;
 
    record_builds(gpu, &job, 1);
    assert_null(gpu_try(gpu));
 
    const struct util_dynarray commands = decode_batch(gpu);
    util_dynarray_foreach(&commands, struct command, command) {
-      if (strcmp(command->name, "MI_SEMAPHORE_WAIT") == 0 ||
-          strcmp(command->name, "PIPE_CONTROL") == 0) {
-         const bool missed = is_missed(structure, command);
-         print_message("%u %s: %s\n", waits, command->name, missed ? runner_error() : "NOT MISSED");
+      /* The flush before the batch's end is the runner's. */
+      if (is_wait(command) && strcmp(command[1].name, "MI_BATCH_BUFFER_END") != 0) {
+         expect(is_missed(structure, command), "the build is right without wait %u, a %s", waits,
+                command->name);
          waits++;
-         caught += missed;
       }
    }
-   assert_false(is_missed(structure, &(struct command){.dwords = &waits}));
-   assert_int_equal(caught, waits);
+   assert_in_range(waits, 4, 100);
 }
 
 const struct test command_tests[] = {

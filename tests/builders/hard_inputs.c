@@ -2,6 +2,7 @@
 
 /* Triangles that have broken other builders. */
 
+#include "grl_job.h"
 #include "harness/suite.h"
 
 #define SIGNALLING_NAN 0x7f800001
@@ -34,10 +35,9 @@ every_count_to_13(struct gpu *gpu)
 }
 
 static void
-build_around_each_tier(struct gpu *gpu, struct geometry *(*make)(struct gpu *, uint32_t),
-                       uint32_t largest)
+build_around_each_tier(struct gpu *gpu, struct geometry *(*make)(struct gpu *, uint32_t))
 {
-   for (uint32_t tier = 16; tier <= largest; tier *= 2) {
+   for (uint32_t tier = 16; tier <= 4096; tier *= 2) {
       for (uint32_t count = tier - 1; count <= tier + 1; count++) {
          build_geometry(make(gpu, count), 0);
          gpu_reset(gpu);
@@ -48,13 +48,19 @@ build_around_each_tier(struct gpu *gpu, struct geometry *(*make)(struct gpu *, u
 static void
 tiers_of_single_triangles(struct gpu *gpu)
 {
-   build_around_each_tier(gpu, random_soup, 4096);
+   build_around_each_tier(gpu, random_soup);
 }
 
 static void
 tiers_of_pairs(struct gpu *gpu)
 {
-   build_around_each_tier(gpu, random_sheet, 2048);
+   build_around_each_tier(gpu, random_sheet);
+}
+
+static void
+tier_of_the_collapse(struct gpu *gpu)
+{
+   build_geometry(random_soup(gpu, (GRL_TIER_0_LEAVES << GRL_TIER_SHIFT) + 1), 0);
 }
 
 static void
@@ -184,23 +190,35 @@ clusters_that_need_many_nodes(struct gpu *gpu)
    }
 }
 
-static void
-huge_beside_unit(struct gpu *gpu)
+static struct geometry *
+huge_and_unit_triangles(struct gpu *gpu)
 {
    struct geometry *scene = new_triangles(gpu);
 
    add_triangle_at(scene, 0, 0, 0, 1);
    add_triangle_at(scene, 1e19f, 1e19f, 1e19f, 1e19f);
    add_triangle_at(scene, 1e38f, 1e38f, 1e38f, 1e37f);
+   return scene;
+}
 
-   const struct structure *structure = build_alone_and_in_a_crowd(scene, 0);
-   expect_all_reachable(structure, 0);
+static void
+huge_beside_unit(struct gpu *gpu)
+{
+   expect_all_reachable(build_alone_and_in_a_crowd(huge_and_unit_triangles(gpu), 0), 0);
+}
 
-   /* A split made with overflowed areas would scatter the crowd. */
-   const struct structure *crowd = build_geometry(structure->geometries[1], 0);
-   const double beside = blocks_fetched(structure), alone = blocks_fetched(crowd);
-   expect(beside < 2 * alone, "a ray through the crowd fetches %.1f blocks, not %.1f", beside,
-          alone);
+/* Overflowed areas, or a grid stretched over the whole scene, would scatter it. */
+static void
+a_crowd_beside_huge_triangles(struct gpu *gpu)
+{
+   for (uint32_t count = 400; count <= CROWD; count += CROWD - 400) {
+      struct geometry *const both[] = {huge_and_unit_triangles(gpu), random_soup(gpu, count)};
+      const double beside = blocks_fetched(build(new_structure(gpu, both, 2, 0)));
+      const double alone = blocks_fetched(build_geometry(both[1], 0));
+
+      expect(beside < 2 * alone, "a ray through %u triangles fetches %.1f blocks, not %.1f", count,
+             beside, alone);
+   }
 }
 
 static void
@@ -318,7 +336,8 @@ index_beyond_max_vertex(struct gpu *gpu)
 const struct test hard_input_tests[] = {
    TEST(every_count_to_13, EVERY_SEED),
    TEST(tiers_of_single_triangles, EVERY_SEED),
-   TEST(tiers_of_pairs, EACH_BUILDER),
+   TEST(tiers_of_pairs, EVERY_SEED),
+   TEST(tier_of_the_collapse, EACH_BUILDER),
    TEST(nan_in_one_vertex, EVERY_SEED),
    TEST(nearly_all_triangles_nan, EVERY_SEED),
    TEST(copies_of_one_triangle, EVERY_SEED),
@@ -327,6 +346,7 @@ const struct test hard_input_tests[] = {
    TEST(exponential_clusters, EVERY_SEED),
    TEST(clusters_that_need_many_nodes, EVERY_SEED),
    TEST(huge_beside_unit, EVERY_SEED),
+   TEST(a_crowd_beside_huge_triangles, EVERY_SEED),
    TEST(infinite_coordinates, EVERY_SEED),
    TEST(wider_than_the_format, EVERY_SEED),
    TEST(flat_and_denormal_extents, EVERY_SEED),

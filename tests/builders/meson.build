@@ -36,6 +36,8 @@ foreach area : ['hard', 'batches', 'quality', 'updates', 'geometry', 'instances'
     test(f'@area@ @builder@', builder_tests, args : f'@area@/*/@builder@/*', suite : 'builders')
   endforeach
 endforeach
+test('fixtures', builder_tests, args : 'fixtures/*', workdir : meson.project_source_root(),
+     suite : 'builders')
 
 sanitized_programs += builder_tests
 foreach pattern : ['property/*/1', 'batches/mixed*/1', 'sizes/*/sah/1', 'validator/*/1']

@@ -6,7 +6,7 @@
 
 #include "harness/suite.h"
 
-#define SCENES  4
+#define SCENES  16
 #define STEPS   8
 #define TARGETS 3
 

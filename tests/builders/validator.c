@@ -165,7 +165,7 @@ damaged_instances(struct gpu *gpu)
    const struct patient p = admit(build_geometry(random_instances(gpu, 30, &target, 1), 0));
    struct grl_instance *leaf = p.leaves;
 
-   REJECTED_ALONE(leaf[0].instance_index = leaf[1].instance_index, "instance table");
+   REJECTED_ALONE(leaf[0].instance_index = leaf[1].instance_index, "leaf table");
    REJECTED_ALONE(leaf->instance_index = 30, "there are 30");
    REJECTED_ALONE(leaf->start_node_and_flags += 64, "starts at");
    REJECTED_ALONE(leaf->start_node_and_flags |= 1ull << 63, "reserved bits");

@@ -21,7 +21,7 @@ def test_build_and_info_agree(grl, build, builder):
     assert report["stalls"] >= 0
     for counter in "walkers", "eu_instructions":
         assert report[counter] == sum(kernel[counter] for kernel in report["kernels"].values())
-    assert any("ploc" in name for name in report["kernels"]) == (builder == "fast")
+    assert any("morton" in name for name in report["kernels"]) == (builder == "fast")
 
     size = report["compacted_bytes"]
     assert struct.unpack_from("<32x3Q", output.read_bytes()) == (SERIALIZED_HEADER + size, size, 0)
