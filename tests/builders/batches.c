@@ -63,12 +63,17 @@ static void
 thousands_of_small_builds_and_a_large_one(struct gpu *gpu)
 {
    struct structure *structures[GRL_SUBTREES_WORTH_A_DISPATCH + 2];
+   struct grl_build *jobs = ralloc_array(gpu, struct grl_build, ARRAY_SIZE(structures));
 
    for (unsigned i = 0; i < ARRAY_SIZE(structures); i++) {
       struct geometry *soup = random_soup(gpu, i == 100 ? 3000 : 7);
       structures[i] = new_structure(gpu, &soup, 1, 0);
+      jobs[i] = prepare_build(structures[i]);
    }
-   build_together(structures, ARRAY_SIZE(structures));
+   record_builds(gpu, jobs, ARRAY_SIZE(structures));
+   gpu_run(gpu);
+   for (unsigned i = 0; i < ARRAY_SIZE(structures); i++)
+      expect_valid(structures[i]);
 }
 
 static void

@@ -186,7 +186,7 @@ cross_facet(const struct facet *facet, const struct host_ray *ray)
       .t = dot(offset, normal) / facing,
       .u = dot(b, moment) / facing,
       .v = -dot(a, moment) / facing,
-      .t_error = shift * length(normal) / fabs(facing),
+      .t_error = shift * size * size / fabs(facing),
       .uv_error = shift * size * length(direction) / fabs(facing),
    };
    crossing.inside = MIN3(crossing.u, crossing.v, 1 - crossing.u - crossing.v);
