@@ -5,6 +5,7 @@
 
 Each mesh is built with PREFER_FAST_TRACE (sah) and PREFER_FAST_BUILD (fast). The first is also
 updated, and cut into 200 structures of up to 256 triangles that one call builds (slices).
+The old GRL gets a call for each, since it faults on a call with several.
 """
 
 import argparse
@@ -30,8 +31,9 @@ def count(driver: str, meshes: list[str]) -> list[Row]:
     script = """source "$1/scripts/lib/project.sh" && build bench/count_builds &&
                 exec "$root/scripts/with-anv" --driver "$2" "$build_dir/bench/count_builds" "${@:3}"
              """
+    options = ["--one-by-one"] if driver == "old-grl" else []
     with tempfile.NamedTemporaryFile() as log:
-        done = subprocess.run(["bash", "-c", script, "bash", ROOT, driver, *meshes],
+        done = subprocess.run(["bash", "-c", script, "bash", ROOT, driver, *options, *meshes],
                               env={**os.environ, "GRL_MODEL_COUNTERS": log.name},
                               stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:

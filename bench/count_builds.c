@@ -141,6 +141,19 @@ count_work(struct program *program, const struct workload *workload, enum work w
    builder_release(builder);
 }
 
+/* The old GRL writes outside its buffers when a call has more than one build. */
+static void
+record_one_by_one(struct builder *builder, const struct call *call)
+{
+   struct peer *peer = container_of(builder, struct peer_builder, base)->peer;
+   VkCommandBuffer commands = peer_begin(peer, false);
+   for (uint32_t i = 0; i < call->count; i++) {
+      const VkAccelerationStructureBuildRangeInfoKHR *ranges = &call->ranges[i];
+      peer->CmdBuildAccelerationStructuresKHR(commands, 1, &call->infos[i], &ranges);
+   }
+   peer_end(peer);
+}
+
 static struct program
 start(void)
 {
@@ -169,20 +182,25 @@ start(void)
 int
 main(int argc, char **argv)
 {
-   if (argc < 2) {
-      fprintf(stderr, "Usage: %s MESH...\n", argv[0]);
+   const bool one_by_one = argc > 1 && !strcmp(argv[1], "--one-by-one");
+   const int first_mesh = one_by_one ? 2 : 1;
+   if (argc <= first_mesh) {
+      fprintf(stderr, "Usage: %s [--one-by-one] MESH...\n", argv[0]);
       return EXIT_USAGE;
    }
 
    struct program program = start();
-   for (int i = 1; i < argc; i++) {
+   if (one_by_one)
+      program.builder.base.record = record_one_by_one;
+
+   for (int i = first_mesh; i < argc; i++) {
       struct mesh mesh = mesh_load(argv[i]);
       const struct workload whole = {basename(argv[i]), &mesh};
       count_work(&program, &whole, WORK_SAH);
       count_work(&program, &whole, WORK_FAST);
 
       /* The first mesh is also updated, and cut into small structures. */
-      if (i == 1) {
+      if (i == first_mesh) {
          const uint32_t triangles = CLAMP(mesh.triangle_count / SLICES, 1, SLICE_TRIANGLES);
          const struct workload slices = {"slices", &mesh, MIN2(mesh.triangle_count, SLICES),
                                          triangles};
