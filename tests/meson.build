@@ -8,6 +8,7 @@ sanitized_programs = [prog_grl]
 
 subdir('grlc')
 subdir('builders')
+subdir('sim')
 subdir('runner')
 subdir('bench')
 subdir('vulkan')

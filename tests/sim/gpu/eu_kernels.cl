@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "eu_cases.h"
+#include "portable.h"
+
+INLINE void
+compute_cases(global uint *in, global uint *out)
+{
+   const uint a = in[2 * get_global_id(0)], b = in[2 * get_global_id(0) + 1];
+   const float x = as_float(a), y = as_float(b);
+   out += get_global_id(0) * EU_CASE_SLOTS;
+#define STORE(expression, ...) *(volatile global uint *)out++ = (uint)(expression);
+   EU_CASES(STORE, STORE)
+}
+
+/* Lanes leave a loop by every way, and come together again for the sub-group's work. */
+INLINE void
+diverge_and_share(global uint *in, global uint *out)
+{
+   uint value = in[get_global_id(0)] % 1000, steps = 0;
+   while (value > 1) {
+      steps++;
+      if (value % 2 == 0) {
+         value /= 2;
+         continue;
+      }
+      if (value == 5)
+         break;
+      value = 3 * value + 1;
+   }
+
+   out += 5 * get_global_id(0);
+   out[0] = steps;
+   out[1] = sub_group_scan_exclusive_add(steps);
+   out[2] = sub_group_reduce_max(steps);
+   out[3] = intel_sub_group_ballot(steps % 2);
+   out[4] = intel_sub_group_shuffle(steps, steps % get_max_sub_group_size());
+}
+
+KERNEL(GROUP_SIZE) cases16(global uint *in, global uint *out)
+{
+   compute_cases(in, out);
+}
+
+KERNEL(GROUP_SIZE) diverge16(global uint *in, global uint *out)
+{
+   diverge_and_share(in, out);
+}
+
+KERNEL(1024) histogram(global uint *in, global uint *out)
+{
+   local uint counts[1024];
+   counts[local_id()] = 0;
+   barrier(CLK_LOCAL_MEM_FENCE);
+   atomic_inc(&counts[in[get_global_id(0)] % 1024]);
+   barrier(CLK_LOCAL_MEM_FENCE);
+   atomic_add(&out[local_id()], counts[local_id()]);
+}
+
+/* Each group takes a ticket, and waits for the one before. */
+KERNEL(GROUP_SIZE) look_back(global uint *in, global uint *out)
+{
+   if (local_id() != 0)
+      return;
+   const uint ticket = atomic_inc(&in[0]);
+   uint before = 0;
+   while (ticket > 0 && before == 0)
+      before = device_load(&out[ticket - 1]);
+   atomic_xchg(&out[ticket], before + 1);
+}
+
+KERNEL(GROUP_SIZE) record_order(global uint *in, global uint *out)
+{
+   if (local_id() == 0)
+      out[atomic_inc(&in[0])] = group_id();
+}
+
+KERNEL(GROUP_SIZE) add_one(global uint *in, global uint *out)
+{
+   out[get_global_id(0)] = in[get_global_id(0)] + 1;
+}
+
+KERNEL(GROUP_SIZE) private_array(global uint *in, global uint *out)
+{
+   uint values[64];
+   for (uint i = 0; i < in[0]; i++)
+      values[i] = in[i];
+   out[local_id()] = values[in[1]];
+}
+
+KERNEL(GROUP_SIZE) run_away(global uint *in, global uint *out)
+{
+   for (uint i = 0; i != in[0]; i += 2)
+      *(volatile global uint *)out = i;
+}
+
+KERNEL(GROUP_SIZE) skip_barrier(global uint *in, global uint *out)
+{
+   if (sub_group_id() == in[0])
+      return;
+   barrier(CLK_GLOBAL_MEM_FENCE);
+   out[local_id()] = in[1];
+}
+
+#undef LANES
+#define LANES 32
+
+KERNEL(GROUP_SIZE) cases32(global uint *in, global uint *out)
+{
+   compute_cases(in, out);
+}
+
+KERNEL(GROUP_SIZE) diverge32(global uint *in, global uint *out)
+{
+   diverge_and_share(in, out);
+}
+
+#undef LANES
+#define LANES 8
+
+KERNEL(GROUP_SIZE) cases8(global uint *in, global uint *out)
+{
+   compute_cases(in, out);
+}
+
+KERNEL(GROUP_SIZE) diverge8(global uint *in, global uint *out)
+{
+   diverge_and_share(in, out);
+}

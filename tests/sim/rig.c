@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "rig.h"
+
+#include "dev/intel_device_info.h"
+#include "genX_grl_walker.h"
+
+#define ARGUMENTS_ADDRESS UINT64_C(0x200000)
+#define KERNELS_ADDRESS   UINT64_C(0x10000000)
+#define KERNEL_SPACE_B    0x100000
+
+struct rig rig;
+
+uint32_t *
+rig_emit(unsigned dwords)
+{
+   assert_true(rig.batch_length + dwords <= ARRAY_SIZE(rig.batch));
+   rig.batch_length += dwords;
+   return &rig.batch[rig.batch_length - dwords];
+}
+
+static void
+map(const char *name, uint64_t address, const void *data, uint64_t size_B, bool read_only)
+{
+   assert_true(
+      sim_map(rig.gpu, &(struct sim_buffer){name, address, size_B, (void *)data, read_only}));
+}
+
+void
+rig_reset(struct sim_options options)
+{
+   sim_destroy(rig.gpu);
+   memset(&rig, 0, sizeof(rig));
+   options.threads = MAX2(options.threads, 1);
+   rig.gpu = sim_create(&options);
+   assert_non_null(rig.gpu);
+   map("batch", BATCH_ADDRESS, rig.batch, sizeof(rig.batch), true);
+   map("arguments", ARGUMENTS_ADDRESS, rig.arguments, sizeof(rig.arguments), true);
+   map("in", IN, rig.in, sizeof(rig.in), false);
+   map("out", OUT, rig.out, sizeof(rig.out), false);
+   map("spare", SPARE, rig.spare, sizeof(rig.spare), false);
+}
+
+static const struct grl_kernel *
+find_kernel(const struct intel_device_info *devinfo, const char *name)
+{
+   const struct grl_kernel *kernel;
+   for (unsigned i = 0; (kernel = grl_get_kernel(devinfo, i)); i++) {
+      if (strcmp(kernel->name, name) == 0)
+         return kernel;
+   }
+   abort();
+}
+
+void
+rig_dispatch(const char *name, unsigned groups, uint64_t in, uint64_t out,
+             enum rig_post_sync post_sync)
+{
+   struct intel_device_info devinfo;
+   assert_true(intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"), &devinfo));
+   const struct grl_kernel *kernel = find_kernel(&devinfo, name);
+
+   const size_t index = rig.walker_count++;
+   const uint64_t address = KERNELS_ADDRESS + index * KERNEL_SPACE_B;
+   map(name, address, kernel->binary->code, kernel->binary->prog_data.base.program_size, true);
+   assert_true(sim_name_kernel(rig.gpu, address, name, NULL));
+
+   /* After 32 bytes of system values. */
+   rig.arguments[index][4] = in;
+   rig.arguments[index][5] = out;
+
+   const struct grl_dispatch dispatch = {
+      .kernel = kernel,
+      .arguments_B = sizeof(rig.arguments[0]),
+      .groups = {groups, 1, 1},
+      .post_sync_address = post_sync ? SPARE : 0,
+      .post_sync_value = 1,
+   };
+   struct GFX125_COMPUTE_WALKER walker =
+      grl_walker(&(struct grl_batch){.devinfo = &devinfo, .mocs = 2}, &dispatch, address,
+                 ARGUMENTS_ADDRESS + index * sizeof(rig.arguments[0]), dispatch.post_sync_address);
+   walker.body.PostSync.DataportSubsliceCacheFlush = post_sync == FLUSHING_POST_SYNC;
+   GFX125_COMPUTE_WALKER_pack(NULL, rig_emit(GFX125_COMPUTE_WALKER_length), &walker);
+}
+
+void
+rig_wait_until(uint64_t address, enum sim_comparison comparison, uint32_t value)
+{
+   EMIT(MI_SEMAPHORE_WAIT, .WaitMode = PollingMode, .CompareOperation = comparison,
+        .SemaphoreDataDword = value, .SemaphoreAddress = address);
+}
+
+static const struct sim_fault *
+execute(void)
+{
+   EMIT(MI_BATCH_BUFFER_END);
+   rig.batch_length = 0;
+   return sim_execute(rig.gpu, BATCH_ADDRESS);
+}
+
+void
+rig_run(void)
+{
+   const struct sim_fault *fault = execute();
+   if (fault)
+      fail_msg("%s", fault->message);
+}
+
+const struct sim_fault *
+rig_expect_fault(enum sim_fault_kind kind, const char *in_message)
+{
+   const struct sim_fault *fault = execute();
+   if (!fault || fault->kind != kind || !strstr(fault->message, in_message))
+      fail_msg("expected \"%s\", got \"%s\"", in_message, fault ? fault->message : "no fault");
+   return fault;
+}
+
+int
+main(void)
+{
+   const int failures = run_streamer_tests() + run_eu_tests() + run_ordering_tests();
+   sim_destroy(rig.gpu);
+   return failures != 0;
+}
