@@ -3,6 +3,7 @@
 /* The command streamer, on what Mesa's mi_builder emits. */
 
 #include "rig.h"
+#include "util/compiler.h"
 #include "util/macros.h"
 
 #define __gen_get_batch_dwords(data, dwords) ((void)(data), rig_emit(dwords))

@@ -109,6 +109,10 @@ op_mask(struct eu_thread *thread, const struct eu_op *op)
    return (*word_at(thread, op->enabled) & predicate) >> op->shift & op->lanes;
 }
 
+/* u_foreach_bit() is several times slower, and most of a message's time is in these loops. */
+#define foreach_lane(lane, mask) \
+   for (uint32_t rest = (mask), lane; rest && (lane = __builtin_ctz(rest), true); rest &= rest - 1)
+
 /* A jump, not a call, once optimised. The chain ends at each branch and message. */
 static inline const struct eu_op *
 run_next(struct eu_thread *thread, const struct eu_op *op)

@@ -281,7 +281,7 @@ INLINE void
 store_elements(struct eu_thread *thread, const struct eu_op *op, UNUSED unsigned halves,
                const lanes *results)
 {
-   u_foreach_bit(lane, op_mask(thread, op)) {
+   foreach_lane(lane, op_mask(thread, op)) {
       const uint32_t value = results[lane / 8][lane % 8];
       const unsigned place = op->dst + op->table[lane];
       if (op->parameter == 4)

@@ -38,20 +38,20 @@ typedef byte_lanes __attribute__((may_alias, aligned(1))) stored_byte_lanes;
 
 #ifdef __AVX2__
 
-#define I(x) ((__m256i)(x))
+#define M256(x) ((__m256i)(x))
 
 /* Each lane of a condition is all ones or zero. */
 #define lanes_choose(condition, a, b) U(_mm256_blendv_ps(F(b), F(a), F(condition)))
 #define lanes_to_bits(condition)      ((uint32_t)_mm256_movemask_ps(F(condition)))
 
 /* Only the low three bits of an index count. */
-#define lanes_permute(x, indices) U(_mm256_permutevar8x32_epi32(I(x), I(indices)))
+#define lanes_permute(x, indices) U(_mm256_permutevar8x32_epi32(M256(x), M256(indices)))
 
 #define lanes_from_bytes(bytes) U(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(bytes))))
 #define lanes_from_words(words) U(_mm256_cvtepu16_epi32((__m128i)(words)))
 #define lanes_to_words(x)                                                \
-   ((word_lanes)_mm_packus_epi32(_mm256_castsi256_si128(I((x) & 0xffff)), \
-                                 _mm256_extracti128_si256(I((x) & 0xffff), 1)))
+   ((word_lanes)_mm_packus_epi32(_mm256_castsi256_si128(M256((x) & 0xffff)), \
+                                 _mm256_extracti128_si256(M256((x) & 0xffff), 1)))
 
 #define lanes_fma(a, b, c) _mm256_fmadd_ps(a, b, c)
 #define lanes_sqrt(x)      _mm256_sqrt_ps(x)

@@ -19,13 +19,13 @@ fetch(struct eu_thread *thread, const struct eu_source *source, unsigned lane)
    {                                                                                    \
       uint32_t results[OP_LANES];                                                       \
       const uint32_t mask = op_mask(thread, op);                                        \
-      u_foreach_bit(lane, mask) {                                                       \
+      foreach_lane(lane, mask) {                                                       \
          const uint32_t a = fetch(thread, &op->src[0], lane);                           \
          UNUSED const uint32_t b = fetch(thread, &op->src[1], lane);                    \
          UNUSED const uint32_t c = fetch(thread, &op->src[2], lane);                    \
          results[lane] = (expression);                                                  \
       }                                                                                 \
-      u_foreach_bit(lane, mask)                                                         \
+      foreach_lane(lane, mask)                                                         \
          dword_at(thread, op->dst)[lane] = results[lane];                               \
       return run_next(thread, op);                                                      \
    }

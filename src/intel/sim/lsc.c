@@ -100,10 +100,10 @@ decode_addresses(struct request *request, const struct eu_message *message, uint
    const enum lsc_addr_size size = lsc_msg_desc_addr_size(&dg2, message->desc);
    uint64_t all = 0;
    if (size == LSC_ADDR_SIZE_A64) {
-      u_foreach_bit(lane, message->mask)
+      foreach_lane(lane, message->mask)
          all |= request->addresses[lane] = ((const file_u64 *)message->src0)[lane] & ADDRESS_MASK;
    } else if (size == LSC_ADDR_SIZE_A32) {
-      u_foreach_bit(lane, message->mask)
+      foreach_lane(lane, message->mask)
          all |= request->addresses[lane] = base + ((const file_u32 *)message->src0)[lane];
    } else {
       refuse(request->thread, message);
@@ -113,7 +113,7 @@ decode_addresses(struct request *request, const struct eu_message *message, uint
    if (!(all & (request->element_B - 1)) ||
        (request->count == 1 && request->opcode < LSC_OP_ATOMIC_INC))
       return;
-   u_foreach_bit(lane, message->mask) {
+   foreach_lane(lane, message->mask) {
       if (request->addresses[lane] % request->element_B) {
          request->thread->group->core->fault.address = request->addresses[lane];
          eu_fault(request->thread, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not aligned to %u bytes",
@@ -165,7 +165,7 @@ locate(const struct request *request, unsigned size_B, bool write, uint8_t **poi
    const uint64_t total_B = (uint64_t)size_B * util_bitcount(request->mask);
    if (request->local) {
       group->counters.local_B += total_B;
-      u_foreach_bit(lane, request->mask)
+      foreach_lane(lane, request->mask)
          pointers[lane] = local_pointer(thread, request->addresses[lane], size_B);
       return;
    }
@@ -174,7 +174,7 @@ locate(const struct request *request, unsigned size_B, bool write, uint8_t **poi
    const bool stale = group->core->gpu->caches.stale;
    const uint16_t tag = group->launch->tag;
    struct region region = {0};
-   u_foreach_bit(lane, request->mask) {
+   foreach_lane(lane, request->mask) {
       const uint64_t address = request->addresses[lane];
       if (!region_holds(&region, address, size_B))
          region = *eu_find_region(thread, address, size_B, write);
@@ -194,7 +194,7 @@ move_elements(const struct request *request, uint8_t *registers, uint8_t *const 
    const unsigned count = request->count, component_B = request->component_B;
    const uint32_t mask = request->mask;
    for (size_t i = 0; i < count; i++, registers += component_B) {
-      u_foreach_bit(lane, mask) {
+      foreach_lane(lane, mask) {
          uint8_t *slot = registers + (size_t)lane * slot_B, *element = pointers[lane] + i * element_B;
          uint64_t value = 0;
          memcpy(&value, store ? slot : element, element_B);
@@ -231,12 +231,17 @@ read_slot(const struct request *request, const void *registers, unsigned index, 
 
 /* An atomic that changes nothing and gives what it gave before is a poll. */
 static void
-note_atomic(struct eu_thread *thread, uint64_t hash, bool changed)
+note_atomic(const struct request *request, const uint64_t *results, bool changed)
 {
+   struct eu_thread *thread = request->thread;
    if (changed) {
       memset(thread->polls, 0, sizeof(thread->polls));
       return;
    }
+
+   uint64_t hash = (uintptr_t)thread->op;
+   foreach_lane(lane, request->mask)
+      hash = (hash * 31 + request->addresses[lane]) * 0x10001 + results[lane];
    uint64_t *last =
       &thread->polls[(uintptr_t)thread->op / sizeof(struct eu_op) % ARRAY_SIZE(thread->polls)];
    if (*last == hash)
@@ -245,36 +250,54 @@ note_atomic(struct eu_thread *thread, uint64_t hash, bool changed)
 }
 
 static void
-run_atomic(const struct request *request, const struct eu_message *message)
+update_one_by_one(const struct request *request, const struct eu_message *message, uint32_t mask,
+                  uint64_t *results, bool *changed)
 {
    struct eu_thread *thread = request->thread;
    const unsigned size_B = request->element_B, sources = lsc_op_num_data_values(request->opcode);
-   if (request->count != 1 || size_B == 1)
-      refuse(thread, message);
-
-   /* Lanes take effect in no promised order. */
-   const unsigned flip = next_random(&thread->group->core->random) % message->exec_size;
-   uint64_t results[OP_LANES], hash = (uintptr_t)thread->op;
-   bool changed = false;
-   for (unsigned i = 0; i < message->exec_size; i++) {
-      const unsigned lane = i ^ flip;
-      if (!(request->mask >> lane & 1))
-         continue;
-
+   foreach_lane(lane, mask) {
       const uint64_t address = request->addresses[lane];
       const uint64_t a = sources > 0 ? read_slot(request, message->src1, 0, lane) : 0;
       const uint64_t b = sources > 1 ? read_slot(request, message->src1, 1, lane) : 0;
       void *memory = request->local ? local_pointer(thread, address, size_B)
                                     : eu_atomic(thread, address, size_B);
-      results[lane] = lsc_update(request->opcode, memory, size_B, a, b, !request->local, &changed);
-      hash += (address * 31 + a) * 0x10001 + results[lane];
+      results[lane] = lsc_update(request->opcode, memory, size_B, a, b, changed);
+   }
+}
+
+static void
+run_atomic(const struct request *request, const struct eu_message *message)
+{
+   struct eu_thread *thread = request->thread;
+   struct eu_group *group = thread->group;
+   if (request->count != 1 || request->element_B == 1)
+      refuse(thread, message);
+
+   /* Lanes take effect in no promised order: here, from a random one round to it. */
+   const uint32_t later = BITFIELD_MASK(random_below(&group->core->random, message->exec_size));
+   const uint32_t masks[] = {request->mask & ~later, request->mask & later};
+   uint64_t results[OP_LANES];
+   bool changed = false;
+
+   if (request->local && request->element_B == 4) {
+      const uint32_t *operands = message->src1;
+      const struct lsc_local_update update = {
+         group->local_memory, request->addresses, operands, operands + request->component_B / 4, results,
+      };
+      foreach_lane(lane, request->mask)
+         local_pointer(thread, request->addresses[lane], 4);
+      for (unsigned i = 0; i < ARRAY_SIZE(masks); i++)
+         lsc_update_local(request->opcode, &update, masks[i], &changed);
+   } else {
+      for (unsigned i = 0; i < ARRAY_SIZE(masks); i++)
+         update_one_by_one(request, message, masks[i], results, &changed);
    }
 
    if (request->local)
-      thread->group->counters.local_atomics += util_bitcount(request->mask);
-   note_atomic(thread, hash, changed || !message->dst_length);
+      group->counters.local_atomics += util_bitcount(request->mask);
+   note_atomic(request, results, changed || !message->dst_length);
 
-   u_foreach_bit(lane, message->dst_length ? request->mask : 0) {
+   foreach_lane(lane, message->dst_length ? request->mask : 0) {
       if (request->slot_B == 8)
          ((file_u64 *)message->dst)[lane] = results[lane];
       else
@@ -300,7 +323,7 @@ static void
 execute_clipped(struct request *request, const struct eu_message *message, uint64_t end)
 {
    const unsigned count = request->count;
-   u_foreach_bit(lane, message->mask) {
+   foreach_lane(lane, message->mask) {
       const uint64_t address = request->addresses[lane];
       request->mask = BITFIELD_BIT(lane);
       request->count = address < end ? MIN2((end - address) / request->element_B, count) : 0;
@@ -336,7 +359,7 @@ surface_message(struct eu_thread *thread, const struct eu_message *message)
    struct request request;
    decode(&request, thread, message, base);
    uint64_t end = 0;
-   u_foreach_bit(lane, request.mask)
+   foreach_lane(lane, request.mask)
       end = MAX2(end, request.addresses[lane] + (uint64_t)request.count * request.element_B);
 
    if (end <= base + size_B) {

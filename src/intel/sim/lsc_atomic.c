@@ -38,17 +38,19 @@ float_result(unsigned opcode, unsigned bits, uint64_t old, uint64_t a, uint64_t 
 }
 
 /* A NaN loses to any number, and -0 is below +0. */
-static uint64_t
+static ALWAYS_INLINE uint64_t
 float_extreme(bool lowest, unsigned bits, uint64_t old, uint64_t a)
 {
    const uint64_t sign = BITFIELD64_BIT(bits - 1);
    const uint64_t infinity = bits == 16 ? 0x7c00 : bits == 32 ? 0x7f800000 : UINT64_C(0x7ff) << 52;
-   if ((a & ~sign) > infinity)
+   if (unlikely((a & ~sign) > infinity))
       return old;
-   if ((old & ~sign) > infinity)
+   if (unlikely((old & ~sign) > infinity))
       return a;
-   const bool below = (a | old) & sign ? a > old : a < old;
-   return below == lowest ? a : old;
+
+   /* Without a branch, which the data would defeat. */
+   const bool below = (a < old) ^ (((a | old) & sign) != 0);
+   return old ^ ((old ^ a) & -(uint64_t)(below == lowest));
 }
 
 static ALWAYS_INLINE uint64_t
@@ -91,35 +93,62 @@ new_value(unsigned opcode, unsigned bits, uint64_t old, uint64_t a, uint64_t b)
    }
 }
 
-#define UPDATE(type)                                                                             \
-   static uint64_t update_##type(unsigned opcode, type *memory, type a, type b, bool shared,     \
-                                 bool *changed)                                                  \
-   {                                                                                             \
-      for (type old = __atomic_load_n(memory, __ATOMIC_SEQ_CST);;) {                             \
-         const type value = new_value(opcode, 8 * sizeof(type), old, a, b);                      \
-         if (value != old && shared &&                                                           \
-             !__atomic_compare_exchange_n(memory, &old, value, false, __ATOMIC_SEQ_CST,          \
-                                          __ATOMIC_SEQ_CST))                                     \
-            continue;                                                                            \
-         if (!shared)                                                                            \
-            *memory = value;                                                                     \
-         *changed |= value != old;                                                               \
-         return old;                                                                             \
-      }                                                                                          \
-   }
+static uint64_t
+load(const void *memory, unsigned size_B)
+{
+   return size_B == 2 ? __atomic_load_n((const uint16_t *)memory, __ATOMIC_SEQ_CST)
+          : size_B == 4 ? __atomic_load_n((const uint32_t *)memory, __ATOMIC_SEQ_CST)
+                        : __atomic_load_n((const uint64_t *)memory, __ATOMIC_SEQ_CST);
+}
 
-UPDATE(uint16_t)
-UPDATE(uint32_t)
-UPDATE(uint64_t)
+static bool
+replace(void *memory, unsigned size_B, uint64_t old, uint64_t value)
+{
+   return size_B == 2 ? __sync_bool_compare_and_swap((uint16_t *)memory, old, value)
+          : size_B == 4 ? __sync_bool_compare_and_swap((uint32_t *)memory, old, value)
+                        : __sync_bool_compare_and_swap((uint64_t *)memory, old, value);
+}
 
 uint64_t
-lsc_update(unsigned opcode, void *memory, unsigned size_B, uint64_t a, uint64_t b, bool shared,
-           bool *changed)
+lsc_update(unsigned opcode, void *memory, unsigned size_B, uint64_t a, uint64_t b, bool *changed)
 {
-   if (size_B == 4)
-      return update_uint32_t(opcode, memory, a, b, shared, changed);
-   return size_B == 8 ? update_uint64_t(opcode, memory, a, b, shared, changed)
-                      : update_uint16_t(opcode, memory, a, b, shared, changed);
+   const unsigned bits = 8 * size_B;
+   const uint64_t mask = BITFIELD64_MASK(bits);
+   uint64_t old, value;
+   do {
+      old = load(memory, size_B);
+      value = new_value(opcode, bits, old, a & mask, b & mask) & mask;
+   } while (value != old && !replace(memory, size_B, old, value));
+   *changed |= value != old;
+   return old;
+}
+
+static ALWAYS_INLINE bool
+update_lanes(unsigned opcode, struct lsc_local_update update, uint32_t mask)
+{
+   uint32_t differences = 0;
+   foreach_lane(lane, mask) {
+      file_u32 *dword = (file_u32 *)(update.memory + update.addresses[lane]);
+      const uint32_t old = *dword;
+      const uint32_t value = new_value(opcode, 32, old, update.a[lane], update.b[lane]);
+      *dword = value;
+      update.results[lane] = old;
+      differences |= value ^ old;
+   }
+   return differences;
+}
+
+void
+lsc_update_local(unsigned opcode, const struct lsc_local_update *update, uint32_t mask,
+                 bool *changed)
+{
+   /* A constant opcode takes the choice out of the loop. */
+   if (opcode == LSC_OP_ATOMIC_FMIN)
+      *changed |= update_lanes(LSC_OP_ATOMIC_FMIN, *update, mask);
+   else if (opcode == LSC_OP_ATOMIC_ADD)
+      *changed |= update_lanes(LSC_OP_ATOMIC_ADD, *update, mask);
+   else
+      *changed |= update_lanes(opcode, *update, mask);
 }
 
 uint64_t
@@ -127,5 +156,5 @@ lsc_atomic(UNUSED struct eu_thread *thread, unsigned opcode, void *memory, unsig
            uint64_t a, uint64_t b)
 {
    bool changed = false;
-   return lsc_update(opcode, memory, size_B, a, b, true, &changed);
+   return lsc_update(opcode, memory, size_B, a, b, &changed);
 }
