@@ -57,7 +57,8 @@ rig_dispatch(const char *name, unsigned groups, uint64_t in, uint64_t out,
              enum rig_post_sync post_sync)
 {
    struct intel_device_info devinfo;
-   assert_true(intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"), &devinfo));
+   assert_true(
+      intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"), &devinfo));
    const struct grl_kernel *kernel = find_kernel(&devinfo, name);
 
    const size_t index = rig.walker_count++;

@@ -36,12 +36,12 @@ extern struct rig rig;
 #define __gen_address_type                                    uint64_t
 #define __gen_user_data                                       void
 #define __gen_combine_address(data, location, address, delta) ((void)(data), (address) + (delta))
-#include "genxml/gen_macros.h"
 #include "genxml/genX_pack.h"
+#include "genxml/gen_macros.h"
 
 uint32_t *rig_emit(unsigned dwords);
 
-#define EMIT(command, ...)                                         \
+#define EMIT(command, ...)                                            \
    GFX125_##command##_pack(NULL, rig_emit(GFX125_##command##_length), \
                            &(struct GFX125_##command){GFX125_##command##_header, __VA_ARGS__})
 
@@ -49,7 +49,11 @@ uint32_t *rig_emit(unsigned dwords);
 void rig_reset(struct sim_options options);
 
 /* With a post-sync that writes 1 to SPARE. */
-enum rig_post_sync { NO_POST_SYNC, BARE_POST_SYNC, FLUSHING_POST_SYNC };
+enum rig_post_sync {
+   NO_POST_SYNC,
+   BARE_POST_SYNC,
+   FLUSHING_POST_SYNC
+};
 
 void rig_dispatch(const char *kernel, unsigned groups, uint64_t in, uint64_t out,
                   enum rig_post_sync post_sync);

@@ -6,10 +6,10 @@
 #include "util/compiler.h"
 #include "util/macros.h"
 
-#define __gen_get_batch_dwords(data, dwords) ((void)(data), rig_emit(dwords))
+#define __gen_get_batch_dwords(data, dwords)  ((void)(data), rig_emit(dwords))
 #define __gen_address_offset(address, offset) ((address) + (offset))
 #define __gen_get_batch_address(data, location) \
-   (BATCH_ADDRESS + 4 * ((const uint32_t *)(location) - rig.batch))
+   (BATCH_ADDRESS + 4 * ((const uint32_t *)(location)-rig.batch))
 #define __gen_get_write_fencing_status(data) (&(bool){false})
 
 #define MI_BUILDER_CAN_WRITE_BATCH true
@@ -40,7 +40,8 @@ the_alu_matches_the_host(UNUSED void **state)
 
       uint64_t expected[16];
       size_t count = 0;
-#define CHECK(value, host) (mi_store(b, mi_mem64(OUT + 8 * count), value), expected[count++] = (host))
+#define CHECK(value, host) \
+   (mi_store(b, mi_mem64(OUT + 8 * count), value), expected[count++] = (host))
       CHECK(mi_iadd(b, mx, my), x + y);
       CHECK(mi_isub(b, mx, my), x - y);
       CHECK(mi_iand(b, mx, mi_inot(b, my)), x & ~y);
@@ -88,7 +89,7 @@ static void
 an_atomic_returns_the_old_value(UNUSED void **state)
 {
    rig.out[0] = 40;
-   mi_store(b, mi_reg32(0x2600), mi_imm(2));
+   sim_registers(rig.gpu)->gpr[0] = 2;
    EMIT(MI_ATOMIC, .ATOMICOPCODE = MI_ATOMIC_OP_ADD, .ReturnDataControl = true,
         .MemoryAddress = OUT);
    rig_run();
@@ -136,7 +137,8 @@ bad_batches_fault(UNUSED void **state)
 
    rig.in[0] = 3;
    const struct mi_value count = mi_value_to_gpr(b, mi_mem32(IN));
-   mi_store(b, mi_mem64(OUT), mi_math_binop(b, MI_ALU_SHL, mi_imm(1), count, MI_ALU_STORE, MI_ALU_ACCU));
+   mi_store(b, mi_mem64(OUT),
+            mi_math_binop(b, MI_ALU_SHL, mi_imm(1), count, MI_ALU_STORE, MI_ALU_ACCU));
    rig_expect_fault(SIM_FAULT_INVALID, "cannot shift by 3");
 }
 

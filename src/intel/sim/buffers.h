@@ -40,8 +40,7 @@ region_tag(const struct region *region, uint64_t address)
 }
 
 /* The one region that holds all those bytes, or NULL. */
-const struct region *buffers_find(const struct buffers *buffers, uint64_t address,
-                                  uint64_t size_B);
+const struct region *buffers_find(const struct buffers *buffers, uint64_t address, uint64_t size_B);
 
 /* Sets the fault's address and says why the access, "read" or "write", is refused. */
 void buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const char *access,

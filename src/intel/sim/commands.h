@@ -45,6 +45,6 @@ command_field(const struct command *command, struct command_field field)
 }
 
 /* 0 where the generation lacks the field. */
-#define FIELD(command, type, name)                                                             \
-   command_field(command, (const struct command_field[GENERATION_COUNT]){FIELD_##type##_##name} \
-                             [(command)->generation])
+#define FIELD(command, type, name)                                        \
+   command_field(command, (const struct command_field[GENERATION_COUNT]){ \
+                             FIELD_##type##_##name}[(command)->generation])

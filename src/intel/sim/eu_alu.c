@@ -45,7 +45,7 @@ store(struct eu_thread *thread, const struct eu_op *op, unsigned halves, const l
    stored_lanes *dst = lanes_at(thread, op->dst);
    const uint32_t mask = op_mask(thread, op);
    FOR_HALVES(half)
-      dst[half] = lanes_choose(bits_to_lanes(mask, half), results[half], dst[half]);
+   dst[half] = lanes_choose(bits_to_lanes(mask, half), results[half], dst[half]);
 }
 
 /* Makes the handlers of an op from its function run_NAME(thread, op, halves). */
@@ -134,8 +134,8 @@ INLINE lanes
 float_to_signed(float_lanes x)
 {
    const lanes fits = U(x >= -0x1p31f) & U(x < 0x1p31f);
-   return U(__builtin_convertvector(F(U(x) & fits), signed_lanes)) |
-          (U(x >= 0x1p31f) & INT32_MAX) | (U(x < -0x1p31f) & 1u << 31);
+   return U(__builtin_convertvector(F(U(x) & fits), signed_lanes)) | (U(x >= 0x1p31f) & INT32_MAX) |
+          (U(x < -0x1p31f) & 1u << 31);
 }
 
 INLINE lanes
@@ -177,7 +177,7 @@ store_with_flag(struct eu_thread *thread, const struct eu_op *op, unsigned halve
 {
    uint32_t bits = 0;
    FOR_HALVES(half)
-      bits |= lanes_to_bits(results[half]) << 8 * half;
+   bits |= lanes_to_bits(results[half]) << 8 * half;
 
    file_u16 *flag = word_at(thread, op->flag);
    const uint32_t mask = op_mask(thread, op) << op->shift;
@@ -223,7 +223,7 @@ gather(const stored_lanes *span, lanes offsets)
    {                                                                                         \
       lanes results[2];                                                                      \
       FOR_HALVES(half)                                                                       \
-         results[half] = (expression);                                                       \
+      results[half] = (expression);                                                          \
       store(thread, op, halves, results);                                                    \
    }
 

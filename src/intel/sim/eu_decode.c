@@ -60,7 +60,8 @@ static void
 decode_destination(struct decoder *decoder)
 {
    struct eu_operand *dst = &decoder->instruction->dst;
-   *dst = (struct eu_operand){.type = GET(dst_type), .vstride = decode_stride(GET(dst_hstride)), .width = 1};
+   *dst = (struct eu_operand){
+      .type = GET(dst_type), .vstride = decode_stride(GET(dst_hstride)), .width = 1};
    set_register(decoder, dst, GET(dst_reg_file), GET(dst_da_reg_nr), GET(dst_da1_subreg_nr));
    if (GET(dst_address_mode) != BRW_ADDRESS_DIRECT)
       decoder->instruction->refusal = "an indirect destination";
@@ -75,12 +76,11 @@ struct source_fields {
    unsigned address, address_immediate;
 };
 
-#define SOURCE_FIELDS(src)                                                                        \
-   ((struct source_fields){GET(src##_reg_file), GET(src##_type), GET(src##_da_reg_nr),            \
-                           GET(src##_da1_subreg_nr), GET(src##_vstride), GET(src##_width),        \
-                           GET(src##_hstride), GET(src##_negate), GET(src##_abs),                 \
-                           GET(src##_address_mode), GET(src##_ia_subreg_nr),                      \
-                           GET(src##_ia1_addr_imm)})
+#define SOURCE_FIELDS(src)                                                                         \
+   ((struct source_fields){                                                                        \
+      GET(src##_reg_file), GET(src##_type), GET(src##_da_reg_nr), GET(src##_da1_subreg_nr),        \
+      GET(src##_vstride), GET(src##_width), GET(src##_hstride), GET(src##_negate), GET(src##_abs), \
+      GET(src##_address_mode), GET(src##_ia_subreg_nr), GET(src##_ia1_addr_imm)})
 
 static struct eu_operand
 decode_source(struct decoder *decoder, struct source_fields fields)
@@ -117,11 +117,12 @@ set_ternary_region(struct eu_operand *operand, unsigned vstride, unsigned hstrid
    operand->width = operand->vstride ? MAX2(operand->vstride / MAX2(operand->hstride, 1), 1) : 32;
 }
 
-#define TERNARY_SOURCE(src) \
-   ((struct eu_operand){.type = GET(3src_a1_##src##_type), .negate = GET(3src_##src##_negate), \
+#define TERNARY_SOURCE(src)                                 \
+   ((struct eu_operand){.type = GET(3src_a1_##src##_type),  \
+                        .negate = GET(3src_##src##_negate), \
                         .absolute = GET(3src_##src##_abs)})
 
-#define SET_TERNARY_REGISTER(operand, src)                                            \
+#define SET_TERNARY_REGISTER(operand, src)                                                 \
    set_register(decoder, operand, GET(3src_a1_##src##_reg_file), GET(3src_##src##_reg_nr), \
                 GET(3src_a1_##src##_subreg_nr))
 
@@ -142,8 +143,8 @@ decode_ternary(struct decoder *decoder)
    src[2] = TERNARY_SOURCE(src2);
 
    if (GET(3src_a1_src0_is_imm)) {
-      src[0] = (struct eu_operand){OPERAND_IMMEDIATE, src[0].type,
-                                   .immediate = GET(3src_a1_src0_imm)};
+      src[0] =
+         (struct eu_operand){OPERAND_IMMEDIATE, src[0].type, .immediate = GET(3src_a1_src0_imm)};
    } else {
       SET_TERNARY_REGISTER(&src[0], src0);
       set_ternary_region(&src[0], GET(3src_a1_src0_vstride), GET(3src_a1_src0_hstride));
@@ -153,8 +154,8 @@ decode_ternary(struct decoder *decoder)
    set_ternary_region(&src[1], GET(3src_a1_src1_vstride), GET(3src_a1_src1_hstride));
 
    if (GET(3src_a1_src2_is_imm)) {
-      src[2] = (struct eu_operand){OPERAND_IMMEDIATE, src[2].type,
-                                   .immediate = GET(3src_a1_src2_imm)};
+      src[2] =
+         (struct eu_operand){OPERAND_IMMEDIATE, src[2].type, .immediate = GET(3src_a1_src2_imm)};
    } else {
       SET_TERNARY_REGISTER(&src[2], src2);
       set_ternary_region(&src[2], 0, GET(3src_a1_src2_hstride));

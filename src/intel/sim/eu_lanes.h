@@ -28,12 +28,12 @@ typedef byte_lanes __attribute__((may_alias, aligned(1))) stored_byte_lanes;
 #define F(x) ((float_lanes)(x))
 #define U(x) ((lanes)(x))
 
-#define EACH_LANE(type, expression)   \
-   ({                                 \
-      type each;                      \
+#define EACH_LANE(type, expression)    \
+   ({                                  \
+      type each;                       \
       for (unsigned i = 0; i < 8; i++) \
-         each[i] = (expression);      \
-      each;                           \
+         each[i] = (expression);       \
+      each;                            \
    })
 
 #ifdef __AVX2__
@@ -49,9 +49,9 @@ typedef byte_lanes __attribute__((may_alias, aligned(1))) stored_byte_lanes;
 
 #define lanes_from_bytes(bytes) U(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(bytes))))
 #define lanes_from_words(words) U(_mm256_cvtepu16_epi32((__m128i)(words)))
-#define lanes_to_words(x)                                                \
-   ((word_lanes)_mm_packus_epi32(_mm256_castsi256_si128(M256((x) & 0xffff)), \
-                                 _mm256_extracti128_si256(M256((x) & 0xffff), 1)))
+#define lanes_to_words(x)                                                  \
+   ((word_lanes)_mm_packus_epi32(_mm256_castsi256_si128(M256((x)&0xffff)), \
+                                 _mm256_extracti128_si256(M256((x)&0xffff), 1)))
 
 #define lanes_fma(a, b, c) _mm256_fmadd_ps(a, b, c)
 #define lanes_sqrt(x)      _mm256_sqrt_ps(x)
@@ -77,12 +77,12 @@ round_to_half(float x)
 }
 
 #define lanes_choose(condition, a, b) ((U(condition) & U(a)) | (~U(condition) & U(b)))
-#define lanes_to_bits(condition)                   \
-   ({                                              \
-      uint32_t signs = 0;                          \
-      for (unsigned i = 0; i < 8; i++)             \
-         signs |= (U(condition)[i] >> 31) << i;     \
-      signs;                                       \
+#define lanes_to_bits(condition)                \
+   ({                                           \
+      uint32_t signs = 0;                       \
+      for (unsigned i = 0; i < 8; i++)          \
+         signs |= (U(condition)[i] >> 31) << i; \
+      signs;                                    \
    })
 #define lanes_permute(x, indices) EACH_LANE(lanes, (x)[(indices)[i] % 8])
 #define lanes_from_bytes(bytes)   __builtin_convertvector(*(const stored_byte_lanes *)(bytes), lanes)

@@ -100,7 +100,8 @@ read_register(struct translation *translation, const struct eu_operand *operand)
    const struct layout layout = lay_out(translation, operand);
    const unsigned dword = ROUND_DOWN_TO(layout.lowest, 4), byte = layout.lowest % 4;
    if (layout.step_B == 0)
-      return emit_extract(translation, (struct eu_source){FILE_ZERO, dword, 0}, operand->type, byte);
+      return emit_extract(translation, (struct eu_source){FILE_ZERO, dword, 0}, operand->type,
+                          byte);
    if (layout.step_B == 4)
       return emit_extract(translation, source_vector(dword), operand->type, byte);
 

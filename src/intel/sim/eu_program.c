@@ -261,8 +261,9 @@ eu_programs_get(struct eu_programs *programs, uint64_t address)
 
    simple_mtx_lock(&programs->lock);
    struct eu_program *program = _mesa_hash_table_u64_search(programs->by_address, address);
-   if (!program || (program->checked_batch != programs->batch &&
-                    (program->code_B > code_B || memcmp(program->code, code, program->code_B) != 0))) {
+   if (!program ||
+       (program->checked_batch != programs->batch &&
+        (program->code_B > code_B || memcmp(program->code, code, program->code_B) != 0))) {
       ralloc_free(program);
       program = create_program(programs, address, code, code_B);
       _mesa_hash_table_u64_insert(programs->by_address, address, program);
@@ -283,7 +284,8 @@ struct eu_programs *
 eu_programs_create(struct sim_gpu *gpu)
 {
    struct eu_programs *programs = rzalloc(gpu, struct eu_programs);
-   if (!programs || !intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"), &programs->devinfo))
+   if (!programs || !intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"),
+                                                     &programs->devinfo))
       return NULL;
 
    /* Every CPU with AVX2 and FMA converts halves too. */

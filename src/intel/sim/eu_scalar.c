@@ -14,20 +14,20 @@ fetch(struct eu_thread *thread, const struct eu_source *source, unsigned lane)
           source->constant;
 }
 
-#define SCALAR(name, expression)                                                        \
+#define SCALAR(name, expression)                                                           \
    static const struct eu_op *run_##name(struct eu_thread *thread, const struct eu_op *op) \
-   {                                                                                    \
-      uint32_t results[OP_LANES];                                                       \
-      const uint32_t mask = op_mask(thread, op);                                        \
-      foreach_lane(lane, mask) {                                                       \
-         const uint32_t a = fetch(thread, &op->src[0], lane);                           \
-         UNUSED const uint32_t b = fetch(thread, &op->src[1], lane);                    \
-         UNUSED const uint32_t c = fetch(thread, &op->src[2], lane);                    \
-         results[lane] = (expression);                                                  \
-      }                                                                                 \
-      foreach_lane(lane, mask)                                                         \
-         dword_at(thread, op->dst)[lane] = results[lane];                               \
-      return run_next(thread, op);                                                      \
+   {                                                                                       \
+      uint32_t results[OP_LANES];                                                          \
+      const uint32_t mask = op_mask(thread, op);                                           \
+      foreach_lane(lane, mask) {                                                           \
+         const uint32_t a = fetch(thread, &op->src[0], lane);                              \
+         UNUSED const uint32_t b = fetch(thread, &op->src[1], lane);                       \
+         UNUSED const uint32_t c = fetch(thread, &op->src[2], lane);                       \
+         results[lane] = (expression);                                                     \
+      }                                                                                    \
+      foreach_lane(lane, mask)                                                             \
+         dword_at(thread, op->dst)[lane] = results[lane];                                  \
+      return run_next(thread, op);                                                         \
    }
 
 static uint32_t

@@ -7,7 +7,7 @@
 #include "image/image_messages.h"
 #include "rt/rt_messages.h"
 
-#define BITS(value, high, low) ((value) >> (low) & BITFIELD_MASK((high) - (low) + 1))
+#define BITS(value, high, low) ((value) >> (low)&BITFIELD_MASK((high) - (low) + 1))
 
 static void
 gateway_message(struct eu_thread *thread, const struct eu_message *message)

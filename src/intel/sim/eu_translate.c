@@ -143,8 +143,9 @@ add_saturated(struct translation *translation)
    unsigned parameter = signed_result ? SAT_SIGNED_RESULT : 0;
    for (unsigned i = 0; i < 2; i++) {
       const struct eu_operand *operand = &instruction->src[i];
-      parameter |= (brw_type_is_sint(operand->type) && !operand->absolute ? SAT_SIGNED_SOURCE << i : 0) |
-                   (operand->negate ? SAT_NEGATE_SOURCE << i : 0);
+      parameter |=
+         (brw_type_is_sint(operand->type) && !operand->absolute ? SAT_SIGNED_SOURCE << i : 0) |
+         (operand->negate ? SAT_NEGATE_SOURCE << i : 0);
    }
 
    const struct eu_source a = read_magnitude(translation, 0), b = read_magnitude(translation, 1);
@@ -176,8 +177,8 @@ compare(struct translation *translation, enum domain domain, struct eu_source a,
       invert = or_equal;
    }
 
-   const struct eu_source result =
-      emit3(translation, kind, swap ? b : a, swap ? a : b, source_constant(invert ? UINT32_MAX : 0));
+   const struct eu_source result = emit3(translation, kind, swap ? b : a, swap ? a : b,
+                                         source_constant(invert ? UINT32_MAX : 0));
    last_op(translation)->flag = flag;
    return result;
 }
@@ -209,8 +210,11 @@ static void
 set_accumulator(struct translation *translation, struct eu_source value)
 {
    const struct eu_operand accumulator = {
-      OPERAND_REGISTER, BRW_TYPE_UD, FILE_ACCUMULATOR + translation->instruction->first_lane % 8 * 4,
-      .vstride = 1,     .width = 1,
+      OPERAND_REGISTER,
+      BRW_TYPE_UD,
+      FILE_ACCUMULATOR + translation->instruction->first_lane % 8 * 4,
+      .vstride = 1,
+      .width = 1,
    };
    if (translation->instruction->writes_accumulator)
       emit_write(translation, &accumulator, value);

@@ -195,7 +195,8 @@ move_elements(const struct request *request, uint8_t *registers, uint8_t *const 
    const uint32_t mask = request->mask;
    for (size_t i = 0; i < count; i++, registers += component_B) {
       foreach_lane(lane, mask) {
-         uint8_t *slot = registers + (size_t)lane * slot_B, *element = pointers[lane] + i * element_B;
+         uint8_t *slot = registers + (size_t)lane * slot_B,
+                 *element = pointers[lane] + i * element_B;
          uint64_t value = 0;
          memcpy(&value, store ? slot : element, element_B);
          memcpy(store ? element : slot, &value, store ? element_B : slot_B);
@@ -282,7 +283,11 @@ run_atomic(const struct request *request, const struct eu_message *message)
    if (request->local && request->element_B == 4) {
       const uint32_t *operands = message->src1;
       const struct lsc_local_update update = {
-         group->local_memory, request->addresses, operands, operands + request->component_B / 4, results,
+         group->local_memory,
+         request->addresses,
+         operands,
+         operands + request->component_B / 4,
+         results,
       };
       foreach_lane(lane, request->mask)
          local_pointer(thread, request->addresses[lane], 4);
@@ -344,7 +349,8 @@ surface_message(struct eu_thread *thread, const struct eu_message *message)
    const uint64_t pitch_B = FIELD(state, RENDER_SURFACE_STATE, SurfacePitch) + 1;
    const uint64_t entries = (FIELD(state, RENDER_SURFACE_STATE, Depth) << 21 |
                              FIELD(state, RENDER_SURFACE_STATE, Height) << 7 |
-                             FIELD(state, RENDER_SURFACE_STATE, Width) % 128) + 1;
+                             FIELD(state, RENDER_SURFACE_STATE, Width) % 128) +
+                            1;
    uint64_t base = FIELD(state, RENDER_SURFACE_STATE, SurfaceBaseAddress) & ADDRESS_MASK;
    uint64_t size_B = type == SURFACE_NULL ? 0 : entries * pitch_B;
 

@@ -10,7 +10,7 @@
 static double
 to_double(uint64_t value, unsigned bits)
 {
-   return bits == 16 ? _mesa_half_to_float(value)
+   return bits == 16   ? _mesa_half_to_float(value)
           : bits == 32 ? uif(value)
                        : (union di){.ui = value}.d;
 }
@@ -18,7 +18,7 @@ to_double(uint64_t value, unsigned bits)
 static uint64_t
 from_double(double value, unsigned bits)
 {
-   return bits == 16 ? _mesa_float_to_half((float)value)
+   return bits == 16   ? _mesa_float_to_half((float)value)
           : bits == 32 ? fui((float)value)
                        : (union di){.d = value}.ui;
 }
@@ -96,7 +96,7 @@ new_value(unsigned opcode, unsigned bits, uint64_t old, uint64_t a, uint64_t b)
 static uint64_t
 load(const void *memory, unsigned size_B)
 {
-   return size_B == 2 ? __atomic_load_n((const uint16_t *)memory, __ATOMIC_SEQ_CST)
+   return size_B == 2   ? __atomic_load_n((const uint16_t *)memory, __ATOMIC_SEQ_CST)
           : size_B == 4 ? __atomic_load_n((const uint32_t *)memory, __ATOMIC_SEQ_CST)
                         : __atomic_load_n((const uint64_t *)memory, __ATOMIC_SEQ_CST);
 }
@@ -104,7 +104,7 @@ load(const void *memory, unsigned size_B)
 static bool
 replace(void *memory, unsigned size_B, uint64_t old, uint64_t value)
 {
-   return size_B == 2 ? __sync_bool_compare_and_swap((uint16_t *)memory, old, value)
+   return size_B == 2   ? __sync_bool_compare_and_swap((uint16_t *)memory, old, value)
           : size_B == 4 ? __sync_bool_compare_and_swap((uint32_t *)memory, old, value)
                         : __sync_bool_compare_and_swap((uint64_t *)memory, old, value);
 }

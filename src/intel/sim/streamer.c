@@ -116,7 +116,11 @@ struct command_type {
    bool never_skipped;
 };
 
-#define COMMAND(type) #type, {HEADER_##type}
+#define COMMAND(type) \
+#type,             \
+   {                  \
+      HEADER_##type   \
+   }
 
 static const struct command_type command_types[] = {
    {COMMAND(MI_NOOP), no_effect},

@@ -7,8 +7,8 @@
 #include "streamer.h"
 #include "util/hash_table.h"
 
-#define __gen_address_type uint64_t
-#define __gen_user_data    void
+#define __gen_address_type                                    uint64_t
+#define __gen_user_data                                       void
 #define __gen_combine_address(data, location, address, delta) ((address) + (delta))
 #include "genxml/gen125_pack.h"
 

@@ -36,8 +36,8 @@ pipeline_select(struct streamer *streamer, const struct command *command)
 void
 state_base_address(struct streamer *streamer, const struct command *command)
 {
-#define SET_BASE(member, name)                                                \
-   if (FIELD(command, STATE_BASE_ADDRESS, name##BaseAddressModifyEnable))     \
+#define SET_BASE(member, name)                                            \
+   if (FIELD(command, STATE_BASE_ADDRESS, name##BaseAddressModifyEnable)) \
    streamer->state.member = FIELD(command, STATE_BASE_ADDRESS, name##BaseAddress) & ADDRESS_MASK
 
    SET_BASE(general_base, GeneralState);

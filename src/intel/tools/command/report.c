@@ -60,6 +60,7 @@ add_counters(json_object *object, const struct sim_counters *counters, bool on_m
 
    add_count(object, "groups", counters->groups);
    add_count(object, "eu_instructions", counters->eu_instructions);
+   add_count(object, "eu_lanes", counters->eu_lanes);
    add_count(object, "read_bytes", counters->read_B);
    add_count(object, "written_bytes", counters->written_B);
    add_count(object, "atomics", counters->atomics);
