@@ -69,12 +69,12 @@ struct eu_thread {
    /* Its turn ends after so many more messages and loop iterations. */
    int budget;
 
+   /* By join, the lanes that wait there. */
+   unsigned parked_capacity;
+   uint32_t *parked;
+
    /* With its place's counts, these give what it has executed. */
    int64_t jumped_instructions, jumped_lanes;
-
-   /* By join, the lanes that wait there. */
-   uint32_t *parked;
-   unsigned parked_capacity;
 
    uint64_t barrier_phase; /* which it waits for */
 

@@ -81,33 +81,34 @@ struct eu_op {
    };
 };
 
+/* clang-format off */
+
 /* Each maps its sources a, b and c to a result, lane by lane. See eu_alu.c. */
 #define EU_LANEWISE_OPS(X)                                                                        \
-   X(mov)                                                                                         \
-   X(and) X(or) X(xor) X(shl) X(shr) X(asr) X(add) X(sub) X(add3) X(add_sub) X(mul) X(mad) X(abs) \
-      X(min) X(max) X(umin) X(umax) X(mul_high) X(umul_high) X(extract) X(uextract) X(fadd)       \
-         X(fsub) X(fmul) X(fmad) X(fmin) X(fmax) X(fsat) X(rcp) X(sqrt) X(floor) X(ceil) X(round) \
-            X(trunc) X(i2f) X(u2f) X(f2i) X(f2u) X(h2f) X(f2h)
+   X(mov) X(and) X(or) X(xor) X(shl) X(shr) X(asr) X(add) X(sub) X(add3) X(add_sub) X(mul) X(mad) \
+   X(abs) X(min) X(max) X(umin) X(umax) X(mul_high) X(umul_high) X(extract) X(uextract)           \
+   X(fadd) X(fsub) X(fmul) X(fmad) X(fmin) X(fmax) X(fsat) X(rcp) X(sqrt) X(floor) X(ceil)        \
+   X(round) X(trunc) X(i2f) X(u2f) X(f2i) X(f2u) X(h2f) X(f2h)
 
 /* Each sets the flag, and a result of all ones, where "a OP b" differs from c. */
 #define EU_COMPARISON_OPS(X) X(eq) X(gt) X(ugt) X(feq) X(fgt) X(fge)
 
-#define EU_MOVEMENT_OPS(X) \
+#define EU_MOVEMENT_OPS(X)                                                                       \
    X(select) X(constants) X(gather) X(widen) X(indirect) X(spread) X(deposit) X(narrow) X(scatter)
 
 /* Rare enough to take a lane at a time. See eu_scalar.c. */
-#define EU_SCALAR_OPS(X)                                                                         \
-   X(cbit)                                                                                       \
-   X(lzd) X(fbl) X(fbh) X(ufbh) X(bfrev) X(bfe) X(ubfe) X(bfi1) X(bfi2) X(rol) X(ror) X(add_sat) \
-      X(log) X(exp) X(rsq) X(sin) X(cos)
+#define EU_SCALAR_OPS(X)                                                                        \
+   X(cbit) X(lzd) X(fbl) X(fbh) X(ufbh) X(bfrev) X(bfe) X(ubfe) X(bfi1) X(bfi2) X(rol) X(ror)   \
+   X(add_sat) X(log) X(exp) X(rsq) X(sin) X(cos)
 
 enum eu_op_kind {
 #define X(name) OP_##name,
-   EU_LANEWISE_OPS(X)
-   EU_COMPARISON_OPS(X) EU_MOVEMENT_OPS(X) EU_SCALAR_OPS(X)
+   EU_LANEWISE_OPS(X) EU_COMPARISON_OPS(X) EU_MOVEMENT_OPS(X) EU_SCALAR_OPS(X)
 #undef X
-      OP_KIND_COUNT,
+   OP_KIND_COUNT,
 };
+
+/* clang-format on */
 
 /* The parameter of add_sat. The second bit of each pair is for the second source. */
 enum {

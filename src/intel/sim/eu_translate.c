@@ -255,11 +255,13 @@ average(struct translation *translation, enum eu_op_kind shift)
 static struct eu_source
 compute_integer(struct translation *translation, enum domain domain)
 {
-   /* By whether the first source is signed. */
+   /* By whether the first source is signed. Mesa's lowering of isub_sat relies on
+    * shr bringing in the sign of such a source.
+    */
    static const enum eu_op_kind kinds[NUM_BRW_OPCODES][2] = {
       [BRW_OPCODE_AND] = {OP_and, OP_and},       [BRW_OPCODE_OR] = {OP_or, OP_or},
       [BRW_OPCODE_XOR] = {OP_xor, OP_xor},       [BRW_OPCODE_SHL] = {OP_shl, OP_shl},
-      [BRW_OPCODE_SHR] = {OP_shr, OP_shr},       [BRW_OPCODE_ASR] = {OP_shr, OP_asr},
+      [BRW_OPCODE_SHR] = {OP_shr, OP_asr},       [BRW_OPCODE_ASR] = {OP_shr, OP_asr},
       [BRW_OPCODE_MUL] = {OP_mul, OP_mul},       [BRW_OPCODE_MAD] = {OP_mad, OP_mad},
       [BRW_OPCODE_CBIT] = {OP_cbit, OP_cbit},    [BRW_OPCODE_LZD] = {OP_lzd, OP_lzd},
       [BRW_OPCODE_FBL] = {OP_fbl, OP_fbl},       [BRW_OPCODE_FBH] = {OP_ufbh, OP_fbh},
@@ -494,6 +496,9 @@ translate_pass(struct translation *translation, unsigned first, unsigned predica
       refuse(translation, "this channel offset");
 
    if (instruction->opcode == BRW_OPCODE_SEND || instruction->opcode == BRW_OPCODE_SENDC) {
+      /* The gateway's messages are the thread's, whatever their size. */
+      if (first && instruction->send.sfid == BRW_SFID_MESSAGE_GATEWAY && instruction->no_mask)
+         return;
       if (first)
          refuse(translation, "a SIMD32 message");
       struct eu_op *op = append(translation, eu_op_send);

@@ -273,7 +273,8 @@ work(struct worker *worker)
 
    if (faulted && !scheduler->faulted) {
       scheduler->gpu->fault = worker->core.fault;
-      scheduler->faulted = scheduler->paused = true;
+      scheduler->faulted = true;
+      scheduler->paused = true;
    }
 }
 
