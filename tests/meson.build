@@ -14,5 +14,6 @@ subdir('bench')
 subdir('vulkan')
 subdir('decode')
 subdir('fixed_function')
+subdir('render')
 
 alias_target('sanitized_programs', sanitized_programs)

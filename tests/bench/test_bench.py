@@ -47,6 +47,13 @@ def test_without_vulkan_our_side_is_printed_alone(grl, hills, tmp_path):
     assert (name, work, vulkan, ratio) == ("hills.obj", "fast", "-", "-")
 
 
+def test_rays_have_a_table_of_their_own(grl, hills):
+    lines = grl("bench", hills, *QUICK, "--no-vulkan", "--work", "rays").stdout.splitlines()
+    for line, rays in zip(lines[-2:], ["primary", "incoherent"]):
+        name, kind, *speeds, vulkan, _, _ = line.split()
+        assert (name, kind, len(speeds), vulkan) == ("hills.obj", rays, 5, "-")
+
+
 def test_recording_is_timed_without_a_row(grl):
     report = json.loads(grl("bench", "--inputs", "recording", *QUICK, "--json").stdout)
     assert report["rows"] == [] and report["recording_ms"] > 0
@@ -71,6 +78,11 @@ def test_the_vulkan_side_runs_on_anv(root, build_dir, hills):
     for row in report["rows"]:
         assert row["ratio"] == pytest.approx(row["ms"] / row["vulkan_ms"])
         assert row["vulkan_reserved_bytes"] == row["reserved_bytes"]
+
+    assert [row["rays"] for row in report["ray_rows"]] == ["primary", "incoherent"]
+    for row in report["ray_rows"]:
+        assert row["speedup"] == pytest.approx(row["cwbvh"] / row["vulkan"])
+        assert row["differences"] == 0
 
 
 def test_counts_through_anv_are_those_of_the_runner(root, grl, hills):

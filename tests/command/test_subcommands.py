@@ -6,6 +6,7 @@ import resource
 import struct
 
 import pytest
+from PIL import Image
 from meshes import ROOT, SERIALIZED_HEADER, by_index, obj, sheet, stored_triangles
 
 SMALL = sheet(4)
@@ -48,6 +49,10 @@ def test_seed_sets_the_schedule(grl, write, monkeypatch):
 def test_demo(grl, tmp_path):
     report = json.loads(grl("demo", "--json", cwd=tmp_path).stdout)
     assert report["valid"] and report["triangles"] == 69666
+
+    with Image.open(tmp_path / report["picture"]) as picture:
+        pixels = list(picture.getdata())
+    assert 0.3 < pixels.count(pixels[0]) / len(pixels) < 0.7
 
 
 @pytest.mark.parametrize("side", [4, 25])

@@ -29,6 +29,14 @@ read_file(const char *path, size_t *size_B)
    return content;
 }
 
+char *
+skip_byte_order_mark(char *text)
+{
+   static const char mark[] = "\xef\xbb\xbf";
+
+   return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}
+
 bool
 has_extension(const char *path, const char *extension)
 {

@@ -10,6 +10,9 @@
 /* A NUL follows the content. The caller frees it. */
 char *read_file(const char *path, size_t *size_B);
 
+/* Which some editors put before UTF-8 text. */
+char *skip_byte_order_mark(char *text);
+
 /* Whatever its case. The extension includes the dot. */
 bool has_extension(const char *path, const char *extension);
 

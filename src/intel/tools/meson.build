@@ -32,8 +32,10 @@ idep_tools = declare_dependency(
 subdir('bench')
 
 command_files = files(
+  'bench/ray_sets.c',
   'command/arguments.c',
   'command/bench.c',
+  'command/bench_rays.c',
   'command/build.c',
   'command/decode.c',
   'command/demo.c',
@@ -41,10 +43,20 @@ command_files = files(
   'command/info.c',
   'command/main.c',
   'command/mesh_build.c',
+  'command/picture.c',
+  'command/render.c',
   'command/report.c',
+  'command/scene.c',
+  'command/trace.c',
   'command/update.c',
+  'mesh/structure_mesh.c',
+  'picture/camera.c',
+  'picture/image.c',
+  'picture/shading.c',
+  'trace/ray_file.c',
 ) + decode_files
-command_dependencies = [idep_bench, idep_genxml_reader, idep_runner, idep_tools, dependency('json-c')]
+command_dependencies = [idep_bench, idep_genxml_reader, idep_render, idep_runner, idep_tools,
+                        dependency('json-c'), dependency('libpng')]
 
 prog_grl = executable(
   'grl', command_files,

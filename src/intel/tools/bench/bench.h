@@ -51,7 +51,7 @@ struct bench_row bench_measure(const struct bench *bench, const struct workload 
 /* CPU time in grl_cmd_build(), for a SAH build. */
 double bench_recording_ms(const struct bench *bench, const struct workload *workload);
 
-void bench_print_heading(const struct bench *bench);
+void bench_print_heading(const struct bench *bench, bool has_builds);
 void bench_print_row(const struct bench *bench, const struct bench_row *row);
 json_object *bench_heading_json(const struct bench *bench);
 json_object *bench_row_json(const struct bench *bench, const struct bench_row *row);

@@ -4,6 +4,7 @@ bench_files = files(
   'peer/buffer.c',
   'peer/commands.c',
   'peer/device.c',
+  'peer/ray_pipeline.c',
   'builder.c',
   'measure.c',
   'own_builder.c',
@@ -11,6 +12,15 @@ bench_files = files(
   'report.c',
   'workload.c',
 )
+foreach stage : ['rgen', 'rmiss', 'rchit']
+  bench_files += custom_target(
+    input : 'peer/trace.' + stage,
+    output : '@PLAINNAME@.h',
+    command : [find_program('glslangValidator'), '--quiet', '--target-env', 'vulkan1.2',
+               '--vn', stage + '_spirv', '-o', '@OUTPUT@', '@INPUT@'],
+    depend_files : 'peer/ray_tiles.h',
+  )
+endforeach
 bench_dependencies = [idep_tools, idep_runner, dependency('json-c'), dependency('dl')]
 
 idep_bench = declare_dependency(

@@ -6,13 +6,16 @@
 #include "bench.h"
 
 void
-bench_print_heading(const struct bench *bench)
+bench_print_heading(const struct bench *bench, bool has_builds)
 {
    printf("GRL:    %s\n", runner_device_name(bench->runner));
    if (bench->peer)
       printf("Vulkan: %s, %s\n", bench->peer->name, bench->peer->driver);
    else
       printf("Vulkan: not compared: %s\n", bench->why_no_peer);
+   if (!has_builds)
+      return;
+
    printf("Median of %u, in ms. Bytes are of the built structure, for each primitive.\n\n",
           bench->runs);
    printf("%-14s %10s %-6s %9s %9s %6s %8s %6s %7s %6s %10s\n", "input", "primitives", "work",

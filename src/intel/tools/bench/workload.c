@@ -55,7 +55,7 @@ moved_vertices(const struct mesh *mesh)
    return vertices;
 }
 
-static float
+float
 random_fraction(uint64_t state[2])
 {
    return ldexpf((float)(rand_xorshift128plus(state) >> 40), -24);

@@ -25,6 +25,9 @@ struct workload {
 /* In all its structures. */
 uint32_t workload_primitives(const struct workload *workload);
 
+/* From 0 to under 1, by xorshift128+. */
+float random_fraction(uint64_t state[2]);
+
 /* Of its vertices along one axis, leaving out NaNs. */
 void mesh_span(const struct mesh *mesh, unsigned axis, float *lower, float *upper);
 

@@ -21,13 +21,24 @@ static const struct {
    [OPTION_OUTPUT] = {"output", "FILE", "the file to write"},
    [OPTION_BUILDER] = {"builder", "sah|fast", "better trees (default), or faster builds"},
    [OPTION_ALLOW_UPDATE] = {"allow-update", NULL, "keep what 'grl update' needs"},
-   [OPTION_FORMAT] = {"format", "xe|cwbvh", "the tree to traverse (default xe)"},
+   [OPTION_FORMAT] = {"format", "xe|cwbvh|woop",
+                      "the tree (default xe); woop is a CWBVH that may leak"},
+   [OPTION_ANY_HIT] = {"any-hit", NULL, "stop at the first hit found, not the closest"},
    [OPTION_MODE] = {"mode", "ao|path|heat", "what to draw (default ao)"},
-   [OPTION_SIZE] = {"size", "WxH", "of the picture, in pixels"},
-   [OPTION_SAMPLES] = {"samples", "N", "for each pixel"},
+   [OPTION_SIZE] = {"size", "WxH", "of the picture, in pixels (default 512x512)"},
+   [OPTION_SAMPLES] = {"samples", "N", "for each pixel (default 4)"},
+   [OPTION_EYE] = {"eye", "X,Y,Z", "where the camera is"},
+   [OPTION_TARGET] = {"target", "X,Y,Z", "what it looks at (default the mesh's centre)"},
+   [OPTION_FOV] = {"fov", "DEGREES", "its vertical field of view (default 35)"},
+   [OPTION_SKY] = {"sky", "RADIANCE", "a white sky (default blue, or none with lamps)"},
+   [OPTION_SUN] = {"sun", "IRRADIANCE", "a white sun (default warm, or none with lamps)"},
+   [OPTION_AO_DISTANCE] = {"ao-distance", "LENGTH",
+                           "of occluders (default 1/4 of the mesh's size)"},
+   [OPTION_BOUNCES] = {"bounces", "N", "at most, of a path (default 64)"},
+   [OPTION_MEMORY] = {"memory", "MIB", "for the paths in flight (default 256)"},
    [OPTION_ERROR_STATE] = {"error-state", "FILE", "dump the batch as an i915 error state"},
    [OPTION_INPUTS] = {"inputs", "NAME,...", "which of the inputs above to time"},
-   [OPTION_WORK] = {"work", "NAME,...", "any of sah, fast and update (default all)"},
+   [OPTION_WORK] = {"work", "NAME,...", "any of sah, fast, update and rays (default all)"},
    [OPTION_RUNS] = {"runs", "N", "how many to take the median of (default 15)"},
    [OPTION_VALIDATE] = {"validate", "last|all|none", "which runs' trees (default last)"},
    [OPTION_NO_VULKAN] = {"no-vulkan", NULL, "time our builders alone"},
@@ -168,4 +179,23 @@ option_number(const struct arguments *arguments, enum option_id id, uint64_t min
                  options[id].name, min, max, given);
    }
    return number;
+}
+
+bool
+option_reals(const struct arguments *arguments, enum option_id id, double min, double max,
+             double *values, unsigned count)
+{
+   const char *given = arguments->options[id], *rest = given;
+
+   for (unsigned i = 0; given && i < count; i++) {
+      char *end;
+      values[i] = strtod(rest, &end);
+      if (end == rest || *end != (i + 1 < count ? ',' : '\0') ||
+          !(values[i] >= min && values[i] <= max)) {
+         fail_usage(arguments, "--%s takes %s, from %g to %g, not '%s'", options[id].name,
+                    options[id].value, min, max, given);
+      }
+      rest = end + 1;
+   }
+   return given;
 }

@@ -6,6 +6,7 @@
 #include "util/bitscan.h"
 
 #include "bench/bench.h"
+#include "bench_rays.h"
 #include "device.h"
 #include "fail.h"
 
@@ -31,10 +32,14 @@ static const char *const input_names[INPUT_COUNT] = {
    "bunny", "subdivided", "grid", "slices", "tlas", "recording",
 };
 
+/* In a set of works, after those of the builders. */
+#define RAYS_BIT BITFIELD_BIT(WORK_COUNT)
+
 struct session {
    struct bench bench;
    uint32_t works;
    json_object *report, *rows; /* NULL for a table */
+   json_object *ray_rows;
    unsigned invalid_rows;
 };
 
@@ -64,7 +69,7 @@ option_set(const struct arguments *arguments, enum option_id id, const char *con
 static void
 run_workload(struct session *session, const struct workload *workload)
 {
-   u_foreach_bit(work, session->works) {
+   u_foreach_bit(work, session->works & ~RAYS_BIT) {
       const struct bench_row row = bench_measure(&session->bench, workload, work);
       session->invalid_rows += *row.trees.error != '\0';
       if (session->report)
@@ -72,6 +77,8 @@ run_workload(struct session *session, const struct workload *workload)
       else
          bench_print_row(&session->bench, &row);
    }
+   if (session->works & RAYS_BIT && !workload->slice_count && !workload->instance_count)
+      bench_rays(&session->bench, workload, session->ray_rows);
 }
 
 static void
@@ -138,12 +145,16 @@ open_devices(struct bench *bench, const struct arguments *arguments)
 static void
 run(const struct arguments *arguments)
 {
+   const char *works[WORK_COUNT + 1] = {[WORK_COUNT] = "rays"};
+   memcpy(works, work_names, sizeof(work_names));
+
    struct session session = {
       .bench.runs = option_number(arguments, OPTION_RUNS, 1, MAX_RUNS, DEFAULT_RUNS),
       .bench.validation = option_choice(arguments, OPTION_VALIDATE),
       .bench.profile = arguments->options[OPTION_PROFILE],
-      .works =
-         option_set(arguments, OPTION_WORK, work_names, WORK_COUNT, BITFIELD_MASK(WORK_COUNT)),
+      .works = option_set(arguments, OPTION_WORK, works, ARRAY_SIZE(works),
+                          BITFIELD_MASK(ARRAY_SIZE(works))),
+      .ray_rows = json_object_new_array(),
    };
    const uint32_t inputs = option_set(arguments, OPTION_INPUTS, input_names, INPUT_COUNT,
                                       arguments->operand_count ? 0 : BITFIELD_MASK(INPUT_COUNT));
@@ -158,8 +169,9 @@ run(const struct arguments *arguments)
       session.report = bench_heading_json(&session.bench);
       session.rows = json_object_new_array();
       json_object_object_add(session.report, "rows", session.rows);
+      json_object_object_add(session.report, "ray_rows", json_object_get(session.ray_rows));
    } else {
-      bench_print_heading(&session.bench);
+      bench_print_heading(&session.bench, session.works != RAYS_BIT);
    }
 
    for (unsigned i = 0; i < arguments->operand_count; i++) {
@@ -172,6 +184,9 @@ run(const struct arguments *arguments)
 
    if (session.report)
       print_json(session.report);
+   else if (json_object_array_length(session.ray_rows))
+      bench_print_rays(session.ray_rows);
+   json_object_put(session.ray_rows);
    if (session.bench.peer)
       peer_close(session.bench.peer);
    runner_close(session.bench.runner);

@@ -15,9 +15,18 @@ enum option_id {
    OPTION_BUILDER,
    OPTION_ALLOW_UPDATE,
    OPTION_FORMAT,
+   OPTION_ANY_HIT,
    OPTION_MODE,
    OPTION_SIZE,
    OPTION_SAMPLES,
+   OPTION_EYE,
+   OPTION_TARGET,
+   OPTION_FOV,
+   OPTION_SKY,
+   OPTION_SUN,
+   OPTION_AO_DISTANCE,
+   OPTION_BOUNCES,
+   OPTION_MEMORY,
    OPTION_ERROR_STATE,
    OPTION_INPUTS,
    OPTION_WORK,
@@ -56,7 +65,7 @@ struct command {
 };
 
 extern const struct command bench_command, build_command, decode_command, demo_command,
-   info_command, update_command;
+   info_command, render_command, trace_command, update_command;
 
 /* argv[0] is the subcommand. Exits on --help and on wrong usage. */
 struct arguments parse_arguments(const struct command *command, int argc, char **argv);
@@ -69,6 +78,10 @@ unsigned option_choice(const struct arguments *arguments, enum option_id id);
 
 uint64_t option_number(const struct arguments *arguments, enum option_id id, uint64_t min,
                        uint64_t max, uint64_t if_absent);
+
+/* For count numbers between commas. False, with values unchanged, if the option is absent. */
+bool option_reals(const struct arguments *arguments, enum option_id id, double min, double max,
+                  double *values, unsigned count);
 
 /* Prints the object on standard output, and frees it. */
 void print_json(json_object *object);

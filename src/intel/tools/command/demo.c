@@ -3,7 +3,11 @@
 #include <unistd.h>
 
 #include "fail.h"
+#include "files.h"
+#include "picture.h"
 #include "report.h"
+
+#define DEFAULT_OUTPUT "grl-demo.png"
 
 static void
 run_demo(const struct arguments *arguments)
@@ -11,12 +15,26 @@ run_demo(const struct arguments *arguments)
    if (access(BUNNY_PATH, R_OK) != 0)
       fail("%s: is missing: install the package glmark2-data", BUNNY_PATH);
 
+   const char *output = arguments->options[OPTION_OUTPUT];
+   if (!output)
+      output = DEFAULT_OUTPUT;
+   check_writable(output);
+
    struct device device = device_open(arguments, BUNNY_PATH);
    struct mesh mesh = mesh_load(BUNNY_PATH);
    struct mesh_build *build = build_mesh(&device, &mesh, build_flags(arguments));
+   json_object *report = report_build(build);
 
-   print_report(arguments, BUNNY_PATH, report_build(build));
+   struct scene scene = scene_from_build(build);
+   struct picture picture = default_picture;
+   picture.mode = RENDER_MODE_PATH;
+   picture.width = picture.height = 256;
+   json_object_put(draw_picture(&scene, &picture, output));
 
+   json_object_object_add(report, "picture", json_object_new_string(output));
+   print_report(arguments, BUNNY_PATH, report);
+
+   scene_finish(&scene);
    mesh_build_destroy(build);
    mesh_finish(&mesh);
    device_close(&device);
@@ -25,7 +43,8 @@ run_demo(const struct arguments *arguments)
 const struct command demo_command = {
    .name = "demo",
    .operands = "",
-   .summary = "Build and validate the Stanford bunny",
-   .options = TAKES(BUILDER) | DEVICE_OPTIONS | TAKES(JSON),
+   .summary = "Build, validate and draw the Stanford bunny",
+   .details = "The picture goes to " DEFAULT_OUTPUT " unless -o names a file.\n",
+   .options = TAKES(OUTPUT) | TAKES(BUILDER) | DEVICE_OPTIONS | TAKES(JSON),
    .run = run_demo,
 };

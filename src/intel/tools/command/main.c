@@ -10,8 +10,8 @@
 #include "fail.h"
 
 static const struct command *const commands[] = {
-   &demo_command,  &build_command, &update_command, &info_command, &decode_command,
-   &bench_command, NULL,
+   &demo_command,   &build_command,  &update_command, &info_command, &trace_command,
+   &render_command, &decode_command, &bench_command,  NULL,
 };
 
 void

@@ -123,6 +123,7 @@ print_text(const char *path, json_object *report)
       {"walkers", "walkers"},
       {"stalls", "stalls"},
       {"eu_instructions", "EU instructions"},
+      {"picture", "picture"},
    };
 
    printf("%s: valid%s\n", path,

@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #include "fail.h"
+#include "files.h"
 #include "mesh_reader.h"
 #include "util/hash_table.h"
 #include "util/os_file.h"
@@ -37,11 +38,7 @@ struct obj {
 static struct statements
 open_statements(const char *path, char *text)
 {
-   static const char byte_order_mark[] = "\xef\xbb\xbf";
-
-   if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-      text += strlen(byte_order_mark);
-   return (struct statements){.path = path, .rest = text, .next_line = 1};
+   return (struct statements){.path = path, .rest = skip_byte_order_mark(text), .next_line = 1};
 }
 
 /* Without its comment, and joined to the next if it ends in a backslash. */

@@ -81,10 +81,11 @@ grlc_metakernel_files = grlc_common_files + files(
 
 # Any folder may use these two commands and rules as the loops below do.
 grlc_io_args = ['@INPUT@', '-o', '@OUTDIR@', '--depfile', '@DEPFILE@']
-grl_kernel_command = [
+grl_kernel_compiler = [
   prog_python, files('compile_kernels.py'), grlc_io_args, '--intel-clc', prog_intel_clc,
-  '--lanes', grl_lanes, '--cache', grl_clc_cache,
+  '--cache', grl_clc_cache,
 ]
+grl_kernel_command = [grl_kernel_compiler, '--lanes', grl_lanes]
 foreach platform : grl_platforms
   grl_kernel_command += ['--platform', platform]
 endforeach

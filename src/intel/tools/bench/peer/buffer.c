@@ -65,11 +65,24 @@ destroy_last_buffer(struct peer *peer)
 struct peer_buffer
 peer_host_buffer(struct peer *peer, uint64_t size_B)
 {
-   struct peer_buffer buffer = create_buffer(
-      peer, size_B, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+   /* The CPU reads uncached memory very slowly. */
+   struct peer_buffer buffer =
+      create_buffer(peer, size_B,
+                    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT |
+                       VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
    peer_check(peer->MapMemory(peer->device, buffer.memory, 0, VK_WHOLE_SIZE, 0, &buffer.map),
               "mapping a buffer");
    return buffer;
+}
+
+static void
+copy(struct peer *peer, const struct peer_buffer *from, const struct peer_buffer *to,
+     uint64_t size_B)
+{
+   peer->CmdCopyBuffer(peer_begin(peer, false), from->buffer, to->buffer, 1,
+                       &(VkBufferCopy){.size = size_B});
+   peer_end(peer);
+   peer_submit(peer);
 }
 
 struct peer_buffer
@@ -82,12 +95,18 @@ peer_device_buffer(struct peer *peer, uint64_t size_B, const void *data)
 
    const struct peer_buffer staging = peer_host_buffer(peer, size_B);
    memcpy(staging.map, data, size_B);
-   peer->CmdCopyBuffer(peer_begin(peer, false), staging.buffer, buffer.buffer, 1,
-                       &(VkBufferCopy){.size = size_B});
-   peer_end(peer);
-   peer_submit(peer);
+   copy(peer, &staging, &buffer, size_B);
    destroy_last_buffer(peer);
    return buffer;
+}
+
+void
+peer_read(struct peer *peer, const struct peer_buffer *buffer, void *data, uint64_t size_B)
+{
+   const struct peer_buffer staging = peer_host_buffer(peer, size_B);
+   copy(peer, buffer, &staging, size_B);
+   memcpy(data, staging.map, size_B);
+   destroy_last_buffer(peer);
 }
 
 void

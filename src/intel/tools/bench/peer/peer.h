@@ -36,6 +36,7 @@
    X(CmdPipelineBarrier)                          \
    X(CmdPushConstants)                            \
    X(CmdResetQueryPool)                           \
+   X(CmdTraceRaysKHR)                             \
    X(CmdWriteAccelerationStructuresPropertiesKHR) \
    X(CmdWriteTimestamp)                           \
    X(CreateAccelerationStructureKHR)              \
@@ -44,6 +45,7 @@
    X(CreateComputePipelines)                      \
    X(CreatePipelineLayout)                        \
    X(CreateQueryPool)                             \
+   X(CreateRayTracingPipelinesKHR)                \
    X(CreateShaderModule)                          \
    X(DestroyAccelerationStructureKHR)             \
    X(DestroyBuffer)                               \
@@ -61,6 +63,7 @@
    X(GetBufferMemoryRequirements)                 \
    X(GetDeviceQueue)                              \
    X(GetQueryPoolResults)                         \
+   X(GetRayTracingShaderGroupHandlesKHR)          \
    X(MapMemory)                                   \
    X(QueueSubmit)                                 \
    X(QueueWaitIdle)                               \
@@ -120,6 +123,9 @@ struct peer_buffer {
 /* In the device's own memory. With data, it uses the command buffer. */
 struct peer_buffer peer_device_buffer(struct peer *peer, uint64_t size_B, const void *data);
 struct peer_buffer peer_host_buffer(struct peer *peer, uint64_t size_B);
+
+/* From a device buffer. It uses the command buffer. */
+void peer_read(struct peer *peer, const struct peer_buffer *buffer, void *data, uint64_t size_B);
 
 /* Destroys all buffers and structures. */
 void peer_release(struct peer *peer);

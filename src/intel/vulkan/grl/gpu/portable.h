@@ -105,6 +105,17 @@ device_load(global uint *address)
    return *(volatile global uint *)address;
 }
 
+/* Converting to float is slow here. A dot product drops the byte into a mantissa. */
+#define BYTE_BIAS 65536
+
+INLINE float
+biased_byte(uint word, uint index)
+{
+   uint bits;
+   __asm__("dp4a.u32.u32 %0, %1, %2, 0x47800000;" : "=r"(bits) : "r"(word), "r"(128u << 8 * index));
+   return as_float(bits);
+}
+
 /* A float in the form that atomic_min() takes. */
 typedef int ordered;
 #define as_ordered as_int
@@ -214,6 +225,15 @@ INLINE uint
 device_load(global uint *address)
 {
    return atomic_or(address, 0);
+}
+
+#define BYTE_BIAS  0
+
+/* One of a word's bytes, plus BYTE_BIAS. */
+INLINE float
+biased_byte(uint word, uint index)
+{
+   return (uchar)(word >> 8 * index);
 }
 
 /* A float in the form that atomic_min() takes. */

@@ -28,7 +28,7 @@ def run(parser: argparse.ArgumentParser,
     kernels.add_argument("--intel-clc", metavar="PROGRAM", type=Path, default="intel_clc")
     kernels.add_argument("--platform", choices=PLATFORMS, action="append",
                          help="may be repeated (default: dg2)")
-    kernels.add_argument("--lanes", type=int, choices=(16, 32), default=16,
+    kernels.add_argument("--lanes", type=int, choices=(8, 16, 32), default=16,
                          help="the sub-group size (default: 16)")
     kernels.add_argument("--cache", metavar="DIR", type=Path,
                          help="where intel_clc keeps its compiled libclc")

@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "bench_rays.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "bench/peer/ray_pipeline.h"
+#include "bench/ray_sets.h"
+#include "fail.h"
+#include "scene.h"
+
+#define SIDE_ON_GPU   4096
+#define SIDE_ON_MODEL 64
+
+/* Of t, for two hits on different triangles to count as a tie. */
+#define TIE_TOLERANCE 1e-4f
+
+static const struct variant {
+   const char *key, *heading;
+   enum render_format format;
+   bool without_fetch, without_postponing;
+} variants[] = {
+   {"cwbvh", "CWBVH", RENDER_FORMAT_CWBVH},
+   {"without_fetch", "no fetch", RENDER_FORMAT_CWBVH, .without_fetch = true},
+   {"without_postponing", "no postp.", RENDER_FORMAT_CWBVH, .without_postponing = true},
+   {"woop", "Woop", RENDER_FORMAT_CWBVH_WOOP},
+   {"xe", "Xe", RENDER_FORMAT_XE},
+};
+
+struct ray_bench {
+   const struct bench *bench;
+   const struct workload *workload;
+   struct device device;
+   struct scene scenes[RENDER_FORMAT_COUNT];
+   uint32_t side, count;
+
+   /* On the device, and for the batch that is being timed. */
+   struct runner_buffer rays, hits;
+   struct runner_batch *batch;
+};
+
+static void
+add_figure(json_object *row, const char *key, double figure)
+{
+   json_object_object_add(row, key, json_object_new_double(figure));
+}
+
+static double
+figure_of(json_object *row, const char *key)
+{
+   return json_object_get_double(json_object_object_get(row, key));
+}
+
+static double
+mrays_per_second(const struct ray_bench *b, double (*run)(void *context), void *context)
+{
+   return b->count / bench_median_ms(b->bench->runs, run, context) / 1000;
+}
+
+static double
+run_own(void *context)
+{
+   const struct ray_bench *b = context;
+   struct runner_result result;
+
+   device_check(&b->device, runner_submit(b->batch, &result));
+   return result.ms;
+}
+
+static double
+measure_variant(struct ray_bench *b, const struct variant *variant)
+{
+   struct render_tracer tracer = b->scenes[variant->format].tracer;
+   if (variant->without_fetch)
+      tracer.fetch_after_steps = UINT32_MAX;
+   if (variant->without_postponing)
+      tracer.postpone_below_percent = 0;
+
+   b->batch = device_batch(&b->device);
+   render_cmd_trace(runner_batch_commands(b->batch), &tracer, RENDER_CLOSEST_HIT, b->rays.address,
+                    b->hits.address, b->count);
+   const double speed = mrays_per_second(b, run_own, b);
+   runner_batch_destroy(b->batch);
+   return speed;
+}
+
+static uint32_t
+count_differences(const struct ray_bench *b, const struct render_hit *theirs)
+{
+   struct render_hit *ours = device_read(&b->device, b->hits.address, b->hits.size_B);
+   uint32_t differences = 0;
+
+   for (uint32_t i = 0; i < b->count; i++) {
+      const bool tie = ours[i].triangle != RENDER_MISS && theirs[i].triangle != RENDER_MISS &&
+                       fabsf(ours[i].t - theirs[i].t) <= TIE_TOLERANCE * ours[i].t;
+      differences += ours[i].triangle != theirs[i].triangle && !tie;
+   }
+   free(ours);
+   return differences;
+}
+
+static double
+run_peer(void *peer)
+{
+   return peer_submit(peer);
+}
+
+/* And compares its hits with those that our last run left. */
+static void
+measure_peer(const struct ray_bench *b, const struct render_ray *rays, json_object *row)
+{
+   struct peer *peer = b->bench->peer;
+   struct peer_builder builder = peer_builder(peer, false);
+   const struct workload one_instance = {.mesh = b->workload->mesh, .instance_count = 1};
+   const uint64_t structure = *builder_prepare(&builder.base, &one_instance, WORK_SAH)->structures;
+   builder.base.run(&builder.base);
+
+   struct ray_pipeline pipeline = ray_pipeline_create(peer);
+   const struct peer_buffer hits = peer_device_buffer(peer, b->hits.size_B, NULL);
+   const struct ray_pipeline_arguments arguments = {
+      .structure = structure,
+      .rays = peer_device_buffer(peer, b->rays.size_B, rays).address,
+      .hits = hits.address,
+   };
+   ray_pipeline_record(peer, &pipeline, &arguments, b->side);
+   add_figure(row, "vulkan", mrays_per_second(b, run_peer, peer));
+   add_figure(row, "speedup", figure_of(row, "cwbvh") / figure_of(row, "vulkan"));
+
+   struct render_hit *theirs = ALLOCATE(struct render_hit, b->count);
+   peer_read(peer, &hits, theirs, b->hits.size_B);
+   json_object_object_add(row, "differences", json_object_new_uint64(count_differences(b, theirs)));
+   free(theirs);
+
+   ray_pipeline_destroy(peer, &pipeline);
+   builder_release(&builder.base);
+}
+
+static json_object *
+measure_set(struct ray_bench *b, enum ray_set set)
+{
+   struct render_ray *rays = make_rays(b->workload->mesh, set, b->side);
+   json_object *row = json_object_new_object();
+
+   json_object_object_add(row, "input", json_object_new_string(b->workload->name));
+   json_object_object_add(row, "rays", json_object_new_string(ray_set_names[set]));
+   json_object_object_add(row, "count", json_object_new_uint64(b->count));
+   device_check(&b->device, runner_write(b->device.runner, b->rays.address, rays, b->rays.size_B));
+
+   for (unsigned i = 0; i < ARRAY_SIZE(variants); i++) {
+      add_figure(row, variants[i].key, measure_variant(b, &variants[i]));
+      if (i == 0 && b->bench->peer && b->bench->peer->has_ray_pipelines)
+         measure_peer(b, rays, row);
+   }
+   free(rays);
+   return row;
+}
+
+void
+bench_rays(const struct bench *bench, const struct workload *workload, json_object *rows)
+{
+   struct ray_bench b = {bench, workload, .device = {bench->runner, workload->name}};
+
+   b.side = runner_is_model(bench->runner) ? SIDE_ON_MODEL : SIDE_ON_GPU;
+   b.count = b.side * b.side;
+   b.rays = device_buffer(&b.device, "rays", b.count * sizeof(struct render_ray), NULL);
+   b.hits = device_buffer(&b.device, "hits", b.count * sizeof(struct render_hit), NULL);
+   for (unsigned format = 0; format < RENDER_FORMAT_COUNT; format++) {
+      b.scenes[format] = scene_build(&b.device, workload->mesh, format,
+                                     VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR);
+   }
+
+   for (unsigned set = 0; set < RAY_SET_COUNT; set++)
+      json_object_array_add(rows, measure_set(&b, set));
+
+   for (unsigned format = 0; format < RENDER_FORMAT_COUNT; format++)
+      scene_finish(&b.scenes[format]);
+   runner_buffer_destroy(bench->runner, &b.rays);
+   runner_buffer_destroy(bench->runner, &b.hits);
+}
+
+static void
+print_row(json_object *row)
+{
+   const int decimals = figure_of(row, "cwbvh") < 100 ? 3 : 0;
+
+   printf("%-14s %-10s", json_object_get_string(json_object_object_get(row, "input")),
+          json_object_get_string(json_object_object_get(row, "rays")));
+   for (unsigned i = 0; i < ARRAY_SIZE(variants); i++)
+      printf(" %9.*f", decimals, figure_of(row, variants[i].key));
+
+   if (figure_of(row, "vulkan") > 0) {
+      printf(" %9.*f %8.2f %7.0f\n", decimals, figure_of(row, "vulkan"), figure_of(row, "speedup"),
+             figure_of(row, "differences"));
+   } else {
+      printf(" %9s %8s %7s\n", "-", "-", "-");
+   }
+}
+
+void
+bench_print_rays(json_object *rows)
+{
+   printf("\nMillions of rays a second, to the closest hit. The last two columns set CWBVH\n"
+          "against Vulkan: its speed, and the rays whose hits differ but for ties.\n\n"
+          "%-14s %-10s",
+          "input", "rays");
+   for (unsigned i = 0; i < ARRAY_SIZE(variants); i++)
+      printf(" %9s", variants[i].heading);
+   printf(" %9s %8s %7s\n", "Vulkan", "speed-up", "differ");
+
+   for (size_t i = 0; i < json_object_array_length(rows); i++)
+      print_row(json_object_array_get_idx(rows, i));
+}

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <ctype.h>
+#include <float.h>
+#include <stdio.h>
+
+#include "fail.h"
+#include "files.h"
+#include "picture.h"
+
+#define MAX_SIDE    8192
+#define MAX_SAMPLES 65536
+#define MAX_BOUNCES 1024
+
+static void
+read_size(const struct arguments *arguments, struct picture *picture)
+{
+   const char *given = arguments->options[OPTION_SIZE];
+   if (!given)
+      return;
+
+   char *end;
+   const unsigned long long width = strtoull(given, &end, 10);
+   const bool has_height = isdigit((unsigned char)*given) && tolower((unsigned char)*end) == 'x' &&
+                           isdigit((unsigned char)end[1]);
+   const unsigned long long height = has_height ? strtoull(end + 1, &end, 10) : 0;
+
+   if (*end || MIN2(width, height) < 1 || MAX2(width, height) > MAX_SIDE)
+      fail_usage(arguments, "--size takes WxH, each from 1 to %u, not '%s'", MAX_SIDE, given);
+   picture->width = width;
+   picture->height = height;
+}
+
+/* False if the option is absent. */
+static bool
+read_point(const struct arguments *arguments, enum option_id id, struct vector *point)
+{
+   double xyz[3];
+   if (!option_reals(arguments, id, -FLT_MAX, FLT_MAX, xyz, 3))
+      return false;
+
+   *point = (struct vector){xyz[0], xyz[1], xyz[2]};
+   return true;
+}
+
+static struct picture
+read_picture(const struct arguments *arguments)
+{
+   struct picture picture = default_picture;
+
+   picture.mode = option_choice(arguments, OPTION_MODE);
+   read_size(arguments, &picture);
+   picture.samples = option_number(arguments, OPTION_SAMPLES, 1, MAX_SAMPLES, picture.samples);
+   picture.max_bounces =
+      option_number(arguments, OPTION_BOUNCES, 0, MAX_BOUNCES, picture.max_bounces);
+
+   picture.view.has_eye = read_point(arguments, OPTION_EYE, &picture.view.eye);
+   picture.view.has_target = read_point(arguments, OPTION_TARGET, &picture.view.target);
+   option_reals(arguments, OPTION_FOV, 0.01, 179, &picture.view.fov_degrees, 1);
+
+   option_reals(arguments, OPTION_SKY, 0, 1e4, &picture.sky, 1);
+   option_reals(arguments, OPTION_SUN, 0, 1e4, &picture.sun, 1);
+   option_reals(arguments, OPTION_AO_DISTANCE, 0, FLT_MAX, &picture.ao_distance, 1);
+
+   double memory_MiB;
+   if (option_reals(arguments, OPTION_MEMORY, 0.001, 1 << 20, &memory_MiB, 1))
+      picture.path_memory_B = memory_MiB * (1 << 20);
+   return picture;
+}
+
+static void
+print_summary(json_object *report, const struct picture *picture, const char *path)
+{
+   printf("%s: %ux%u", path, picture->width, picture->height);
+   if (picture->mode == RENDER_MODE_HEAT) {
+      json_object *mean = json_object_array_get_idx(json_object_object_get(report, "mean"), 0);
+      printf(", %.1f blocks a pixel, on a scale from 0 to %d", json_object_get_double(mean),
+             json_object_get_int(json_object_object_get(report, "scale")));
+   } else {
+      printf(", %u sample%s a pixel", picture->samples, picture->samples == 1 ? "" : "s");
+   }
+   printf(", %.1f ms\n", json_object_get_double(json_object_object_get(report, "ms")));
+   json_object_put(report);
+}
+
+static void
+run_render(const struct arguments *arguments)
+{
+   const char *path = arguments->operands[0], *output = arguments->options[OPTION_OUTPUT];
+   const struct picture picture = read_picture(arguments);
+
+   if (option_choice(arguments, OPTION_FORMAT) == RENDER_FORMAT_CWBVH_WOOP)
+      fail_usage(arguments, "--format woop would let light leak: use xe or cwbvh");
+   check_writable(output);
+
+   struct device device = device_open(arguments, path);
+   struct mesh mesh;
+   struct scene scene = scene_load(arguments, &device, path, &mesh);
+   json_object *report = draw_picture(&scene, &picture, output);
+
+   if (arguments->options[OPTION_JSON])
+      print_json(report);
+   else
+      print_summary(report, &picture, output);
+
+   scene_finish(&scene);
+   mesh_finish(&mesh);
+   device_close(&device);
+}
+
+const struct command render_command = {
+   .name = "render",
+   .operands = "MESH|FILE.as -o OUT.png",
+   .summary = "Draw a mesh or a structure",
+   .details = "ao shows ambient occlusion, path traces light through the mesh's materials, and\n"
+              "heat shows the 64-byte blocks that each pixel's ray fetches. Y is up. Without\n"
+              "--eye, the camera shows the whole mesh.\n",
+   .min_operands = 1,
+   .max_operands = 1,
+   .options = TAKES(OUTPUT) | TAKES(MODE) | TAKES(SIZE) | TAKES(SAMPLES) | TAKES(EYE) |
+              TAKES(TARGET) | TAKES(FOV) | TAKES(SKY) | TAKES(SUN) | TAKES(AO_DISTANCE) |
+              TAKES(BOUNCES) | TAKES(MEMORY) | TAKES(FORMAT) | TAKES(BUILDER) | DEVICE_OPTIONS |
+              TAKES(JSON),
+   .required_options = TAKES(OUTPUT),
+   .run = run_render,
+};

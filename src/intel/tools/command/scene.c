@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "scene.h"
+
+#include "fail.h"
+#include "files.h"
+#include "mesh/structure_mesh.h"
+
+uint64_t
+scene_vertices(struct scene *scene)
+{
+   const struct mesh *mesh = scene->mesh;
+   if (scene->vertices.address)
+      return scene->vertices.address;
+   if (mesh->triangle_count > RENDER_MAX_TRIANGLES)
+      fail("%s: has more than %u triangles", scene->device->subject, RENDER_MAX_TRIANGLES);
+
+   const size_t count = 3 * (size_t)MAX2(mesh->triangle_count, 1);
+   struct render_vertex *vertices = ALLOCATE(struct render_vertex, count), *vertex = vertices;
+
+   for (uint32_t part = 0; part < mesh->part_count; part++) {
+      uint32_t(*triangles)[3] = &mesh->triangles[mesh->parts[part].first_triangle];
+      for (uint32_t i = 0; i < 3 * mesh->parts[part].triangle_count; i++, vertex++) {
+         memcpy(vertex->position, mesh->vertices[triangles[i / 3][i % 3]],
+                sizeof(vertex->position));
+         vertex->material = part;
+      }
+   }
+
+   scene->vertices = device_buffer(scene->device, "corners", count * sizeof(*vertices), vertices);
+   free(vertices);
+   return scene->vertices.address;
+}
+
+static uint64_t
+create_tracer_scratch(struct scene *scene, uint32_t depth)
+{
+   const struct device *device = scene->device;
+
+   scene->tracer_scratch =
+      device_buffer(device, "tracer's scratch", render_get_tracer_scratch_size(depth), NULL);
+   device_check(device, runner_fill(device->runner, scene->tracer_scratch.address, 0,
+                                    sizeof(struct render_progress)));
+   return scene->tracer_scratch.address;
+}
+
+static struct scene
+xe_scene(const struct device *device, const struct mesh *mesh, struct runner_buffer structure,
+         uint32_t depth)
+{
+   struct scene scene = {.device = device, .mesh = mesh, .tree = structure};
+
+   uint32_t *firsts = ALLOCATE(uint32_t, mesh->part_count);
+   for (uint32_t i = 0; i < mesh->part_count; i++)
+      firsts[i] = mesh->parts[i].first_triangle;
+   scene.first_triangles =
+      device_buffer(device, "first triangles", mesh->part_count * sizeof(*firsts), firsts);
+   free(firsts);
+
+   scene.tracer = render_xe_tracer(structure.address, scene.first_triangles.address, depth,
+                                   create_tracer_scratch(&scene, depth));
+   return scene;
+}
+
+struct scene
+scene_from_build(struct mesh_build *build)
+{
+   const struct runner_buffer structure = build->structure;
+
+   build->structure = (struct runner_buffer){0};
+   return xe_scene(build->device, build->mesh, structure, build->validation.depth);
+}
+
+static struct scene
+cwbvh_scene(const struct mesh *mesh, const struct mesh_build *build, enum render_format format)
+{
+   const struct device *device = build->device;
+   struct scene scene = {.device = device, .mesh = mesh};
+   struct render_cwbvh cwbvh = {.triangle_count = mesh->triangle_count, .format = format};
+   const struct render_cwbvh_sizes sizes = render_get_cwbvh_sizes(&cwbvh);
+   const uint64_t vertices = scene_vertices(&scene);
+
+   scene.tree = device_buffer(device, "CWBVH", sizes.structure_B, NULL);
+   cwbvh.address = scene.tree.address;
+
+   struct runner_buffer scratch = device_buffer(device, "CWBVH's scratch", sizes.scratch_B, NULL);
+   struct runner_batch *batch = device_batch(device);
+   render_cmd_encode_cwbvh(runner_batch_commands(batch), &cwbvh, grl_get_binary_tree(&build->build),
+                           vertices, scratch.address);
+   device_run(device, batch);
+   runner_buffer_destroy(device->runner, &scratch);
+
+   struct cwbvh_counts *counts = device_read(device, cwbvh.address, sizeof(*counts));
+   scene.tracer =
+      render_cwbvh_tracer(&cwbvh, counts->depth, create_tracer_scratch(&scene, counts->depth));
+   free(counts);
+   return scene;
+}
+
+struct scene
+scene_build(const struct device *device, const struct mesh *mesh, enum render_format format,
+            VkBuildAccelerationStructureFlagsKHR flags)
+{
+   /* As one geometry of unpaired triangles, a leaf's primitive is a triangle's number. */
+   struct mesh input = *mesh;
+   struct mesh_part whole = {.triangle_count = mesh->triangle_count};
+   if (format != RENDER_FORMAT_XE) {
+      input.parts = &whole;
+      input.part_count = 1;
+      flags |= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_KHR;
+   }
+
+   struct mesh_build *build = build_mesh(device, format == RENDER_FORMAT_XE ? mesh : &input, flags);
+   const struct scene scene =
+      format == RENDER_FORMAT_XE ? scene_from_build(build) : cwbvh_scene(mesh, build, format);
+   mesh_build_destroy(build);
+   return scene;
+}
+
+struct scene
+scene_load(const struct arguments *arguments, const struct device *device, const char *path,
+           struct mesh *mesh)
+{
+   const enum render_format format = option_choice(arguments, OPTION_FORMAT);
+   if (!has_extension(path, ".as")) {
+      *mesh = mesh_load(path);
+      return scene_build(device, mesh, format, build_flags(arguments));
+   }
+
+   struct as_file file = as_file_load(path);
+   struct scene scene;
+
+   *mesh = structure_mesh(&file, path, RENDER_MAX_TRIANGLES);
+   if (format == RENDER_FORMAT_XE) {
+      const struct runner_buffer structure =
+         device_buffer(device, "structure", file.validation.header.size_B, file.structure);
+      scene = xe_scene(device, mesh, structure, file.validation.depth);
+   } else {
+      scene = scene_build(device, mesh, format, build_flags(arguments));
+   }
+   as_file_finish(&file);
+   return scene;
+}
+
+void
+scene_finish(struct scene *scene)
+{
+   struct runner *runner = scene->device->runner;
+
+   runner_buffer_destroy(runner, &scene->vertices);
+   runner_buffer_destroy(runner, &scene->tree);
+   runner_buffer_destroy(runner, &scene->first_triangles);
+   runner_buffer_destroy(runner, &scene->tracer_scratch);
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <stdio.h>
+
+#include "fail.h"
+#include "report.h"
+#include "scene.h"
+#include "sim.h"
+#include "trace/ray_file.h"
+
+/* The caller frees them. */
+static struct render_hit *
+trace_rays(const struct scene *scene, const struct ray_file *file, enum render_goal goal,
+           struct runner_result *result)
+{
+   const struct device *device = scene->device;
+   const uint64_t count = MAX2(file->count, 1);
+   struct runner_buffer rays =
+      device_buffer(device, "rays", count * sizeof(*file->rays), file->rays);
+   struct runner_buffer hits =
+      device_buffer(device, "hits", count * sizeof(struct render_hit), NULL);
+   struct runner_batch *batch = device_batch(device);
+
+   render_cmd_trace(runner_batch_commands(batch), &scene->tracer, goal, rays.address, hits.address,
+                    file->count);
+   *result = device_run(device, batch);
+   struct render_hit *found = device_read(device, hits.address, hits.size_B);
+
+   runner_buffer_destroy(device->runner, &rays);
+   runner_buffer_destroy(device->runner, &hits);
+   return found;
+}
+
+/* The last part that starts at or before it: earlier ones that do are empty. */
+static uint32_t
+geometry_of(const struct mesh *mesh, uint32_t triangle)
+{
+   uint32_t first = 0, last = mesh->part_count - 1;
+
+   while (first < last) {
+      const uint32_t middle = (first + last + 1) / 2;
+      if (mesh->parts[middle].first_triangle <= triangle)
+         first = middle;
+      else
+         last = middle - 1;
+   }
+   return first;
+}
+
+/* Nine digits give the float back. Adding 0 turns -0 into 0. */
+static void
+print_hit(const struct mesh *mesh, const struct render_hit *hit, bool json)
+{
+   if (hit->triangle == RENDER_MISS) {
+      fputs(json ? "null" : "miss\n", stdout);
+      return;
+   }
+
+   const uint32_t geometry = geometry_of(mesh, hit->triangle);
+   printf(json ? "{\"geometry\": %u, \"primitive\": %u, \"t\": %.9g, \"u\": %.9g, \"v\": %.9g}"
+               : "%u %u %.9g %.9g %.9g\n",
+          geometry, hit->triangle - mesh->parts[geometry].first_triangle, hit->t + 0.0,
+          hit->u + 0.0, hit->v + 0.0);
+}
+
+/* Streamed, since millions of json-c objects would take gigabytes. */
+static void
+print_hits(const struct mesh *mesh, const struct render_hit *hits, uint32_t count,
+           const struct runner_result *result, bool json)
+{
+   if (json) {
+      printf("{\"ms\": %.3f, \"read_bytes\": %" PRIu64 ", \"hits\": [", result->ms,
+             result->counters->read_B);
+   }
+   for (uint32_t i = 0; i < count; i++) {
+      if (json)
+         fputs(i ? ",\n" : "\n", stdout);
+      print_hit(mesh, &hits[i], json);
+   }
+   if (json)
+      puts("]}");
+}
+
+static void
+run_trace(const struct arguments *arguments)
+{
+   const char *path = arguments->operands[0];
+   struct device device = device_open(arguments, path);
+   const struct ray_file rays = ray_file_load(arguments->operands[1]);
+
+   struct mesh mesh;
+   struct scene scene = scene_load(arguments, &device, path, &mesh);
+   struct runner_result result;
+   struct render_hit *hits =
+      trace_rays(&scene, &rays,
+                 arguments->options[OPTION_ANY_HIT] ? RENDER_ANY_HIT : RENDER_CLOSEST_HIT, &result);
+   print_hits(&mesh, hits, rays.count, &result, arguments->options[OPTION_JSON]);
+
+   free(hits);
+   free(rays.rays);
+   scene_finish(&scene);
+   mesh_finish(&mesh);
+   device_close(&device);
+}
+
+const struct command trace_command = {
+   .name = "trace",
+   .operands = "MESH|FILE.as RAYS",
+   .summary = "Trace the rays of a file",
+   .details = "RAYS has a ray a line: ox oy oz dx dy dz [tmin tmax]. The output has a line\n"
+              "a ray: 'miss', or 'geometry primitive t u v'.\n",
+   .min_operands = 2,
+   .max_operands = 2,
+   .options = TAKES(FORMAT) | TAKES(BUILDER) | TAKES(ANY_HIT) | DEVICE_OPTIONS | TAKES(JSON),
+   .run = run_trace,
+};

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "ray_file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fail.h"
+#include "files.h"
+
+#define BLANKS " \t\v\f"
+
+struct line {
+   const char *path;
+   size_t number;
+   const char *rest;
+};
+
+/* With the blanks and the one comma that may follow it. */
+static float
+read_number(struct line *line)
+{
+   const int length = strcspn(line->rest, BLANKS ",");
+   if (length == 0)
+      fail("%s:%zu: a number is missing before a comma", line->path, line->number);
+
+   char *end;
+   const float value = strtof(line->rest, &end);
+   if (end != line->rest + length)
+      fail("%s:%zu: '%.*s' is not a number", line->path, line->number, MIN2(length, 40),
+           line->rest);
+
+   end += strspn(end, BLANKS);
+   end += *end == ',';
+   line->rest = end + strspn(end, BLANKS);
+   return value;
+}
+
+/* The next line, without its comment. */
+static const char *
+cut_line(char **rest)
+{
+   char *line = *rest, *newline = line + strcspn(line, "\r\n");
+
+   *rest = newline + (strncmp(newline, "\r\n", 2) == 0 ? 2 : *newline != '\0');
+   line[strcspn(line, "#\r\n")] = '\0';
+   return line;
+}
+
+static struct render_ray
+read_ray(struct line *line)
+{
+   float v[8] = {[7] = INFINITY};
+   size_t count = 0;
+
+   for (; *line->rest; count++)
+      v[MIN2(count, 7)] = read_number(line);
+
+   if (count != 6 && count != 8) {
+      fail("%s:%zu: a ray is 6 or 8 numbers, ox oy oz dx dy dz [tmin tmax], but this line has %zu",
+           line->path, line->number, count);
+   }
+   return (struct render_ray){{v[0], v[1], v[2]}, v[6], {v[3], v[4], v[5]}, v[7]};
+}
+
+struct ray_file
+ray_file_load(const char *path)
+{
+   size_t size_B;
+   char *text = read_file(path, &size_B);
+   if (strlen(text) != size_B)
+      fail("%s: is not text in ASCII or UTF-8: it has a zero byte", path);
+
+   struct util_dynarray rays;
+   util_dynarray_init(&rays, NULL);
+
+   char *rest = skip_byte_order_mark(text);
+   for (struct line line = {path, 1}; *rest; line.number++) {
+      line.rest = cut_line(&rest);
+      line.rest += strspn(line.rest, BLANKS);
+      if (!*line.rest)
+         continue;
+
+      if (util_dynarray_num_elements(&rays, struct render_ray) == RAY_FILE_MAX_RAYS)
+         fail("%s: has more than %u rays", path, RAY_FILE_MAX_RAYS);
+      *APPEND(&rays, struct render_ray) = read_ray(&line);
+   }
+
+   free(text);
+   return (struct ray_file){rays.data, util_dynarray_num_elements(&rays, struct render_ray)};
+}
