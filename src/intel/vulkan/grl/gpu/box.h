@@ -126,6 +126,15 @@ store_box(global struct grl_box *to, struct box box)
    pairs[2] = box.upper.yz;
 }
 
+/* Twelve floats, aligned to 16 bytes. */
+INLINE void
+store_four_vectors(global void *to, float3 a, float3 b, float3 c, float3 d)
+{
+   ((global float4 *)to)[0] = (float4)(a, b.x);
+   ((global float4 *)to)[1] = (float4)(b.yz, c.xy);
+   ((global float4 *)to)[2] = (float4)(c.z, d);
+}
+
 /* A struct grl_leaf in registers. */
 struct leaf {
    uint4 head;
@@ -181,5 +190,3 @@ from_atomic_box(struct atomic_box atomic)
                  -(float3)(from_ordered(atomic.sides[3]), from_ordered(atomic.sides[4]),
                            from_ordered(atomic.sides[5])));
 }
-
-#define EMPTY_SIDE to_ordered(GRL_MAX_EXTENT)

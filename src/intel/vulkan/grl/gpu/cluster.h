@@ -26,18 +26,20 @@ struct cluster {
    uint child; /* how a binary node refers to it */
 };
 
-/* Multiplies lengths so that no area in the job overflows, nor a sum of them. */
+/* Scaled lengths are cut to this power of two, so that no sum of areas overflows. */
+#define LONGEST 44
+
+/* Brings a scene of this width near that, but leaves room for what lies outside it. */
 INLINE float
-length_scale(job_ref job)
+length_scale(float width)
 {
-   const int exponent = exponent_of(largest(box_extent(job_bounds(job))));
-   return power_of_two(min(44 - exponent, 126));
+   return power_of_two(min(LONGEST - 12 - exponent_of(width), 126));
 }
 
 INLINE float
 scaled_area(struct box box, float scale)
 {
-   return half_area(box_extent(box) * scale);
+   return half_area(fmin(box_extent(box) * scale, power_of_two(LONGEST)));
 }
 
 INLINE struct box

@@ -63,31 +63,34 @@ balanced_child(job_ref job, struct part part, uint slot)
    return narrowed(job, part);
 }
 
-/* Of a part that is narrowed, and less than its subtree: the last leaves of the
- * left child, then the first of the right.
+/* A narrowed part is a whole subtree, or the last leaves of its left child and
+ * the first of its right. Those in turn are a run of whole subtrees.
  */
 INLINE struct box
-partial_box(job_ref job, struct part part)
+part_box(job_ref job, struct part part)
 {
+   uint right = 0, right_count = 0;
+   if (part.count > 1 && part.count < job->nodes[part.subtree].leaf_count) {
+      right = job->nodes[part.subtree].right;
+      part.subtree = job->nodes[part.subtree].left;
+      right_count = part.first + part.count - child_leaf_count(job, part.subtree);
+      part.count -= right_count;
+   }
+
    struct box box = empty_box();
-   uint2 children = *(global uint2 *)&job->nodes[part.subtree];
-   uint subtree = children.x, count = child_leaf_count(job, subtree) - part.first;
-   uint right = children.y, right_count = part.count - count;
-   while (count > 0) {
-      uint whole = subtree;
-      if (count < child_leaf_count(job, subtree)) {
-         children = *(global uint2 *)&job->nodes[subtree];
-         children = right_count ? children.yx : children;
-         whole = children.x;
-         subtree = count <= child_leaf_count(job, whole) ? whole : children.y;
-         if (subtree == whole)
-            continue;
+   while (part.count > 0) {
+      uint whole = part.subtree, whole_count = child_leaf_count(job, whole);
+      while (whole_count > part.count) {
+         const uint2 children = *(global uint2 *)&job->nodes[whole];
+         whole = right_count ? children.y : children.x;
+         part.subtree = right_count ? children.x : children.y;
+         whole_count = child_leaf_count(job, whole);
       }
       box = box_union(box, child_box(job, whole));
-      count -= child_leaf_count(job, whole);
-      if (count == 0) {
-         subtree = right;
-         count = right_count;
+      part.count -= whole_count;
+      if (part.count == 0) {
+         part.subtree = right;
+         part.count = right_count;
          right_count = 0;
       }
    }
@@ -103,7 +106,7 @@ has_depth_to_spare(uint depth, uint count)
 
 /* A count of 0 means that the slot has no child. */
 INLINE struct part
-find_child(job_ref job, const global struct grl_pending_node *pending, uint slot, uint *is_whole)
+find_child(job_ref job, const global struct grl_pending_node *pending, uint slot)
 {
    struct part part;
    part.subtree = pending->subtree;
@@ -111,7 +114,6 @@ find_child(job_ref job, const global struct grl_pending_node *pending, uint slot
    part.count = pending->count;
    const uint depth = pending->depth;
 
-   *is_whole = true;
    if (slot >= min(part.count, (uint)GRL_NODE_WIDTH)) {
       part.count = 0;
    } else if (has_depth_to_spare(depth, part.count) &&
@@ -119,7 +121,6 @@ find_child(job_ref job, const global struct grl_pending_node *pending, uint slot
       part = planned_child(job, part, slot);
    } else {
       part = balanced_child(job, part, slot);
-      *is_whole = part.count == child_leaf_count(job, part.subtree);
    }
    return part;
 }
@@ -158,13 +159,8 @@ write_nodes(job_ref job, uint block, bool is_node)
    const uint slot = lane_id() % NODE_LANES;
    const global struct grl_pending_node *pending = block_at(job->structure, block);
 
-   uint is_whole;
-   const struct part child = find_child(job, pending, is_node ? slot : GRL_NODE_WIDTH, &is_whole);
-   struct box box = empty_box();
-   if (!is_whole)
-      box = partial_box(job, child);
-   if (is_whole && child.count > 0)
-      box = child_box(job, child.subtree);
+   const struct part child = find_child(job, pending, is_node ? slot : GRL_NODE_WIDTH);
+   const struct box box = part_box(job, child);
 
    const uint leaf_blocks = blocks_of_leaf(job->leaf_type);
    const uint inner = lanes_ballot(child.count > 1), leaves = lanes_ballot(child.count == 1);

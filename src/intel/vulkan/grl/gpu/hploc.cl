@@ -14,12 +14,12 @@
 #define KEPT (LANES / 2)
 
 /* Neighbours searched on either side. */
-#define RADIUS 2
+#define RADIUS 4
 
-/* A cluster in local memory. It brings one unused node number to each join. */
+/* Each lane's cluster. It brings one unused node number to each join. */
 struct candidates {
-   float4 lower_and_cost[GRL_FLAT_GROUP];
-   float4 upper_and_count[GRL_FLAT_GROUP];
+   float4 lower_and_count[GRL_FLAT_GROUP];
+   float4 upper_and_cost[GRL_FLAT_GROUP];
    float4 other_costs[GRL_FLAT_GROUP];
    uint2 child_and_spare[GRL_FLAT_GROUP];
 };
@@ -27,8 +27,8 @@ struct candidates {
 INLINE void
 put_candidate(local struct candidates *all, struct cluster cluster)
 {
-   all->lower_and_cost[local_id()] = (float4)(cluster.box.lower, cluster.costs[0]);
-   all->upper_and_count[local_id()] = (float4)(cluster.box.upper, as_float(cluster.leaf_count));
+   all->lower_and_count[local_id()] = (float4)(cluster.box.lower, as_float(cluster.leaf_count));
+   all->upper_and_cost[local_id()] = (float4)(cluster.box.upper, cluster.costs[0]);
    all->other_costs[local_id()] =
       (float4)(cluster.costs[1], cluster.costs[2], cluster.costs[3], cluster.costs[4]);
    all->child_and_spare[local_id()].x = cluster.child;
@@ -37,16 +37,16 @@ put_candidate(local struct candidates *all, struct cluster cluster)
 INLINE struct cluster
 get_candidate(local struct candidates *all, uint index)
 {
-   const float4 lower = all->lower_and_cost[index], upper = all->upper_and_count[index];
+   const float4 lower = all->lower_and_count[index], upper = all->upper_and_cost[index];
    const float4 costs = all->other_costs[index];
    struct cluster cluster;
    cluster.box = box_of(lower.xyz, upper.xyz);
-   cluster.costs[0] = lower.w;
+   cluster.costs[0] = upper.w;
    cluster.costs[1] = costs.x;
    cluster.costs[2] = costs.y;
    cluster.costs[3] = costs.z;
    cluster.costs[4] = costs.w;
-   cluster.leaf_count = as_uint(upper.w);
+   cluster.leaf_count = as_uint(lower.w);
    cluster.child = all->child_and_spare[index].x;
    return cluster;
 }
@@ -133,11 +133,14 @@ unite_ranges(job_ref job, local struct candidates *all, uint begin, uint middle,
 }
 
 /* How high the gap before a sorted leaf lies in the tree. Positions part equal codes. */
-INLINE ulong
-gap_height(const global uint2 *sorted, uint place, uint count)
+INLINE uint
+gap_height(job_ref job, uint place, uint count)
 {
-   const uint codes = sorted[max(place, 1u) - 1].x ^ sorted[min(place, count - 1)].x;
-   return place == 0 || place == count ? ULONG_MAX : upsample(codes, (place - 1) ^ place);
+   const uint inner = min(max(place, 1u), count - 1);
+   const uint3 words = vload3(0, (const global uint *)(sorted_leaves(job) + (inner - 1)));
+   const uint codes = words.x ^ words.z;
+   const uint height = codes ? 64 - clz(codes) : 32 - clz((place - 1) ^ place);
+   return place == inner ? height : UINT_MAX;
 }
 
 /* A thread for each leaf of each job, the first of which is first_job. */
@@ -150,15 +153,14 @@ cluster_leaves(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint
    const uint job_index = first_job + share.item;
    const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
    const uint count = job_leaf_count(job);
-   const float scale = length_scale(job);
+   const float scale = length_scale(as_float(UNIFORM_WORD(job->gathered, core_width)));
 
    /* A thread that has stopped has an empty range. */
    uint begin = share.group * GRL_FLAT_GROUP + local_id(), end = begin + (begin < count);
    while (lanes_ballot(begin < end && end - begin < count)) {
       uint middle = 0;
       if (begin < end) {
-         const global uint2 *sorted = sorted_leaves(job);
-         const bool is_left = gap_height(sorted, end, count) < gap_height(sorted, begin, count);
+         const bool is_left = gap_height(job, end, count) < gap_height(job, begin, count);
          middle = is_left ? end : begin;
          const uint other_end = atomic_xchg(&waiting_bounds(job)[middle], is_left ? begin : end);
          begin = is_left ? begin : other_end;

@@ -109,23 +109,20 @@ start_node(ulong structure)
 INLINE bool
 write_matrices(global struct grl_instance *leaf, instance_ref instance)
 {
-   const float4 x = instance->rows[0], y = instance->rows[1], z = instance->rows[2];
-   global float4 *forward = (global float4 *)leaf->object_to_world;
-   forward[0] = (float4)(x.x, y.x, z.x, x.y);
-   forward[1] = (float4)(y.y, z.y, x.z, y.z);
-   leaf->object_to_world[2][2] = z.z;
-
+   struct matrix inverse = world_to_object(instance);
    const float3 translation = instance_translation(instance);
-   vstore3(translation, 0, leaf->object_to_world_translation);
-
-   const struct matrix inverse = world_to_object(instance);
    const bool invertible = is_invertible(inverse, translation);
    float3 inverse_translation = 0.0f;
    for (uint i = 0; i < 3; i++) {
-      vstore3(invertible ? inverse.columns[i] : 0.0f, 0, leaf->world_to_object[i]);
+      inverse.columns[i] = invertible ? inverse.columns[i] : 0.0f;
       inverse_translation -= inverse.columns[i] * component(translation, i);
    }
-   vstore3(invertible ? inverse_translation : 0.0f, 0, leaf->world_to_object_translation);
+   store_four_vectors(leaf->world_to_object, inverse.columns[0], inverse.columns[1],
+                      inverse.columns[2], translation);
+
+   const float4 x = instance->rows[0], y = instance->rows[1], z = instance->rows[2];
+   store_four_vectors(leaf->object_to_world, (float3)(x.x, y.x, z.x), (float3)(x.y, y.y, z.y),
+                      (float3)(x.z, y.z, z.z), invertible ? inverse_translation : 0.0f);
    return invertible;
 }
 
@@ -139,12 +136,10 @@ write_instance(global struct grl_instance *leaf, instance_ref instance, uint ind
    const ulong flags = offset_and_flags >> 24 & VULKAN_INSTANCE_FLAGS;
    const ulong structure = instance->structure;
 
-   leaf->shader_index_and_mask = can_be_hit ? index_and_mask & ~GRL_LEAF_INDEX_BITS : 0;
-   leaf->binding_table_offset = offset_and_flags & GRL_LEAF_INDEX_BITS;
-   leaf->start_node_and_flags =
-      (can_be_hit ? start_node(structure) : 0) | flags << GRL_INSTANCE_FLAGS_SHIFT;
-   leaf->structure = structure;
-   leaf->custom_index = index_and_mask & GRL_LEAF_INDEX_BITS;
-   leaf->instance_index = index;
+   const ulong start = (can_be_hit ? start_node(structure) : 0) | flags << GRL_INSTANCE_FLAGS_SHIFT;
+   *(global uint4 *)leaf = (uint4)(can_be_hit ? index_and_mask & ~GRL_LEAF_INDEX_BITS : 0,
+                                   offset_and_flags & GRL_LEAF_INDEX_BITS, as_uint2(start));
+   *(global uint4 *)&leaf->structure =
+      (uint4)(as_uint2(structure), index_and_mask & GRL_LEAF_INDEX_BITS, index);
    return box;
 }

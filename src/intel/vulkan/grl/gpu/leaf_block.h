@@ -135,10 +135,8 @@ write_quad(global struct grl_quad *leaf, geometry_ref geometry, uint primitive,
       active = repair_quad(&quad, corners, delta != 0);
 
    *(global uint4 *)leaf = (uint4)(leaf_header(geometry, active), primitive, delta_and_corners);
-   global float4 *words = (global float4 *)leaf->vertices;
-   words[0] = (float4)(quad.vertices[0], quad.vertices[1].x);
-   words[1] = (float4)(quad.vertices[1].yz, quad.vertices[2].xy);
-   words[2] = (float4)(quad.vertices[2].z, quad.vertices[3]);
+   store_four_vectors(leaf->vertices, quad.vertices[0], quad.vertices[1], quad.vertices[2],
+                      quad.vertices[3]);
 }
 
 INLINE struct box

@@ -39,32 +39,33 @@ struct finding {
    bool in_another_leaf;
 };
 
-INLINE uint
-store_corner(local struct pairing *pairing, struct input input, uint corner, uint index,
-             float3 position)
-{
-   pairing->corners[corner][local_id()] = named_vertex(position, index, input.index_B == 0);
-   return is_finite(position);
-}
-
 /* Returns whether all three are finite. */
-INLINE uint
-store_corners(local struct pairing *pairing, struct input input, uint triangle)
+INLINE bool
+store_vertices(local struct pairing *pairing, struct input input, uint triangle)
 {
-   uint3 indices = triangle_indices(input, triangle);
-   uint finite = true;
+   uint3 names = triangle_indices(input, triangle);
+   float3 a, b, c;
    if (has_plain_vertices(input)) {
-      const float3 a = plain_vertex(input, indices.x), b = plain_vertex(input, indices.y);
-      const float3 c = plain_vertex(input, indices.z);
-      finite = store_corner(pairing, input, 0, indices.x, a) &
-               store_corner(pairing, input, 1, indices.y, b) &
-               store_corner(pairing, input, 2, indices.z, c);
+      a = plain_vertex(input, names.x);
+      b = plain_vertex(input, names.y);
+      c = plain_vertex(input, names.z);
    } else {
-#pragma nounroll
-      for (uint i = 0; i < 3; i++, indices = indices.yzx)
-         finite &= store_corner(pairing, input, i, indices.x, decode_vertex(input, indices.x));
+      /* Shifted along, so that one decoder serves all three. */
+      a = b = c = 0.0f;
+      for (uint i = 0; i < 3; i++, names = names.yzx) {
+         a = b;
+         b = c;
+         c = decode_vertex(input, names.x);
+      }
    }
-   return finite;
+
+   if (input.index_B == 0)
+      names = (uint3)(name_of_position(a), name_of_position(b), name_of_position(c));
+   pairing->names[local_id()] = (uint4)(names, 0);
+   pairing->positions[0][local_id()] = (float4)(a, 0.0f);
+   pairing->positions[1][local_id()] = (float4)(b, 0.0f);
+   pairing->positions[2][local_id()] = (float4)(c, 0.0f);
+   return is_finite(0.25f * a + 0.25f * b + 0.25f * c);
 }
 
 INLINE struct finding
@@ -78,7 +79,7 @@ find_quad(local struct pairing *pairing, struct input input, uint first, uint st
    /* Vulkan's inactive triangle has a NaN x; no ray can hit the others either. */
    uint active = false;
    if (first + local_id() < input.count)
-      active = store_corners(pairing, input, first + local_id());
+      active = store_vertices(pairing, input, first + local_id());
 
    const uint triangles = min(input.count - first, (uint)GRL_FLAT_GROUP);
    const uint choice = unpaired ? 0 : pair_triangles(pairing, triangles, active, by_position);
@@ -87,13 +88,16 @@ find_quad(local struct pairing *pairing, struct input input, uint first, uint st
    found.box = empty_box();
    found.pair = 0;
    found.in_another_leaf = choice == CHOSEN;
-   if (active)
-      found.box = triangle_box(pairing, local_id());
-   if (choice > CHOSEN) {
-      const uint delta = 31 - clz(choice), partner = local_id() + delta;
-      const uint corners = match_corners(pairing, local_id(), partner, by_position);
-      found.box = box_union(found.box, triangle_box(pairing, partner));
-      found.pair = delta | corners << PAIR_CORNERS_SHIFT;
+   if (active) {
+      const uint delta = 31 - clz(choice | 1), partner = local_id() + delta;
+      const struct box box =
+         box_union(triangle_box(pairing, local_id()), triangle_box(pairing, partner));
+      found.box = clamped_box(box.lower, box.upper);
+      if (delta > 0) {
+         const uint3 names = pairing->names[local_id()].xyz;
+         found.pair = delta | match_corners(pairing, names, partner, by_position)
+                                 << PAIR_CORNERS_SHIFT;
+      }
    }
    return found;
 }
@@ -147,17 +151,13 @@ gather_leaves(call_ref call, geometry_ref geometries, GRL_TABLE(uint) first_grou
    const bool is_leaf = primitive < input.count && !found.in_another_leaf &&
                         (keeps_inactive || !box_is_empty(found.box));
 
-   const uint leaves = lanes_ballot(is_leaf);
-   struct atomic_box box = to_atomic_box(found.box);
-   for (uint i = 0; i < 6; i++)
-      box.sides[i] = lanes_min_ordered(box.sides[i]);
    uint place = 0;
-   if (lane_id() == 0) {
-      place = atomic_add(&leaf_count, popcount(leaves));
+   if (is_leaf) {
+      const struct atomic_box box = to_atomic_box(found.box);
       for (uint i = 0; i < 6; i++)
          atomic_min(&bounds.sides[i], box.sides[i]);
+      place = atomic_inc(&leaf_count);
    }
-   place = lanes_read(place, 0) + lanes_rank(leaves);
    barrier(CLK_LOCAL_MEM_FENCE);
 
    if (local_id() < 6)

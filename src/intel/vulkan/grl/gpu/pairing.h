@@ -2,6 +2,7 @@
 
 /* Pairs the triangles of a group, a thread each. In their order, each that is
  * still free takes the first free one of the next 31 with which it makes a quad.
+ * Two that are consecutive and make a compact quad are left to each other.
  */
 
 #pragma once
@@ -9,17 +10,32 @@
 #include "leaf_block.h"
 
 #define PAIRING_WORDS (GRL_FLAT_GROUP / 32)
+
+/* The areas of its triangles' boxes over that of a quad's: 2 at best. A lower
+ * threshold makes cheaper trees, but leaves more triangles single.
+ */
+#ifndef COMPACT_QUAD
+#define COMPACT_QUAD 1.75f
+#endif
+
 #define USER_ROW_BITS 8
 
 /* Set in a triangle's choice if an earlier one chose it. */
 #define CHOSEN 1
 
+/* The bit of the next triangle. */
+#define NEXT 2
+
 struct pairing {
-   /* Each triangle's vertices, with a name in w: equal names, equal vertices. */
-   uint4 corners[3][GRL_FLAT_GROUP];
+   /* Each triangle's vertices, and their names. Equal vertices have equal names. */
+   float4 positions[3][GRL_FLAT_GROUP];
+   uint4 names[GRL_FLAT_GROUP];
 
    /* For each hash of a name, a bit for each triangle with such a vertex. */
-   uint users[PAIRING_WORDS + 1][1 << USER_ROW_BITS];
+   uint users[1 << USER_ROW_BITS][PAIRING_WORDS + 1];
+
+   /* A bit for each triangle that is left to the one before or after it. */
+   uint promised[PAIRING_WORDS + 1];
 
    /* Bit d stands for the triangle d places on. */
    uint4 choices[GRL_FLAT_GROUP / 4];
@@ -28,31 +44,35 @@ struct pairing {
 INLINE uint
 user_row(uint name)
 {
-   return name * 0x9e3779b1u >> (32 - USER_ROW_BITS);
+   return (ushort)name * 0x9e37 >> (16 - USER_ROW_BITS) & ((1 << USER_ROW_BITS) - 1);
 }
 
 /* Without indices a vertex is named by a hash, so its position must match too. */
-INLINE uint4
-named_vertex(float3 position, uint index, bool by_position)
+INLINE uint
+name_of_position(float3 position)
 {
-   const uint3 bits = (uint3)(as_uint(position.x), as_uint(position.y), as_uint(position.z));
-   return (uint4)(bits, by_position ? bits.x + rotate(bits.y, 11u) + rotate(bits.z, 22u) : index);
+   const uint hash =
+      as_uint(position.x) + rotate(as_uint(position.y), 11u) + rotate(as_uint(position.z), 22u);
+   return hash ^ hash >> 16;
+}
+
+INLINE uint
+corner_named(uint3 names, uint name)
+{
+   return name == names.x ? 0 : name == names.y ? 1 : name == names.z ? 2 : FOURTH_VERTEX;
 }
 
 /* Which vertex of a quad each corner of its second triangle is, two bits each. */
 INLINE uint
-match_corners(local struct pairing *pairing, uint first, uint second, bool by_position)
+match_corners(local struct pairing *pairing, uint3 names, uint second, bool by_position)
 {
-   const uint name_0 = pairing->corners[0][first].w, name_1 = pairing->corners[1][first].w;
-   const uint name_2 = pairing->corners[2][first].w;
-   uint corners = 0;
-   for (uint i = 0; i < 3; i++) {
-      const uint name = pairing->corners[i][second].w;
-      uint corner = name == name_0 ? 0 : name == name_1 ? 1 : name == name_2 ? 2 : FOURTH_VERTEX;
-      if (by_position && corner != FOURTH_VERTEX &&
-          any(pairing->corners[i][second] != pairing->corners[corner][first]))
-         corner = FOURTH_VERTEX;
-      corners |= corner << 2 * i;
+   const uint4 others = pairing->names[second];
+   uint corners = corner_named(names, others.x) | corner_named(names, others.y) << 2 |
+                  corner_named(names, others.z) << 4;
+   for (uint i = 0; i < (by_position ? 3 : 0); i++) {
+      const float4 own = pairing->positions[min(corners >> 2 * i & 3, 2u)][local_id()];
+      if (any(as_uint4(own) != as_uint4(pairing->positions[i][second])))
+         corners |= FOURTH_VERTEX << 2 * i;
    }
    return corners;
 }
@@ -64,25 +84,52 @@ corners_make_a_quad(uint corners)
    return popcount(fourths) <= 1;
 }
 
-INLINE uint
-later_users(local struct pairing *pairing, uint corner)
+INLINE local uint *
+users_of(local struct pairing *pairing, uint name)
 {
-   const uint row = user_row(pairing->corners[corner][local_id()].w);
-   const uint word = local_id() / 32, shift = local_id() % 32;
-   return pairing->users[word][row] >> shift | pairing->users[word + 1][row] << 1 << (31 - shift);
+   return &pairing->users[user_row(name)][local_id() / 32];
+}
+
+/* Of a bit for each triangle, from this thread's word on: its own and the next 31. */
+INLINE uint
+bits_from_here(local uint *words)
+{
+   const uint2 pair = vload2(0, words);
+   return pair.x >> local_id() % 32 | pair.y << 1 << (31 - local_id() % 32);
 }
 
 INLINE uint
-find_candidates(local struct pairing *pairing, bool by_position)
+find_candidates(local struct pairing *pairing, uint3 names, bool by_position)
 {
-   const uint a = later_users(pairing, 0), b = later_users(pairing, 1), c = later_users(pairing, 2);
+   const uint a = bits_from_here(users_of(pairing, names.x)),
+              b = bits_from_here(users_of(pairing, names.y));
+   const uint c = bits_from_here(users_of(pairing, names.z));
    uint candidates = ((a & b) | (c & (a | b))) & ~1u;
-   for (uint unchecked = candidates; unchecked; unchecked &= unchecked - 1) {
-      const uint delta = lowest_bit_index(unchecked);
-      if (!corners_make_a_quad(match_corners(pairing, local_id(), local_id() + delta, by_position)))
-         candidates &= ~(1u << delta);
+   for (uint unchecked = candidates; unchecked;) {
+      const uint delta = 31 - clz(unchecked);
+      unchecked ^= 1u << delta;
+      if (!corners_make_a_quad(match_corners(pairing, names, local_id() + delta, by_position)))
+         candidates ^= 1u << delta;
    }
    return candidates;
+}
+
+INLINE struct box
+triangle_box(local struct pairing *pairing, uint triangle)
+{
+   const float3 a = pairing->positions[0][triangle].xyz;
+   const float3 b = pairing->positions[1][triangle].xyz;
+   const float3 c = pairing->positions[2][triangle].xyz;
+   return box_of(fmin(fmin(a, b), c), fmax(fmax(a, b), c));
+}
+
+INLINE bool
+makes_a_compact_quad(local struct pairing *pairing)
+{
+   const struct box own = triangle_box(pairing, local_id()),
+                    next = triangle_box(pairing, local_id() + 1);
+   return half_area(box_extent(own)) + half_area(box_extent(next)) >
+          COMPACT_QUAD * half_area(box_extent(box_union(own, next)));
 }
 
 /* taken has a bit for this triangle and for each of the next 31. */
@@ -112,39 +159,39 @@ choose_in_order(local struct pairing *pairing, uint triangles)
    }
 }
 
-/* The whole group calls this, after storing the corners of those that may pair.
+/* The whole group calls this, after storing the vertices and names of those that may pair.
  * Returns CHOSEN, the bit of the partner, or 0.
  */
 INLINE uint
 pair_triangles(local struct pairing *pairing, uint triangles, bool may_pair, bool by_position)
 {
    for (uint word = 0; word <= PAIRING_WORDS; word++)
-      pairing->users[word][local_id()] = 0;
+      pairing->users[local_id()][word] = 0;
+   if (local_id() <= PAIRING_WORDS)
+      pairing->promised[local_id()] = 0;
    barrier(CLK_LOCAL_MEM_FENCE);
 
+   const uint3 names = pairing->names[local_id()].xyz;
    if (may_pair) {
-      for (uint i = 0; i < 3; i++) {
-         const uint row = user_row(pairing->corners[i][local_id()].w);
-         atomic_or(&pairing->users[local_id() / 32][row], 1u << local_id() % 32);
-      }
+      atomic_or(users_of(pairing, names.x), 1u << local_id() % 32);
+      atomic_or(users_of(pairing, names.y), 1u << local_id() % 32);
+      atomic_or(users_of(pairing, names.z), 1u << local_id() % 32);
+   }
+   barrier(CLK_LOCAL_MEM_FENCE);
+
+   const uint candidates = may_pair ? find_candidates(pairing, names, by_position) : 0;
+   if (candidates & NEXT && makes_a_compact_quad(pairing)) {
+      for (uint i = 0; i < 2; i++)
+         atomic_or(&pairing->promised[(local_id() + i) / 32], 1u << (local_id() + i) % 32);
    }
    barrier(CLK_LOCAL_MEM_FENCE);
 
    local uint *choice = (local uint *)pairing->choices + local_id();
-   *choice = may_pair ? find_candidates(pairing, by_position) : 0;
+   *choice = candidates & (NEXT | ~bits_from_here(&pairing->promised[local_id() / 32]));
    barrier(CLK_LOCAL_MEM_FENCE);
 
    if (local_id() == 0)
       choose_in_order(pairing, triangles);
    barrier(CLK_LOCAL_MEM_FENCE);
    return *choice;
-}
-
-INLINE struct box
-triangle_box(local struct pairing *pairing, uint triangle)
-{
-   const float3 a = as_float4(pairing->corners[0][triangle]).xyz;
-   const float3 b = as_float4(pairing->corners[1][triangle]).xyz;
-   const float3 c = as_float4(pairing->corners[2][triangle]).xyz;
-   return clamped_box(fmin(fmin(a, b), c), fmax(fmax(a, b), c));
 }

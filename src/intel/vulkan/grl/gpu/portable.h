@@ -132,13 +132,6 @@ from_ordered(ordered value)
    return as_float(to_ordered(as_float(value)));
 }
 
-INLINE ordered
-lanes_min_ordered(ordered value)
-{
-   __asm__ volatile("redux.sync.min.s32 %0, %0, -1;" : "+r"(value));
-   return value;
-}
-
 #else
 
 #ifndef LANES
@@ -253,12 +246,6 @@ INLINE float
 from_ordered(ordered value)
 {
    return value;
-}
-
-INLINE ordered
-lanes_min_ordered(ordered value)
-{
-   return sub_group_reduce_min(value);
 }
 
 #endif

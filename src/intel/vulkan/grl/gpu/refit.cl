@@ -4,7 +4,7 @@
  *
  * First the leaves are rewritten. Then boxes are carried to the root: a node and
  * its inner children each arrive at it by an atomic, and the last takes the union
- * on. Then all nodes are quantised anew.
+ * on. Then the nodes that had to wait are quantised.
  */
 
 #include "grid.h"
@@ -158,27 +158,8 @@ carry_to_root(update_ref update, uint index)
 }
 
 INLINE void
-refit_node_box(update_ref update)
+quantise_node(update_ref update, struct grl_refit_entry entry, struct box bounds)
 {
-   const struct grl_refit_entry entry = update->entries[update->index];
-   struct children children = first_child(update, entry.block, entry.first_inner_child);
-   struct box box = empty_box();
-   for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++, children = next_child(children)) {
-      if (child_is_leaf(children))
-         box = box_union(box, box_of_leaf(update, children.block));
-   }
-   store_box(&update->node_boxes[update->index], box);
-
-   /* A node of leaves alone has nothing to wait for. */
-   if (entry.first_inner_child != 0 || update->index != 0)
-      carry_to_root(update, entry.first_inner_child ? update->index : entry.parent);
-}
-
-INLINE void
-quantise_node(update_ref update)
-{
-   const struct grl_refit_entry entry = update->entries[update->index];
-   const struct box bounds = load_box(&update->node_boxes[update->index]);
    if (update->index == 0)
       store_box(&update->structure->bounds, bounds);
 
@@ -213,6 +194,33 @@ quantise_node(update_ref update)
    ((global uint4 *)node)[3] = (uint4)(words[5], words[6], words[7], words[8]);
 }
 
+INLINE void
+refit_node_box(update_ref update)
+{
+   const struct grl_refit_entry entry = update->entries[update->index];
+   struct children children = first_child(update, entry.block, entry.first_inner_child);
+   struct box box = empty_box();
+   for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++, children = next_child(children)) {
+      if (child_is_leaf(children))
+         box = box_union(box, box_of_leaf(update, children.block));
+   }
+   store_box(&update->node_boxes[update->index], box);
+
+   /* A node of leaves alone has nothing to wait for, and they are still in the cache. */
+   if (entry.first_inner_child == 0)
+      quantise_node(update, entry, box);
+   if (entry.first_inner_child != 0 || update->index != 0)
+      carry_to_root(update, entry.first_inner_child ? update->index : entry.parent);
+}
+
+INLINE void
+finish_inner_node(update_ref update)
+{
+   const struct grl_refit_entry entry = update->entries[update->index];
+   if (entry.first_inner_child != 0)
+      quantise_node(update, entry, load_box(&update->node_boxes[update->index]));
+}
+
 /* A thread for each node. A tree that fits one group is finished here. */
 KERNEL(GRL_FLAT_GROUP)
 refit_boxes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
@@ -224,7 +232,7 @@ refit_boxes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, 
    if (update.node_count <= GRL_FLAT_GROUP) {
       barrier(CLK_GLOBAL_MEM_FENCE);
       if (update.index < update.node_count)
-         quantise_node(&update);
+         finish_inner_node(&update);
    }
 }
 
@@ -233,5 +241,5 @@ quantise_nodes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_group
 {
    const struct update update = find_update(updates, first_groups, count);
    if (update.index < update.node_count && update.node_count > GRL_FLAT_GROUP)
-      quantise_node(&update);
+      finish_inner_node(&update);
 }

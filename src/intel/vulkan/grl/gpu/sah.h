@@ -22,12 +22,13 @@ struct bin {
    uint count;
 };
 
-#define BIN_WORDS (sizeof(struct bin) / sizeof(uint))
-
-INLINE uint
-empty_bin_word(uint word)
+INLINE struct bin
+empty_bin(void)
 {
-   return word % BIN_WORDS == BIN_WORDS - 1 ? 0 : as_uint(EMPTY_SIDE);
+   struct bin bin;
+   bin.box = to_atomic_box(empty_box());
+   bin.count = 0;
+   return bin;
 }
 
 INLINE float3
@@ -77,13 +78,17 @@ cost_scale(float3 bins_per_unit)
    return -largest(select(-bins_per_unit, (float3)(-FLT_MAX), bins_per_unit == 0.0f));
 }
 
-/* A side's area counts once for each wide node that its leaves will fill. */
+/* A side's cost grows with the wide nodes that its leaves will fill, though more
+ * slowly, since the lower of those are small.
+ */
 INLINE float
 side_cost(struct side side, float scale)
 {
    const float nodes = floor((side.count + 5.5f) * (1.0f / GRL_NODE_WIDTH));
    const float area = half_area(fmin(box_extent(side.box) * scale, 0x1p40f));
-   return side.count == 0 ? INFINITY : side.count == 1 ? 0.0f : nodes * area;
+   return side.count == 0   ? INFINITY
+          : side.count == 1 ? 0.0f
+                            : nodes * native_rsqrt(native_sqrt(nodes)) * area;
 }
 
 /* A plane with its cost, as one number that is less for a cheaper plane. */

@@ -66,11 +66,8 @@ open_segment(local struct subtree *tree, uint begin, struct box centers)
    vstore3(bins_per_unit(centers, BINS), 0, segment->bins_per_unit);
 
    local struct bin *bins = tree->bins[begin / LEAST_BINNED];
-#pragma unroll
-   for (uint i = 0; i < 3 * BINS; i++) {
-      bins[i].box = to_atomic_box(empty_box());
-      bins[i].count = 0;
-   }
+   for (uint i = 0; i < 3 * BINS; i++)
+      bins[i] = empty_bin();
 }
 
 INLINE struct box
@@ -139,14 +136,10 @@ split_segment(local struct subtree *tree, uint begin, uint count, bool by_count)
    const float scale = cost_scale(vload3(0, segment->bins_per_unit));
 
    uint best = NO_PLANE, all_occupied = by_count ? ~0u : 0;
-   for (uint axis = 0; axis < (by_count ? 0 : 3); axis++) {
-      for (uint bin = 0; bin < BINS; bin++)
-         all_occupied |= min(bins[axis * BINS + bin].count, 1u) << (axis * BINS + bin);
-
-      /* Written out, so that the planes share their loads and unions. */
-      best = min(best, rate_plane(bins, BINS, axis, 1, scale));
-      best = min(best, rate_plane(bins, BINS, axis, 2, scale));
-      best = min(best, rate_plane(bins, BINS, axis, 3, scale));
+   for (uint bin = 0; bin < (by_count ? 0 : 3 * BINS); bin++) {
+      all_occupied |= min(bins[bin].count, 1u) << bin;
+      if (bin % BINS > 0)
+         best = min(best, rate_plane(bins, BINS, bin / BINS, bin % BINS, scale));
    }
 
    const struct split split = split_at(bins, BINS, count, best);
@@ -302,7 +295,7 @@ KERNEL(GROUP) build_subtrees(call_ref call, queues_ref queues)
    const struct grl_job loaded = load_job(call, tree.span.job), *job = &loaded;
    start_subtree(&tree, job);
    const uint levels = split_levels(&tree, job->leaves + tree.span.begin, tree.span.count);
-   const float scale = length_scale(job);
+   const float scale = length_scale(largest(box_extent(job_bounds(job))));
    join_levels(&tree, job, levels, scale);
    if (local_id() == 0)
       join_ancestors(call, tree.span, scale);

@@ -7,13 +7,13 @@
 
 #include "sah.h"
 
-#define GROUP 256
+#define GROUP TUNED(128, 256)
 
 #define LEFT  0
 #define RIGHT 1
 
-#define SIDE_BINS      (3 * GRL_TOP_BINS)
-#define TASK_BIN_WORDS (2 * SIDE_BINS * BIN_WORDS)
+#define SIDE_BINS (3 * GRL_TOP_BINS)
+#define TASK_BINS (2 * SIDE_BINS)
 
 /* Instead of an axis: a root's first level only bins it, as its left side. */
 #define UNSPLIT 4
@@ -28,6 +28,12 @@ INLINE global struct grl_task *
 task_of(job_ref job, uint begin)
 {
    return (global struct grl_task *)job->builder_state + begin / GRL_SUBTREE_LEAVES;
+}
+
+INLINE global struct bin *
+task_bins(global struct grl_task *task)
+{
+   return (global struct bin *)task->bins;
 }
 
 INLINE global struct grl_chunk *
@@ -73,8 +79,8 @@ queue_chunks(job_ref job, global struct grl_chunk *chunks, struct grl_span span,
       chunks[i].index = i;
    }
    if (span.count > GRL_CHUNK_LEAVES) {
-      for (uint i = local_id(); i < TASK_BIN_WORDS; i += threads)
-         ((global uint *)task->bins)[i] = empty_bin_word(i);
+      for (uint i = local_id(); i < TASK_BINS; i += threads)
+         task_bins(task)[i] = empty_bin();
    }
 }
 
@@ -201,26 +207,23 @@ move_chunk(global struct grl_leaf *to, const global struct grl_leaf *from, uint 
    }
 }
 
-INLINE void
-add_bins_to_task(global struct grl_task *task, local struct level_state *state)
+INLINE local struct bin *
+own_bin(local struct level_state *state)
 {
-   local struct bin *bins = state->bins[0];
-   for (uint i = local_id(); i < TASK_BIN_WORDS; i += GROUP) {
-      const uint word = ((local uint *)bins)[i];
-      if (bins[i / BIN_WORDS].count == 0)
-         continue;
-      if (i % BIN_WORDS == BIN_WORDS - 1)
-         atomic_add((global uint *)task->bins + i, word);
-      else
-         atomic_min((global ordered *)task->bins + i, ((local ordered *)bins)[i]);
-   }
+   return state->bins[0] + local_id();
 }
 
 /* Makes the state that of the whole task, if all its other groups are done. */
 INLINE bool
 finishes_task(global struct grl_task *task, local struct level_state *state, uint chunks)
 {
-   add_bins_to_task(task, state);
+   if (local_id() < TASK_BINS && own_bin(state)->count > 0) {
+      const struct bin own = *own_bin(state);
+      global struct bin *bin = &task_bins(task)[local_id()];
+      for (uint i = 0; i < 6; i++)
+         atomic_min(&bin->box.sides[i], own.box.sides[i]);
+      atomic_add(&bin->count, own.count);
+   }
    barrier(CLK_GLOBAL_MEM_FENCE);
    if (local_id() == 0) {
       device_release();
@@ -231,8 +234,8 @@ finishes_task(global struct grl_task *task, local struct level_state *state, uin
       return false;
 
    device_acquire();
-   for (uint i = local_id(); i < TASK_BIN_WORDS; i += GROUP)
-      ((local uint *)state->bins)[i] = ((global uint *)task->bins)[i];
+   if (local_id() < TASK_BINS)
+      *own_bin(state) = task_bins(task)[local_id()];
    if (local_id() < 2)
       state->moved[local_id()] = task->moved[local_id()];
    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -301,7 +304,7 @@ queue_sides(job_ref job, queues_ref queues, uint level, local struct level_state
    const struct grl_span left = side_span(span, left_count, LEFT, moved);
    const struct grl_span right = side_span(span, left_count, RIGHT, moved);
 
-   if (local_id() < 2 * SIDE_BINS)
+   if (local_id() < TASK_BINS)
       rate_bin(state, local_id() / SIDE_BINS, local_id() % SIDE_BINS);
 
    /* Until it is joined, a node counts arrivals and names its parent. */
@@ -335,8 +338,8 @@ KERNEL(GROUP) split_level(call_ref call, queues_ref queues, uint level)
    const struct grl_span span = task->span;
    const bool moves = task->axis != UNSPLIT;
 
-   for (uint i = local_id(); i < TASK_BIN_WORDS; i += GROUP)
-      ((local uint *)state.bins)[i] = empty_bin_word(i);
+   if (local_id() < TASK_BINS)
+      *own_bin(&state) = empty_bin();
    if (local_id() < 2) {
       const struct box centers = load_box(&task->centers[local_id()]);
       state.centers[local_id()] = centers;

@@ -5,6 +5,7 @@
  */
 
 #include "fast.h"
+#include "morton.h"
 
 #define GROUP          GRL_SORT_DIGITS
 #define SUB_GROUPS     (GROUP / LANES)
@@ -35,24 +36,6 @@ digit_of(uint code, uint pass)
    return code >> pass * GRL_SORT_DIGIT_BITS & (GRL_SORT_DIGITS - 1);
 }
 
-/* Puts two zeros between each of 11 bits. */
-INLINE uint
-spread_bits(uint bits)
-{
-   bits = (bits | bits << 16) & 0x070000ff;
-   bits = (bits | bits << 8) & 0x0700f00f;
-   bits = (bits | bits << 4) & 0x430c30c3;
-   return (bits | bits << 2) & 0x49249249;
-}
-
-/* Of a point in the unit cube: 11 bits of x and of y, and 10 of z. */
-INLINE uint
-morton_code(float3 point)
-{
-   const uint3 cell = convert_uint3(clamp(point * 2048.0f, 0.0f, 2047.0f));
-   return spread_bits(cell.x) << 1 | spread_bits(cell.y) | spread_bits(cell.z >> 1) << 2;
-}
-
 /* A group for each tile. Counts the digits of all passes, and clears what the
  * later kernels publish.
  */
@@ -60,6 +43,7 @@ KERNEL(GROUP)
 make_morton_codes(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint job_count)
 {
    local uint counts[GRL_SORT_PASSES][GRL_SORT_DIGITS];
+   local struct atomic_box samples[SAMPLES];
 
    const struct share share = find_share(first_groups, job_count);
    const struct grl_job loaded = load_job(call, first_job + share.item), *job = &loaded;
@@ -72,14 +56,15 @@ make_morton_codes(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, u
       counts[pass][local_id()] = 0;
       tile_counts(job, share.group)->passes[pass][local_id()] = 0;
    }
-   barrier(CLK_LOCAL_MEM_FENCE);
 
-   /* Cells are cubes, whatever the scene's shape. */
-   const struct box bounds = job_bounds(job);
-   const float scale = 0.25f * reciprocal_or_zero(0.25f * largest(box_extent(bounds)));
+   const struct morton_grid grid =
+      choose_morton_grid(job_bounds(job), find_core(job, samples, GROUP));
+   if (begin + local_id() == 0)
+      job->progress->core_width = grid.width;
+
    for (uint leaf = begin + local_id(); leaf < end; leaf += GROUP) {
       const float3 center = box_center(leaf_box(load_leaf(&job->leaves[leaf])));
-      const uint code = morton_code((center - bounds.lower) * scale);
+      const uint code = morton_code(grid, center);
       sorted_leaves(job)[leaf] = (uint2)(code, leaf);
       waiting_bounds(job)[leaf] = NOBODY;
       for (uint pass = 0; pass < GRL_SORT_PASSES; pass++)
@@ -93,16 +78,23 @@ make_morton_codes(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, u
    }
 }
 
-/* The lanes among the given that have this digit. */
+/* Returns how many earlier items of the sub-group's run have this digit. The
+ * lanes that share it find each other through a word of voters.
+ */
 INLINE uint
-lanes_with_digit(uint digit, uint lanes)
+rank_in_run(local uint *voters, local ushort *count, bool present)
 {
-#pragma unroll
-   for (uint bit = 1; bit < GRL_SORT_DIGITS; bit *= 2) {
-      const uint votes = lanes_ballot(digit & bit);
-      lanes &= digit & bit ? votes : ~votes;
-   }
-   return lanes;
+   if (present)
+      atomic_or(voters, 1u << lane_id());
+   lanes_sync_local();
+   const uint peers = *voters, before = *count;
+   lanes_sync_local();
+
+   /* All the peers write the same. */
+   *voters = 0;
+   *count = before + popcount(peers);
+   lanes_sync_local();
+   return before + lanes_rank(peers);
 }
 
 /* Of this thread's digit, in the earlier tiles. Those have all been started. */
@@ -127,7 +119,8 @@ KERNEL(GROUP)
 sort_by_digit(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint job_count,
               uint pass)
 {
-   local ushort run_counts[SUB_GROUPS][GRL_SORT_DIGITS];
+   local ushort run_counts[SUB_GROUPS][GRL_SORT_DIGITS] GRL_ALIGNED(8);
+   local uint voters[SUB_GROUPS][GRL_SORT_DIGITS] GRL_ALIGNED(16);
    local uint digit_starts[GRL_SORT_DIGITS], sub_group_totals[SUB_GROUPS], tile;
 
    const struct share share = find_share(first_groups, job_count);
@@ -138,8 +131,10 @@ sort_by_digit(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint 
 
    if (local_id() == 0)
       tile = atomic_inc(&sort_state(job)->tiles_taken[pass]);
-   for (uint i = local_id(); i < sizeof(run_counts) / sizeof(uint); i += GROUP)
-      ((local uint *)run_counts)[i] = 0;
+   for (uint i = 0; i < SUB_GROUPS / 4; i++) {
+      ((local uint4 *)voters)[i * GROUP + local_id()] = 0;
+      ((local uint2 *)run_counts)[i * GROUP + local_id()] = 0;
+   }
 
    const uint total = sort_state(job)->totals.passes[pass][local_id()];
    uint digit_start = lanes_sum_below(total);
@@ -163,13 +158,9 @@ sort_by_digit(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint 
 #pragma unroll
    for (uint i = 0; i < ITEMS_A_THREAD; i++) {
       const uint digit = digit_of(codes[i], pass);
-      const uint peers = lanes_with_digit(digit, lanes_ballot(first + i * LANES < count));
-      const uint before = run[digit], rank = lanes_rank(peers);
-      places[i] = digit | (before + rank) << GRL_SORT_DIGIT_BITS;
-      lanes_sync_local();
-      if (rank == 0 && peers)
-         run[digit] = before + popcount(peers);
-      lanes_sync_local();
+      const uint rank =
+         rank_in_run(&voters[sub_group_id()][digit], &run[digit], first + i * LANES < count);
+      places[i] = digit | rank << GRL_SORT_DIGIT_BITS;
    }
    barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -66,7 +66,8 @@ struct GRL_ALIGNED(16) grl_progress {
    uint32_t primitive_count;
    uint32_t block_count;
    uint32_t refit_entry_count;
-   uint32_t pad[5];
+   float core_width; /* of the scene without its outliers; the fast builder finds it */
+   uint32_t pad[4];
 };
 GRL_ASSERT_SIZE(grl_progress, 64);
 
