@@ -154,6 +154,23 @@ state_for_draws_is_skipped_and_a_draw_is_refused(UNUSED void **state)
 }
 
 static void
+later_generations_have_their_own_layouts(UNUSED void **state)
+{
+   for (unsigned verx10 = 200; verx10 <= 300; verx10 += 100) {
+      rig_reset((struct sim_options){.verx10 = verx10});
+      rig_wait_until(IN, SIM_EQUAL, 0);
+      rig_expect_fault(SIM_FAULT_INVALID, "it has 4 dwords, not 5");
+
+      rig_wait_until(IN, SIM_EQUAL, 0);
+      rig.batch[0]++;
+      *rig_emit(1) = 0;
+      mi_store(b, mi_mem32(OUT), mi_imm(7));
+      rig_run();
+      assert_int_equal(rig.out[0], 7);
+   }
+}
+
+static void
 buffers_may_touch_but_not_overlap(UNUSED void **state)
 {
    char bytes[8];
@@ -176,6 +193,7 @@ run_streamer_tests(void)
       cmocka_unit_test_setup(a_semaphore_passes_or_hangs_by_its_comparison, start),
       cmocka_unit_test_setup(bad_batches_fault, start),
       cmocka_unit_test_setup(state_for_draws_is_skipped_and_a_draw_is_refused, start),
+      cmocka_unit_test_setup(later_generations_have_their_own_layouts, start),
       cmocka_unit_test_setup(buffers_may_touch_but_not_overlap, start),
    };
    return cmocka_run_group_tests_name("streamer", tests, NULL, NULL);

@@ -112,11 +112,13 @@ topology_id(unsigned dss, unsigned slot)
 static void
 admit_queued_threads(struct eu_group *group)
 {
-   for (unsigned slot = 0; slot < EU_DSS_THREADS && !list_is_empty(&group->queued); slot++) {
-      if (group->slots[slot])
-         continue;
+   unsigned slot = 0;
+   list_for_each_entry_safe(struct eu_thread, thread, &group->queued, link) {
+      if (group->slot_count == EU_DSS_THREADS)
+         return;
+      while (group->slots[slot])
+         slot++;
 
-      struct eu_thread *thread = list_first_entry(&group->queued, struct eu_thread, link);
       list_del(&thread->link);
       thread->slot = slot;
       *dword_at(thread, FILE_STATE) = topology_id(group->dss, slot);
@@ -185,8 +187,7 @@ eu_group_take_turn(struct eu_group *group)
       group->slots[thread->slot] = NULL;
       eu_thread_release(thread);
    }
-   if (group->slot_count < EU_DSS_THREADS)
-      admit_queued_threads(group);
+   admit_queued_threads(group);
 
    if (group->slot_count && !group->runnable_count) {
       eu_fault(group->threads[0], SIM_HANG_KERNEL,

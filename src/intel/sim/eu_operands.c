@@ -197,12 +197,17 @@ emit_write(struct translation *translation, const struct eu_operand *operand,
    /* Rewriting a whole span there would stall the next read of any mask. */
    if (layout.lowest >= FILE_FLAGS) {
       write_scattered(translation, &layout, value);
-   } else if (dword_a_lane && layout.size_B == 4) {
+      return value;
+   }
+
+   if (dword_a_lane && layout.size_B == 4) {
       if (!is_last_result(translation, value))
          emit1(translation, OP_mov, value);
       last_op(translation)->dst = layout.lowest;
       return source_vector(layout.lowest);
-   } else if (dword_a_lane) {
+   }
+
+   if (dword_a_lane) {
       const unsigned shift = layout.lowest % 4 * 8;
       emit3(translation, OP_deposit, value, source_constant(shift),
             source_constant(BITFIELD_MASK(8 * layout.size_B) << shift));

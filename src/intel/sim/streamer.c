@@ -111,47 +111,46 @@ mi_batch_buffer_end(struct streamer *streamer, UNUSED const struct command *comm
 
 struct command_type {
    const char *name;
-   struct command_header headers[GENERATION_COUNT];
    command_handler *handler;
    bool never_skipped;
+   struct command_header headers[GENERATION_COUNT];
 };
 
-#define COMMAND(type) \
-#type,             \
-   {                  \
-      HEADER_##type   \
+#define COMMAND(type, ...)                             \
+   {                                                   \
+#type, __VA_ARGS__, .headers = { HEADER_##type } \
    }
 
 static const struct command_type command_types[] = {
-   {COMMAND(MI_NOOP), no_effect},
-   {COMMAND(MI_MATH), mi_math},
-   {COMMAND(MI_LOAD_REGISTER_IMM), mi_load_register_imm},
-   {COMMAND(MI_LOAD_REGISTER_REG), mi_load_register_reg},
-   {COMMAND(MI_LOAD_REGISTER_MEM), mi_load_register_mem},
-   {COMMAND(MI_STORE_REGISTER_MEM), mi_store_register_mem},
-   {COMMAND(MI_STORE_DATA_IMM), mi_store_data_imm},
-   {COMMAND(MI_COPY_MEM_MEM), mi_copy_mem_mem},
-   {COMMAND(MI_ATOMIC), mi_atomic},
-   {COMMAND(MI_PREDICATE), mi_predicate},
-   {COMMAND(MI_SET_PREDICATE), mi_set_predicate, true},
-   {COMMAND(MI_BATCH_BUFFER_START), mi_batch_buffer_start, true},
-   {COMMAND(MI_BATCH_BUFFER_END), mi_batch_buffer_end, true},
-   {COMMAND(MI_SEMAPHORE_WAIT), mi_semaphore_wait},
-   {COMMAND(MI_MEM_FENCE), no_effect},
-   {COMMAND(MI_ARB_CHECK), no_effect},
-   {COMMAND(PIPE_CONTROL), pipe_control},
-   {COMMAND(COMPUTE_WALKER), compute_walker},
-   {COMMAND(PIPELINE_SELECT), pipeline_select},
-   {COMMAND(STATE_BASE_ADDRESS), state_base_address},
-   {COMMAND(STATE_COMPUTE_MODE), state_compute_mode},
-   {COMMAND(STATE_SIP), no_effect},
-   {COMMAND(STATE_SYSTEM_MEM_FENCE_ADDRESS), no_effect},
-   {COMMAND(CFE_STATE), cfe_state},
-   {COMMAND(3DSTATE_BINDING_TABLE_POOL_ALLOC), binding_table_pool_alloc},
-   {COMMAND(3DSTATE_BTD), btd_state},
+   COMMAND(MI_NOOP, no_effect),
+   COMMAND(MI_MATH, mi_math),
+   COMMAND(MI_LOAD_REGISTER_IMM, mi_load_register_imm),
+   COMMAND(MI_LOAD_REGISTER_REG, mi_load_register_reg),
+   COMMAND(MI_LOAD_REGISTER_MEM, mi_load_register_mem),
+   COMMAND(MI_STORE_REGISTER_MEM, mi_store_register_mem),
+   COMMAND(MI_STORE_DATA_IMM, mi_store_data_imm),
+   COMMAND(MI_COPY_MEM_MEM, mi_copy_mem_mem),
+   COMMAND(MI_ATOMIC, mi_atomic),
+   COMMAND(MI_PREDICATE, mi_predicate),
+   COMMAND(MI_SET_PREDICATE, mi_set_predicate, true),
+   COMMAND(MI_BATCH_BUFFER_START, mi_batch_buffer_start, true),
+   COMMAND(MI_BATCH_BUFFER_END, mi_batch_buffer_end, true),
+   COMMAND(MI_SEMAPHORE_WAIT, mi_semaphore_wait),
+   COMMAND(MI_MEM_FENCE, no_effect),
+   COMMAND(MI_ARB_CHECK, no_effect),
+   COMMAND(PIPE_CONTROL, pipe_control),
+   COMMAND(COMPUTE_WALKER, compute_walker),
+   COMMAND(PIPELINE_SELECT, pipeline_select),
+   COMMAND(STATE_BASE_ADDRESS, state_base_address),
+   COMMAND(STATE_COMPUTE_MODE, state_compute_mode),
+   COMMAND(STATE_SIP, no_effect),
+   COMMAND(STATE_SYSTEM_MEM_FENCE_ADDRESS, no_effect),
+   COMMAND(CFE_STATE, cfe_state),
+   COMMAND(3DSTATE_BINDING_TABLE_POOL_ALLOC, binding_table_pool_alloc),
+   COMMAND(3DSTATE_BTD, btd_state),
 
 /* The rest are known by name and length only. */
-#define UNHANDLED(type) {#type, {HEADER_##type}},
+#define UNHANDLED(type) {#type, .headers = {HEADER_##type}},
    ALL_COMMANDS(UNHANDLED)};
 
 static const struct command_type *

@@ -20,10 +20,11 @@
 #define MMIO_DISPATCH_DIMS     0x2500
 #define MMIO_GPRS              0x2600
 
-/* NULL unless the register has an effect here. */
+/* NULL if it has no effect here and was never written. */
 static void *
-known_register(struct sim_registers *registers, uint32_t offset)
+find_register(struct streamer *streamer, uint32_t offset)
 {
+   struct sim_registers *registers = &streamer->registers;
    const struct {
       uint32_t offset, size_B;
       void *data;
@@ -37,7 +38,7 @@ known_register(struct sim_registers *registers, uint32_t offset)
       if (offset - ranges[i].offset < ranges[i].size_B)
          return (char *)ranges[i].data + (offset - ranges[i].offset);
    }
-   return NULL;
+   return _mesa_hash_table_u64_search(streamer->other_registers, offset);
 }
 
 static uint32_t
@@ -47,9 +48,7 @@ read_register(struct streamer *streamer, uint32_t offset, bool relative)
    if ((offset & ~4u) == MMIO_TIMESTAMP)
       return gpu_timestamp() >> (offset & 4 ? 32 : 0);
 
-   const void *data = known_register(&streamer->registers, offset);
-   if (!data)
-      data = _mesa_hash_table_u64_search(streamer->other_registers, offset);
+   const void *data = find_register(streamer, offset);
    if (!data)
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "register 0x%x is not implemented", offset);
 
@@ -62,9 +61,7 @@ static void
 write_register(struct streamer *streamer, uint32_t offset, bool relative, uint32_t value)
 {
    offset += relative ? MMIO_BASE : 0;
-   void *data = known_register(&streamer->registers, offset);
-   if (!data)
-      data = _mesa_hash_table_u64_search(streamer->other_registers, offset);
+   void *data = find_register(streamer, offset);
    if (!data) {
       data = ralloc(streamer, uint32_t);
       if (!data)
