@@ -55,7 +55,7 @@ enum rig_post_sync {
    FLUSHING_POST_SYNC
 };
 
-void rig_dispatch(const char *kernel, unsigned groups, uint64_t in, uint64_t out,
+void rig_dispatch(const char *name, unsigned groups, uint64_t in, uint64_t out,
                   enum rig_post_sync post_sync);
 void rig_wait_until(uint64_t address, enum sim_comparison comparison, uint32_t value);
 
