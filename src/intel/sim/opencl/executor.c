@@ -44,7 +44,7 @@ stall(struct sim_executor *executor)
    if (!device->loose_queues)
       return NULL;
 
-   cl_event ends[OPENCL_QUEUES];
+   cl_event ends[OPENCL_QUEUES] = {0};
    unsigned count = 0;
    u_foreach_bit(i, device->loose_queues) {
       const cl_int status = clEnqueueMarkerWithWaitList(device->queues[i], 0, NULL, &ends[count++]);

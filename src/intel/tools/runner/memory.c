@@ -34,6 +34,13 @@ allocate_host_memory(uint64_t size_B)
    return map;
 }
 
+/* Aligned, or each block would leave a sliver that every later search must pass. */
+static uint64_t
+span_B(const struct runner_block *block)
+{
+   return align64(block->size_B, ALIGNMENT_B) + GAP_B;
+}
+
 static const char *
 place_block(struct runner *runner, struct runner_block *block, const char *name,
             enum runner_place place)
@@ -49,8 +56,7 @@ place_block(struct runner *runner, struct runner_block *block, const char *name,
       if (error)
          return error;
    } else {
-      block->address =
-         util_vma_heap_alloc(&runner->heaps[block->heap], block->size_B + GAP_B, ALIGNMENT_B);
+      block->address = util_vma_heap_alloc(&runner->heaps[block->heap], span_B(block), ALIGNMENT_B);
       if (!block->address)
          return "there are no GPU addresses left";
    }
@@ -72,7 +78,7 @@ release_block(struct runner *runner, struct runner_block *block)
    if (block->address && block->on_device)
       opencl_free(runner->opencl, block->address);
    else if (block->address)
-      util_vma_heap_free(&runner->heaps[block->heap], block->address, block->size_B + GAP_B);
+      util_vma_heap_free(&runner->heaps[block->heap], block->address, span_B(block));
    free(block->map);
    free(block);
 }
