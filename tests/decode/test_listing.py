@@ -61,6 +61,14 @@ def test_a_wait_on_memory_that_was_not_captured(decode):
     assert "No dispatch in this batch has a post-sync" in text
 
 
+def test_a_post_sync_to_the_wrong_address_is_blamed_and_not_an_earlier_one(decode):
+    cleared = walker(DATA + 8, 2) + WAIT + store_qword(DATA + 8, 0)
+    batch = cleared + walker(DATA + 16, 2) + WAIT
+    text = verdict(decode(i915({BATCH: batch + END, DATA: [0] * 6}, BATCH + 4 * (len(batch) - 4))))
+    assert f"the last dispatch before the wait at {BATCH + 4 * len(cleared):#x}" in text
+    assert f"Its post-sync goes to {DATA + 16:#x}" in text and "should have written" not in text
+
+
 def test_a_stall_blames_the_dispatches_since_the_last(decode):
     batch = walker() + STALL + walker() + walker() + STALL + END
     text = verdict(decode(i915({BATCH: batch}, BATCH + 4 * (len(batch) - 1), STALL[0])))

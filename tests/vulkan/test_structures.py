@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -41,8 +42,11 @@ def test_group(structures, group):
     structures(group + "_*")
 
 
-def test_a_fault_loses_the_device_and_says_why(structures):
-    assert "the software GPU stopped: " in structures("lost_device_*")
+def test_a_fault_loses_the_device_and_says_why(structures, grl, tmp_path):
+    output = structures("lost_device_*", TMPDIR=str(tmp_path))
+    message = re.search("the software GPU stopped: (.*)", output)[1]
+    error_state = re.search("see 'grl decode (.*)'", output)[1]
+    assert grl("decode", error_state).stdout.startswith(f"Fault: {message}\n   the dispatch at ")
 
 
 def test_secondaries_that_anv_would_copy(structures):

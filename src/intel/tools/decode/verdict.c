@@ -67,12 +67,9 @@ is_store_to(const struct entry *entry, uint64_t address)
 }
 
 static bool
-points_near(const struct listing *listing, const struct entry *entry, uint64_t address)
+points_near(const struct listing *listing, const struct entry *walker, uint64_t address)
 {
-   if (entry->instruction.kind != INSTRUCTION_WALKER)
-      return false;
-
-   const struct launch launch = describe_launch(listing, entry);
+   const struct launch launch = describe_launch(listing, walker);
    for (unsigned i = 0; i < launch.argument_count; i++) {
       if (launch.arguments[i] && address - intel_48b_address(launch.arguments[i]) < POINTER_REACH_B)
          return true;
@@ -118,6 +115,31 @@ explain_post_sync(const struct verdict *verdict, const struct entry *walker, uin
               value, field(command, "Predicate Enable") ? "predicated off" : "jumped over");
 }
 
+/* Who may have been meant to write the address, when no post-sync does. */
+static void
+explain_missing_post_sync(const struct verdict *verdict, uint64_t address)
+{
+   const struct listing *listing = verdict->listing;
+   const struct entry *last = NULL, *pointing = NULL;
+
+   for (const struct entry *entry = listing->active; entry > listing->entries && !pointing;) {
+      if ((--entry)->instruction.kind != INSTRUCTION_WALKER)
+         continue;
+      last = last ? last : entry;
+      pointing = points_near(listing, entry, address) ? entry : NULL;
+   }
+
+   if (last)
+      print_place(verdict, "the last dispatch before the wait", last);
+   if (last && field(&last->instruction, "Operation")) {
+      fputs("   Its post-sync goes to ", verdict->out);
+      print_address(verdict->out, listing->state, field(&last->instruction, "Destination Address"));
+      fputs(".\n", verdict->out);
+   }
+   if (pointing && pointing != last)
+      print_place(verdict, "the last with a pointer near it", pointing);
+}
+
 static void
 explain_writers(const struct verdict *verdict, uint64_t address)
 {
@@ -125,19 +147,18 @@ explain_writers(const struct verdict *verdict, uint64_t address)
    const struct entry *walker = find_writer(listing, is_post_sync_to, address);
    const struct entry *store = find_writer(listing, is_store_to, address);
 
-   if (walker) {
+   if (store)
+      print_place(verdict, "the streamer's own write", store);
+
+   /* Metakernels use one dword for many waits, and clear it before each. */
+   const bool cleared = store && store < listing->active;
+   if (walker && (!cleared || (store < walker && walker < listing->active))) {
       explain_post_sync(verdict, walker, address);
    } else {
-      fputs("   No dispatch in this batch has a post-sync to that address.\n", verdict->out);
-      for (const struct entry *entry = listing->active; entry > listing->entries;) {
-         if (points_near(listing, --entry, address)) {
-            print_place(verdict, "the last dispatch with a pointer near it", entry);
-            break;
-         }
-      }
+      fprintf(verdict->out, "   No dispatch %s has a post-sync to the dword.\n",
+              cleared ? "between that write and the wait" : "in this batch");
+      explain_missing_post_sync(verdict, address);
    }
-   if (store)
-      print_place(verdict, "the streamer's own write to it", store);
 }
 
 static void
