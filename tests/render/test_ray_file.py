@@ -28,11 +28,12 @@ def run(grl, tmp_path):
     CLEAN.replace(b"\n", b"\r"),
     CLEAN.replace(b" ", b","),
     CLEAN.replace(b" ", b" ,\t"),
+    CLEAN.replace(b" ", b",").replace(b"0.5,0,", b"0.5,0 "),
     CLEAN.upper(),
     b"\xef\xbb\xbf" + CLEAN,
     b"# rays\n\n" + CLEAN.replace(b"\n", b"  # 1 2 \xe9\n \n\t"),
-], ids=["clean", "no last newline", "CRLF", "CR", "commas", "commas and blanks", "upper case",
-        "byte order mark", "comments"])
+], ids=["clean", "no last newline", "CRLF", "CR", "commas", "commas and blanks", "vectors",
+        "upper case", "byte order mark", "comments"])
 def test_files_as_users_save_them(run, content):
     assert run(content).stdout == HITS
 
@@ -54,7 +55,8 @@ def test_json(run):
     (b"0 0 0 0 0 1x", "'1x' is not a number"),
     (b"ox,oy,oz,dx,dy,dz", "'ox' is not a number"),
     (b"0,0,,0,0,0,1", "a number is missing"),
-], ids=["five", "seven", "thousands", "suffix", "heading", "empty field"])
+    (b"0,5 0,5 0 0 0 1", "decimals with a point"),
+], ids=["five", "seven", "thousands", "suffix", "heading", "empty field", "decimal commas"])
 def test_a_malformed_line_is_named(run, line, cause):
     done = run(b"# first\r\n\r\n" + CLEAN + line + b"\n" + CLEAN, status=1)
     assert "rays.txt:6: " in done.stderr and cause in done.stderr

@@ -70,8 +70,12 @@ make_slab(float grid_origin, float cell, float ray_origin, float inverse)
 {
    const float step = cell * inverse;
    const float start = (grid_origin - ray_origin) * inverse;
-   const float error = fma(fabs(start), 0x1p-20f, fabs(step) * (0x1p-12f + BYTE_BIAS * 0x1p-23f));
-   const float biased = BYTE_BIAS ? fma(step, -BYTE_BIAS, start) : start;
+   float error = fma(fabs(start), 0x1p-20f, fabs(step) * 0x1p-12f);
+   float biased = start;
+   if (BYTE_BIAS) {
+      biased = fma(step, -BYTE_BIAS, start);
+      error = fma(fabs(biased), 0x1p-23f, error);
+   }
    return (struct slab){step, biased - error, biased + error};
 }
 

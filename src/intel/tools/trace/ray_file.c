@@ -15,6 +15,7 @@ struct line {
    const char *path;
    size_t number;
    const char *rest;
+   bool after_comma;
 };
 
 /* With the blanks and the one comma that may follow it. */
@@ -32,7 +33,8 @@ read_number(struct line *line)
            line->rest);
 
    end += strspn(end, BLANKS);
-   end += *end == ',';
+   line->after_comma = *end == ',';
+   end += line->after_comma;
    line->rest = end + strspn(end, BLANKS);
    return value;
 }
@@ -53,9 +55,19 @@ read_ray(struct line *line)
 {
    float v[8] = {[7] = INFINITY};
    size_t count = 0;
+   bool has_comma = false, has_blank_in_vector = false;
 
-   for (; *line->rest; count++)
+   for (; *line->rest; count++) {
       v[MIN2(count, 7)] = read_number(line);
+      has_comma |= line->after_comma && *line->rest;
+      has_blank_in_vector |= !line->after_comma && *line->rest && count % 3 != 2;
+   }
+
+   /* "0,5 0,5 0 0 0 1" would pass for eight numbers. */
+   if (has_comma && has_blank_in_vector) {
+      fail("%s:%zu: commas part only some of the numbers; write decimals with a point", line->path,
+           line->number);
+   }
 
    if (count != 6 && count != 8) {
       fail("%s:%zu: a ray is 6 or 8 numbers, ox oy oz dx dy dz [tmin tmax], but this line has %zu",
