@@ -34,6 +34,7 @@ FORMS = {
     "guc": lambda *a: i915(*a, compressed=True, guc=True),
     "xe": lambda *a: xe(*a),
     "gzipped": lambda *a: gzip.compress(i915(*a).encode()),
+    "pasted": lambda *a: i915(*a).replace("\n", "  \n").rstrip(),
     "crlf": lambda *a: "\ufeff" + i915(*a, compressed=True).replace("\n", "\r\n\r\n"),
 }
 
@@ -120,7 +121,8 @@ def test_the_return_from_a_secondary_is_no_loop(decode):
     ([(0x777, 0, 0)], "invalid ALU word 0x77700000"),
 ])
 def test_math_is_an_expression(decode, words, statement):
-    assert re.search(f"MI_MATH +{re.escape(statement)}\n", decode(i915({BATCH: math(*words) + END})))
+    text = decode(i915({BATCH: math(*words) + END}))
+    assert re.search(f"MI_MATH +{re.escape(statement)}\n", text)
 
 
 def test_a_wait_of_xe2_has_five_dwords(decode):

@@ -105,7 +105,10 @@ parse_address(const char *text)
 static void
 copy_text(char *to, size_t size_B, const char *from, const char *terminators)
 {
-   const size_t length = MIN2(strcspn(from, terminators), size_B - 1);
+   size_t length = MIN2(strcspn(from, terminators), size_B - 1);
+   while (length && isspace((unsigned char)from[length - 1]))
+      length--;
+
    for (size_t i = 0; i < length; i++)
       to[i] = isprint((unsigned char)from[i]) ? from[i] : '?';
    to[length] = '\0';
@@ -306,7 +309,7 @@ read_error_state(gzFile file, struct error_state *state)
    gzerror(file, &error);
    if (error == Z_ERRNO)
       return strerror(errno);
-   if (error != Z_OK || reader.data_follows || reader.line_continues)
+   if (error != Z_OK || reader.data_follows)
       state->notes |= DUMP_DAMAGED;
 
    if (!state->pci_id)
