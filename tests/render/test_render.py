@@ -197,3 +197,23 @@ def test_a_failed_run_keeps_the_old_picture(grl, obj, tmp_path):
     done = grl("render", obj(cube()), "-o", tmp_path / "out.png", "--eye", "0,0,0", status=1)
     assert "the eye is at the point" in done.stderr
     assert (tmp_path / "out.png").read_text() == "old"
+
+
+@pytest.mark.parametrize("name, cause", [("instances", "top-level"), ("aabbs", "AABBs")])
+def test_a_structure_without_triangles_is_refused(grl, root, tmp_path, name, cause):
+    path = root / f"tests/builders/fixtures/v1/{name}.as"
+    done = grl("render", path, "-o", tmp_path / "out.png", status=1)
+    assert f"{name}.as" in done.stderr and cause in done.stderr
+
+
+@both_formats
+def test_an_empty_structure_shows_the_sky(grl, render, obj, tmp_path, tree):
+    grl("build", obj(cube() * np.float32("nan")), "-o", tmp_path / "empty.as")
+    report = render(tmp_path / "empty.as", "--size", "4x4", "--sky", "0.5", "--format", tree)
+    assert report["mean"] == [0.5] * 3
+
+
+def test_an_updatable_structure_looks_the_same_in_both_formats(render, root):
+    path = root / "tests/builders/fixtures/v1/triangles-updatable.as"
+    xe, cwbvh = (render(path, "--size", "24x24", "--format", tree) for tree in ("xe", "cwbvh"))
+    assert (xe["pixels"] == cwbvh["pixels"]).all() and len(np.unique(xe["pixels"])) > 3
