@@ -26,7 +26,7 @@ def run(grl, tmp_path):
     CLEAN.rstrip(),
     CLEAN.replace(b"\n", b"\r\n"),
     CLEAN.replace(b"\n", b"\r"),
-    CLEAN.replace(b" ", b","),
+    CLEAN.replace(b" ", b",") + b",,,,,\n",
     CLEAN.replace(b" ", b" ,\t"),
     CLEAN.replace(b" ", b",").replace(b"0.5,0,", b"0.5,0 "),
     CLEAN.upper(),

@@ -91,7 +91,7 @@ ray_file_load(const char *path)
    for (struct line line = {path, 1}; *rest; line.number++) {
       line.rest = cut_line(&rest);
       line.rest += strspn(line.rest, BLANKS);
-      if (!*line.rest)
+      if (!line.rest[strspn(line.rest, BLANKS ",")])
          continue;
 
       if (util_dynarray_num_elements(&rays, struct render_ray) == RAY_FILE_MAX_RAYS)
