@@ -14,9 +14,7 @@
 /* The areas of its triangles' boxes over that of a quad's: 2 at best. A lower
  * threshold makes cheaper trees, but leaves more triangles single.
  */
-#ifndef COMPACT_QUAD
 #define COMPACT_QUAD 1.75f
-#endif
 
 #define USER_ROW_BITS 8
 

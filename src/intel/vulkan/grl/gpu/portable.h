@@ -116,6 +116,13 @@ biased_byte(uint word, uint index)
    return as_float(bits);
 }
 
+/* A hint, for any address. */
+INLINE void
+fetch_ahead(const global void *address)
+{
+   __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
 /* A float in the form that atomic_min() takes. */
 typedef int ordered;
 #define as_ordered as_int
@@ -227,6 +234,12 @@ INLINE float
 biased_byte(uint word, uint index)
 {
    return (uchar)(word >> 8 * index);
+}
+
+/* A hint, for any address. intel_clc has no way to give it. */
+INLINE void
+fetch_ahead(const global void *address)
+{
 }
 
 /* A float in the form that atomic_min() takes. */

@@ -84,19 +84,6 @@ struct children {
    uint2 bytes;     /* the next child's is the lowest */
 };
 
-INLINE struct children
-first_child(update_ref update, uint block, uint first_inner)
-{
-   const global uint *words = block_at(update->structure, block);
-   const uint4 head = vload4(0, words + 3);
-
-   struct children children;
-   children.block = block + head.x;
-   children.next_inner = first_inner;
-   children.bytes = (uint2)(head.z >> 16 | head.w << 16, head.w >> 16);
-   return children;
-}
-
 INLINE uint
 child_blocks(struct children children)
 {
@@ -115,6 +102,27 @@ next_child(struct children children)
    children.block += child_blocks(children);
    children.next_inner += !child_is_leaf(children);
    children.bytes = (uint2)(children.bytes.x >> 8 | children.bytes.y << 24, children.bytes.y >> 8);
+   return children;
+}
+
+INLINE struct children
+first_child(update_ref update, uint block, uint first_inner)
+{
+   const global uint *words = block_at(update->structure, block);
+   const uint4 head = vload4(0, words + 3);
+
+   struct children children;
+   children.block = block + head.x;
+   children.next_inner = first_inner;
+   children.bytes = (uint2)(head.z >> 16 | head.w << 16, head.w >> 16);
+
+   /* They are visited in turn, and would each wait for memory. */
+   for (struct children child = children; child_blocks(child); child = next_child(child)) {
+      if (child_is_leaf(child))
+         fetch_ahead(block_at(update->structure, child.block));
+      else
+         fetch_ahead(&update->node_boxes[child.next_inner]);
+   }
    return children;
 }
 
@@ -200,6 +208,7 @@ refit_node_box(update_ref update)
    const struct grl_refit_entry entry = update->entries[update->index];
    struct children children = first_child(update, entry.block, entry.first_inner_child);
    struct box box = empty_box();
+#pragma unroll
    for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++, children = next_child(children)) {
       if (child_is_leaf(children))
          box = box_union(box, box_of_leaf(update, children.block));

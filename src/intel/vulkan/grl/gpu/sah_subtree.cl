@@ -9,7 +9,7 @@
 
 #include "sah.h"
 
-#define GROUP TUNED(128, 256)
+#define GROUP 128
 
 /* More would not fit 32 KiB of local memory, and gain under 1%. */
 #define BINS 4
@@ -136,10 +136,12 @@ split_segment(local struct subtree *tree, uint begin, uint count, bool by_count)
    const float scale = cost_scale(vload3(0, segment->bins_per_unit));
 
    uint best = NO_PLANE, all_occupied = by_count ? ~0u : 0;
-   for (uint bin = 0; bin < (by_count ? 0 : 3 * BINS); bin++) {
-      all_occupied |= min(bins[bin].count, 1u) << bin;
-      if (bin % BINS > 0)
-         best = min(best, rate_plane(bins, BINS, bin / BINS, bin % BINS, scale));
+   for (uint axis = 0; axis < (by_count ? 0 : 3); axis++) {
+      for (uint bin = 0; bin < BINS; bin++)
+         all_occupied |= min(bins[axis * BINS + bin].count, 1u) << (axis * BINS + bin);
+#pragma unroll
+      for (uint plane = 1; plane < BINS; plane++)
+         best = min(best, rate_plane(bins, BINS, axis, plane, scale));
    }
 
    const struct split split = split_at(bins, BINS, count, best);
