@@ -29,11 +29,12 @@ struct cluster {
 /* Scaled lengths are cut to this power of two, so that no sum of areas overflows. */
 #define LONGEST 44
 
-/* Brings a scene of this width near that, but leaves room for what lies outside it. */
+/* Leaves ample range on both sides: for outliers, and for the least of leaves. */
 INLINE float
-length_scale(float width)
+length_scale(job_ref job)
 {
-   return power_of_two(min(LONGEST - 12 - exponent_of(width), 126));
+   const float width = as_float(UNIFORM_WORD(job->gathered, detail_width));
+   return power_of_two(min(LONGEST / 2 - exponent_of(width), 126));
 }
 
 INLINE float

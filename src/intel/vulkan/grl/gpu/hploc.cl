@@ -153,7 +153,7 @@ cluster_leaves(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint
    const uint job_index = first_job + share.item;
    const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
    const uint count = job_leaf_count(job);
-   const float scale = length_scale(as_float(UNIFORM_WORD(job->gathered, core_width)));
+   const float scale = length_scale(job);
 
    /* A thread that has stopped has an empty range. */
    uint begin = share.group * GRL_FLAT_GROUP + local_id(), end = begin + (begin < count);

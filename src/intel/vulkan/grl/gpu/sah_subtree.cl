@@ -297,7 +297,7 @@ KERNEL(GROUP) build_subtrees(call_ref call, queues_ref queues)
    const struct grl_job loaded = load_job(call, tree.span.job), *job = &loaded;
    start_subtree(&tree, job);
    const uint levels = split_levels(&tree, job->leaves + tree.span.begin, tree.span.count);
-   const float scale = length_scale(largest(box_extent(job_bounds(job))));
+   const float scale = length_scale(job);
    join_levels(&tree, job, levels, scale);
    if (local_id() == 0)
       join_ancestors(call, tree.span, scale);

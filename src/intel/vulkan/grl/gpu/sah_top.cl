@@ -5,6 +5,7 @@
  * group of each task chooses those sides' splits and queues them.
  */
 
+#include "core.h"
 #include "sah.h"
 
 #define GROUP TUNED(128, 256)
@@ -70,16 +71,16 @@ start_task(job_ref job, queues_ref queues, uint level, struct grl_span span, str
 
 /* For all the threads of a group. One chunk alone needs no bins in the task. */
 INLINE void
-queue_chunks(job_ref job, global struct grl_chunk *chunks, struct grl_span span, uint threads)
+queue_chunks(job_ref job, global struct grl_chunk *chunks, struct grl_span span)
 {
    global struct grl_task *task = task_of(job, span.begin);
-   for (uint i = local_id(); i < chunks_of(span.count); i += threads) {
+   for (uint i = local_id(); i < chunks_of(span.count); i += GROUP) {
       chunks[i].task = task;
       chunks[i].job = span.job;
       chunks[i].index = i;
    }
    if (span.count > GRL_CHUNK_LEAVES) {
-      for (uint i = local_id(); i < TASK_BINS; i += threads)
+      for (uint i = local_id(); i < TASK_BINS; i += GROUP)
          task_bins(task)[i] = empty_bin();
    }
 }
@@ -100,8 +101,9 @@ build_trivial_tree(call_ref call, uint job_index, uint leaf_count)
 }
 
 /* A group for each job, which sends it down the path that its leaves need. */
-KERNEL(GRL_CLASSIFY_GROUP) classify_builds(call_ref call, queues_ref queues)
+KERNEL(GROUP) classify_builds(call_ref call, queues_ref queues)
 {
+   local struct atomic_box samples[SAMPLES];
    local uint first_chunk;
 
    const struct grl_job loaded = load_job(call, group_id()), *job = &loaded;
@@ -111,8 +113,14 @@ KERNEL(GRL_CLASSIFY_GROUP) classify_builds(call_ref call, queues_ref queues)
    span.count = job_leaf_count(job);
    span.parent_and_flags = GRL_NO_PARENT;
 
+   const struct box bounds = job_bounds(job);
+   if (span.count > GRL_NODE_WIDTH) {
+      const struct box core = find_core(job, samples, GROUP);
+      if (local_id() == 0)
+         job->progress->detail_width = detail_width(bounds, core);
+   }
+
    if (local_id() == 0) {
-      const struct box bounds = job_bounds(job);
       if (span.count <= GRL_NODE_WIDTH) {
          build_trivial_tree(call, span.job, span.count);
       } else if (span.count <= GRL_SUBTREE_LEAVES) {
@@ -131,7 +139,7 @@ KERNEL(GRL_CLASSIFY_GROUP) classify_builds(call_ref call, queues_ref queues)
    barrier(CLK_LOCAL_MEM_FENCE);
 
    if (span.count > GRL_SUBTREE_LEAVES)
-      queue_chunks(job, queues->even_chunks + first_chunk, span, GRL_CLASSIFY_GROUP);
+      queue_chunks(job, queues->even_chunks + first_chunk, span);
 }
 
 struct level_state {
@@ -320,9 +328,9 @@ queue_sides(job_ref job, queues_ref queues, uint level, local struct level_state
 
    global struct grl_chunk *chunks = chunks_at_level(queues, level);
    if (left.count > GRL_SUBTREE_LEAVES)
-      queue_chunks(job, chunks + state->first_chunk[LEFT], left, GROUP);
+      queue_chunks(job, chunks + state->first_chunk[LEFT], left);
    if (right.count > GRL_SUBTREE_LEAVES)
-      queue_chunks(job, chunks + state->first_chunk[RIGHT], right, GROUP);
+      queue_chunks(job, chunks + state->first_chunk[RIGHT], right);
 }
 
 /* A group for each chunk of the level, and perhaps some to spare. */

@@ -57,10 +57,10 @@ make_morton_codes(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, u
       tile_counts(job, share.group)->passes[pass][local_id()] = 0;
    }
 
-   const struct morton_grid grid =
-      choose_morton_grid(job_bounds(job), find_core(job, samples, GROUP));
+   const struct box bounds = job_bounds(job), core = find_core(job, samples, GROUP);
+   const struct morton_grid grid = choose_morton_grid(bounds, core);
    if (begin + local_id() == 0)
-      job->progress->core_width = grid.width;
+      job->progress->detail_width = detail_width(bounds, core);
 
    for (uint leaf = begin + local_id(); leaf < end; leaf += GROUP) {
       const float3 center = box_center(leaf_box(load_leaf(&job->leaves[leaf])));

@@ -66,7 +66,7 @@ struct GRL_ALIGNED(16) grl_progress {
    uint32_t primitive_count;
    uint32_t block_count;
    uint32_t refit_entry_count;
-   float core_width; /* of the scene without its outliers; the fast builder finds it */
+   float detail_width; /* of the scene without its outliers */
    uint32_t pad[4];
 };
 GRL_ASSERT_SIZE(grl_progress, 64);

@@ -17,8 +17,6 @@
 #define GRL_SAH_LEVELS 40
 #define GRL_TOP_LEVELS (GRL_SAH_LEVELS + 24)
 
-#define GRL_CLASSIFY_GROUP 32
-
 /* So many waiting subtrees are worth a dispatch beside the loop. */
 #define GRL_SUBTREES_WORTH_A_DISPATCH 4096
 
