@@ -50,11 +50,13 @@ install_missing() {
    # A source that we do not need may be broken, so carry on.
    output=$(as_root apt-get update --error-on=any 2>&1 </dev/null) || update_failure=$output
 
-   # dpkg finishes an installation that was interrupted, and apt repairs what dpkg cannot.
+   # After an interruption: wait for the dpkg that outlives it, let dpkg finish
+   # that installation, and have apt repair what dpkg cannot.
    output=$(as_root env DEBIAN_FRONTEND=noninteractive sh -c '
+      apt-get check -o DPkg::Lock::Timeout=600 >/dev/null 2>&1
       dpkg --configure --pending
-      apt-get install --yes --fix-broken --no-remove --no-install-recommends \
-         -o DPkg::Lock::Timeout=600 "$@"' sh "${missing[@]}" 2>&1 </dev/null) && return
+      apt-get install --yes --fix-broken --no-remove --no-install-recommends "$@"
+      ' sh "${missing[@]}" 2>&1 </dev/null) && return
    [[ $output != *"Unable to locate"* ]] || output=${update_failure:-$output}
    die "cannot install them: $(first_error "$output")"
 }
