@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: MIT
 
-dep_embree = cc.find_library('embree3', required : false, disabler : true)
+# Debian 12 has version 3, and Debian 13 version 4.
+embree_version = cc.has_header('embree4/rtcore.h') ? '4' : '3'
+dep_embree = declare_dependency(
+  compile_args : '-DEMBREE_VERSION=' + embree_version,
+  dependencies : cc.find_library('embree' + embree_version, required : false, disabler : true),
+)
 
 builder_test_files = files(
   'batches.c',

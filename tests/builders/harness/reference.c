@@ -2,7 +2,11 @@
 
 #include "reference.h"
 
+#if EMBREE_VERSION == 4
+#include <embree4/rtcore.h>
+#else
 #include <embree3/rtcore.h>
+#endif
 
 /* How far single precision may move a vertex or a ray, relative to its coordinates. */
 #define ROUNDING (32 * FLT_EPSILON)
@@ -342,15 +346,19 @@ embree_scene(const struct util_dynarray *facets)
 static const struct facet *
 embree(RTCScene scene, const struct util_dynarray *facets, const struct host_ray *ray)
 {
-   struct RTCIntersectContext context;
    struct RTCRayHit query = {
       .ray = {ray->origin[0], ray->origin[1], ray->origin[2], ray->t_min, ray->direction[0],
               ray->direction[1], ray->direction[2], .tfar = ray->t_max, .mask = UINT32_MAX},
       .hit.geomID = RTC_INVALID_GEOMETRY_ID,
    };
 
+#if EMBREE_VERSION == 4
+   rtcIntersect1(scene, &query, NULL);
+#else
+   struct RTCIntersectContext context;
    rtcInitIntersectContext(&context);
    rtcIntersect1(scene, &context, &query);
+#endif
    return query.hit.geomID == RTC_INVALID_GEOMETRY_ID
              ? NULL
              : util_dynarray_element(facets, struct facet, query.hit.primID);
