@@ -124,12 +124,12 @@ def read_cases(deqp: Deqp, paths: list[Path]) -> list[str]:
     return list(dict.fromkeys(names + (deqp.expand(patterns) if patterns else [])))
 
 
-def read_expected_failures(driver: str) -> list[str]:
+def read_expected_failures(path: Path, driver: str) -> list[str]:
     patterns = []
-    for line in read_lines(EXPECTED_FAILURES):
+    for line in read_lines(path):
         fields = line.split(maxsplit=2)
         if len(fields) < 3:
-            raise Error(f"{EXPECTED_FAILURES}: {line!r} is not drivers, a pattern and a cause")
+            raise Error(f"{path}: {line!r} is not drivers, a pattern and a cause")
         if driver in fields[0].lower().split(","):
             patterns.append(fields[1])
     return patterns
@@ -153,6 +153,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="drop the batches, to find the cases that pass without a GPU")
     parser.add_argument("--skip", metavar="CASE_LIST", type=Path, action="append", default=[],
                         help="leave these cases out")
+    parser.add_argument("--expected", metavar="FILE", type=Path, default=EXPECTED_FAILURES,
+                        help="the expected failures (default: those of tests/vulkan/deqp)")
     parser.add_argument("--results", metavar="FILE", type=Path,
                         help="write each case and its status to FILE")
     parser.add_argument("--jobs", metavar="N", type=int, default=len(os.sched_getaffinity(0)))
@@ -185,7 +187,7 @@ def prepare(arguments: argparse.Namespace) -> Deqp:
 def main() -> int:
     arguments = parse_arguments()
     deqp = prepare(arguments)
-    expected_failures = read_expected_failures(arguments.driver)
+    expected_failures = read_expected_failures(arguments.expected, arguments.driver)
     skipped = set(read_cases(deqp, arguments.skip))
     cases = [case for case in read_cases(deqp, arguments.lists) if case not in skipped]
     if not cases:

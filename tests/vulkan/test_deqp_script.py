@@ -52,6 +52,17 @@ def test_the_run_goes_on_after_a_crash_and_a_hang(deqp, tmp_path):
         f"dEQP-VK.{action} {status}" for action, status in statuses.items()]
 
 
+@pytest.mark.parametrize("drivers, case, verdict, status", [
+    ("stock,grl", "a.Fail", "1 failed as expected;", 0),
+    ("grl", "a.Pass", "1 passed unexpectedly;", 1),
+    ("old-grl", "a.Fail", "1 failed;", 1),
+])
+def test_failures_are_compared_with_those_expected(deqp, tmp_path, drivers, case, verdict, status):
+    (tmp_path / "expected").write_text(f"{drivers} dEQP-VK.a.* for a reason\n")
+    done = deqp(f"dEQP-VK.{case}", "--expected", tmp_path / "expected")
+    assert done.returncode == status and verdict in done.stdout
+
+
 @pytest.mark.parametrize("cases, message", [
     ("dEQP-VK.a,b", "is not a case's name"),
     ("dEQP-VK.none.*", "has no case like dEQP-VK.none.*"),
