@@ -39,18 +39,54 @@ def test_truncated(refused, write, name, encode, missing):
     refused("build", path, file=path, cause="truncated")
 
 
-@pytest.mark.parametrize("change", [
-    lambda text: text.replace(b"\n", b"\r\n"),
-    lambda text: text.replace(b"\n", b"\r"),
-    lambda text: text.replace(b"\n", b" # a comment\n\n \t"),
-    lambda text: text.replace(b" ", b"\t \\\n"),
-    lambda text: b"\xef\xbb\xbf" + text.rstrip(),
-    lambda text: text.upper(),
-    lambda text: b"mtllib absent.mtl\no a\nusemtl b\nvt 0 0\nvn 0 0 1\ns off\n" + text + b"l 1 2\n",
-], ids=["CRLF", "CR", "comments", "continued", "BOM", "capitals", "others"])
-def test_obj_as_people_save_it(build, change):
-    output, _ = build("a mesh.OBJ", change(obj(*SHEET)))
+AS_SAVED = {
+    "CRLF": lambda text: text.replace(b"\n", b"\r\n"),
+    "CR": lambda text: text.replace(b"\n", b"\r"),
+    "blank lines": lambda text: b"\n" + text.replace(b"\n", b"\n\n\n"),
+    "blank CRLF lines": lambda text: text.replace(b"\n", b"\r\n\r\n"),
+    "blanks": lambda text: text.replace(b" ", b"\t ").replace(b"\n", b" \n \n"),
+    "comments": lambda text: b"# first\n" + text.replace(b"\n", b" # a comment\n\n \t"),
+    "comment lines": lambda text: text.replace(b"\n", b"\ncomment 1 2 3\n"),
+    "BOM": lambda text: b"\xef\xbb\xbf" + text.rstrip(),
+    "capitals": lambda text: text.swapcase(),
+}
+
+
+@pytest.mark.parametrize("name, encode", [
+    ("a mesh.OBJ", obj), ("m.ply", ascii_ply), ("m.off", off), ("m.stl", ascii_stl),
+])
+@pytest.mark.parametrize("change", AS_SAVED)
+def test_as_people_save_it(build, name, encode, change):
+    output, _ = build(name, AS_SAVED[change](encode(*SHEET)))
     assert stored_triangles(output) == by_index(*SHEET)
+
+
+@pytest.mark.parametrize("change", [
+    lambda text: text.replace(b" ", b"\t \\\n"),
+    lambda text: b"mtllib absent.mtl\no a\nusemtl b\nvt 0 0\nvn 0 0 1\ns off\n" + text + b"l 1 2\n",
+], ids=["continued", "others"])
+def test_other_obj_syntax(build, change):
+    output, _ = build("m.obj", change(obj(*SHEET)))
+    assert stored_triangles(output) == by_index(*SHEET)
+
+
+@pytest.mark.parametrize("name, encode", [("m.ply", ascii_ply), ("m.off", off)])
+@pytest.mark.parametrize("from_end", [5, 25], ids=["face", "vertex"])
+@pytest.mark.parametrize("last_word, cause", [(b"# 1", "too few"), (b"x", "'x' is not a number")])
+def test_a_bad_record_is_named(refused, write, name, encode, from_end, last_word, cause):
+    lines = encode(*SHEET).splitlines()
+    index = len(lines) - from_end
+    lines[index] = lines[index].rpartition(b" ")[0] + b" " + last_word
+    path = write(name, b"\r\n\r\n".join(lines))
+    refused("build", path, file=f"{path}:{2 * index + 1}: ", cause=cause)
+
+
+@pytest.mark.parametrize("name, last", [
+    ("STL/triangle_with_two_solids.stl", b"endsolid"), ("DXF/PinkEggFromLW.dxf", b"3DFACE"),
+])
+def test_cut_after_a_whole_part(refused, write, name, last):
+    path = write(Path(name).name, (MODELS / name).read_bytes().rpartition(last)[0])
+    refused("build", path, file=path, cause="truncated")
 
 
 def test_obj_corners_and_parts(build):
@@ -109,6 +145,8 @@ def test_node_transforms(build):
     ("glTF2/BoxTextured-glTF-Binary/BoxTextured.glb", 12, 1),
     ("STL/triangle_with_two_solids.stl", 2, 2),
     ("PLY/cube.ply", 12, 1),
+    ("OFF/Cube.off", 12, 1),
+    ("DXF/PinkEggFromLW.dxf", 576, 1),
 ])
 def test_files_of_other_programs(grl, name, triangles, geometries):
     report = json.loads(grl("build", MODELS / name, "--json").stdout)

@@ -9,6 +9,7 @@ tools_files = files(
   'fail.c',
   'files.c',
   'mesh/assimp.c',
+  'mesh/lines.c',
   'mesh/mesh.c',
   'mesh/obj.c',
   'mesh/triangulate.c',

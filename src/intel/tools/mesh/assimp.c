@@ -3,11 +3,13 @@
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
+#include <ctype.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "fail.h"
 #include "files.h"
+#include "lines.h"
 #include "mesh_reader.h"
 
 #define MAX_NODE_DEPTH 1000
@@ -59,12 +61,28 @@ import_ply(const char *path, const char *content, size_t size_B)
    return scene;
 }
 
+/* assimp takes a blank line or a comment for a record, and knows keywords in one case. */
+static const struct aiScene *
+import_text(const char *path, const char *text, const char *format)
+{
+   char *tidy = tidy_lines(text, strcmp(format, "off") == 0 ? toupper : tolower);
+   const size_t size_B = strlen(tidy);
+
+   if (size_B > UINT_MAX)
+      fail("%s: has more than 4 GiB of text", path);
+
+   const struct aiScene *scene = aiImportFileFromMemory(tidy, size_B, 0, format);
+   free(tidy);
+   return scene;
+}
+
 /* Without post-processing, which would reorder and drop triangles. Several of
  * assimp's importers trust their input.
  */
 static const struct aiScene *
-import(const char *path, const char *content, size_t size_B)
+import(const char *path, char *content, size_t size_B)
 {
+   const char *text_format = mesh_check_complete(path, content, size_B);
    const struct sigaction on_crash = {.sa_handler = report_crash};
    struct sigaction before[ARRAY_SIZE(crash_signals)];
 
@@ -73,8 +91,13 @@ import(const char *path, const char *content, size_t size_B)
       sigaction(crash_signals[i], &on_crash, &before[i]);
 
    aiAttachLogStream(&(struct aiLogStream){.callback = fail_on_off_error});
-   const struct aiScene *scene =
-      has_extension(path, ".ply") ? import_ply(path, content, size_B) : aiImportFile(path, 0);
+   const struct aiScene *scene;
+   if (text_format)
+      scene = import_text(path, skip_byte_order_mark(content), text_format);
+   else if (has_extension(path, ".ply"))
+      scene = import_ply(path, content, size_B);
+   else
+      scene = aiImportFile(path, 0);
    aiDetachAllLogStreams();
 
    for (unsigned i = 0; i < ARRAY_SIZE(crash_signals); i++)
@@ -176,7 +199,7 @@ read_node(struct mesh_reader *reader, const struct aiScene *scene, const struct 
 }
 
 void
-mesh_read_with_assimp(struct mesh_reader *reader, const char *content, size_t size_B)
+mesh_read_with_assimp(struct mesh_reader *reader, char *content, size_t size_B)
 {
    const struct aiScene *scene = import(reader->path, content, size_B);
    struct aiMatrix4x4 identity;

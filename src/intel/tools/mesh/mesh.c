@@ -95,12 +95,10 @@ mesh_load(const char *path)
    if (size_B == 0)
       fail("%s: is empty", path);
 
-   if (has_extension(path, ".obj")) {
+   if (has_extension(path, ".obj"))
       mesh_read_obj(&reader, content, size_B);
-   } else {
-      mesh_check_complete(path, content, size_B);
+   else
       mesh_read_with_assimp(&reader, content, size_B);
-   }
    free(content);
 
    struct mesh mesh = {

@@ -43,5 +43,7 @@ bool triangulate(const struct mesh_vertex *vertices, uint32_t *corners, uint32_t
 
 /* These take the file's content, which ends in a NUL. */
 void mesh_read_obj(struct mesh_reader *reader, char *text, size_t size_B);
-void mesh_check_complete(const char *path, const char *content, size_t size_B);
-void mesh_read_with_assimp(struct mesh_reader *reader, const char *content, size_t size_B);
+void mesh_read_with_assimp(struct mesh_reader *reader, char *content, size_t size_B);
+
+/* Returns "ply", "off" or "stl" for the text form of these, and otherwise NULL. */
+const char *mesh_check_complete(const char *path, char *content, size_t size_B);

@@ -1,66 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* In these formats assimp makes up, or leaves out, what a truncated file lacks. */
+/* In these formats assimp makes up, or leaves out, what a truncated file or line lacks. */
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 #include "fail.h"
 #include "files.h"
+#include "lines.h"
 #include "mesh_reader.h"
-
-static const char *
-next_line(const char *line)
-{
-   line += strcspn(line, "\r\n");
-   return line + strspn(line, " \t\r\n");
-}
-
-static const char *
-next_word(const char *word)
-{
-   word += strcspn(word, " \t\r\n");
-   return word + strspn(word, " \t");
-}
-
-static bool
-starts_with(const char *text, const char *prefix)
-{
-   return strncasecmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static uint64_t
-count_words(const char *line)
-{
-   uint64_t count = 0;
-
-   for (; !strchr("\r\n", *line); line = next_word(line))
-      count++;
-   return count;
-}
-
-/* A record is a line. The last is taken for a face: a count, then that many indices. */
-static void
-check_records(const char *path, const char *line, uint64_t promised, bool ends_with_face)
-{
-   const char *last = NULL;
-   uint64_t found = 0;
-
-   for (; *line && found < promised; line = next_line(line)) {
-      if (*line != '#') {
-         last = line;
-         found++;
-      }
-   }
-   if (last && ends_with_face && found == promised && count_words(last) <= strtoull(last, NULL, 10))
-      found--;
-
-   if (found < promised) {
-      fail("%s: is truncated: it has %" PRIu64 " of the %" PRIu64 " records that its header names",
-           path, found, promised);
-   }
-}
 
 /* Of a PLY type, in its old spelling or its new. */
 static unsigned
@@ -132,8 +80,50 @@ skip_binary_element(const char *path, const struct ply_element *element, bool bi
    return data;
 }
 
+static bool
+is_number(const char *word)
+{
+   word += strspn(word, "+-.");
+   return isdigit((unsigned char)*word) || starts_with(word, "nan") || starts_with(word, "inf");
+}
+
 static void
-check_ply(const char *path, const char *content, size_t size_B)
+check_record(const char *path, const char *content, const struct ply_element *element,
+             const char *line)
+{
+   const char *word = line;
+
+   for (unsigned i = 0; i < element->property_count; i++) {
+      const uint64_t length = element->properties[i].length_B ? strtoull(word, NULL, 10) : 0;
+
+      for (uint64_t j = 0; j <= length; j++, word = next_word(word)) {
+         if (is_line_end(word))
+            fail("%s:%u: is truncated: the line has too few numbers", path,
+                 line_number(content, line));
+         if (!is_number(word))
+            fail("%s:%u: '%.*s' is not a number", path, line_number(content, line),
+                 (int)MIN2(strcspn(word, " \t\r\n"), 40), word);
+      }
+   }
+}
+
+/* A record is a line. Returns the line after the element's last. */
+static const char *
+skip_text_element(const char *path, const char *content, const struct ply_element *element,
+                  const char *line)
+{
+   for (uint64_t i = 0; i < element->count; i++, line = next_line(line)) {
+      if (!*line)
+         fail("%s: is truncated: it ends before record %" PRIu64 " of %" PRIu64, path, i + 1,
+              element->count);
+      check_record(path, content, element, line);
+   }
+   return line;
+}
+
+/* Returns whether it is text. */
+static bool
+check_ply(const char *path, const char *content, const char *end)
 {
    const char *format = "ascii", *line = NULL, *data = content;
 
@@ -145,50 +135,69 @@ check_ply(const char *path, const char *content, size_t size_B)
       if (starts_with(data, "element") && !line)
          line = data;
    }
-   data += strcspn(data, "\n");
-   data += *data == '\n';
 
    const bool ascii = starts_with(format, "ascii");
    const bool big_endian = starts_with(format, "binary_big_endian");
-   struct ply_element element = {0};
-   uint64_t promised = 0;
+   if (ascii) {
+      data = next_line(data);
+   } else {
+      data += strcspn(data, "\n");
+      data += *data == '\n';
+   }
 
    while (line && starts_with(line, "element")) {
+      struct ply_element element;
       read_ply_element(path, &line, &element);
-      promised += element.count;
-      if (!ascii)
-         data = skip_binary_element(path, &element, big_endian, data, content + size_B);
+      data = ascii ? skip_text_element(path, content, &element, data)
+                   : skip_binary_element(path, &element, big_endian, data, end);
    }
-   if (ascii)
-      check_records(path, data + strspn(data, " \t\r\n"), promised, element.properties[0].length_B);
+   return ascii;
 }
 
-static void
-check_off(const char *path, const char *content)
+/* NULL if it is no OFF file. Letters before the keyword add columns to the vertices. */
+static const char *
+find_off_counts(const char *content)
 {
-   const char *line = content + strlen("OFF");
-   char *end;
+   const char *keyword = first_line(content);
 
-   for (line += strspn(line, " \t\r\n"); *line == '#';)
-      line = next_line(line);
+   keyword += strspn(keyword, "STCN");
+   if (!starts_with(keyword, "OFF"))
+      return NULL;
 
-   const uint64_t vertices = strtoull(line, &end, 10), faces = strtoull(end, NULL, 10);
-   check_records(path, next_line(line), MIN2(vertices, UINT32_MAX) + MIN2(faces, UINT32_MAX),
-                 faces > 0);
+   const char *counts = first_line(keyword + strlen("OFF"));
+   return isdigit((unsigned char)*counts) ? counts : NULL;
 }
 
 static void
-check_stl(const char *path, const char *content, size_t size_B)
+check_off(const char *path, const char *content, const char *counts)
+{
+   const struct ply_element vertices = {.count = strtoull(counts, NULL, 10), .property_count = 3};
+   const struct ply_element faces = {
+      .count = strtoull(next_word(counts), NULL, 10),
+      .property_count = 1,
+      .properties = {{.length_B = 1}},
+   };
+   const char *first_face = skip_text_element(path, content, &vertices, next_line(counts));
+
+   skip_text_element(path, content, &faces, first_face);
+}
+
+static void
+check_last_line(const char *path, const char *content, const char *keyword)
+{
+   const char *last = content;
+
+   for (const char *line = first_line(content); *line; line = next_line(line))
+      last = line;
+   if (!starts_with(last, keyword))
+      fail("%s: is truncated: it does not end with '%s'", path, keyword);
+}
+
+static void
+check_binary_stl(const char *path, const char *content, size_t size_B)
 {
    const uint64_t header_B = 84, facet_B = 50;
    uint32_t count = 0;
-
-   /* The binary form may start with "solid" too, but is never free of zeros. */
-   if (strlen(content) == size_B) {
-      if (starts_with(content, "solid") && !strcasestr(content, "endsolid"))
-         fail("%s: is truncated: it has no 'endsolid'", path);
-      return;
-   }
 
    if (size_B >= header_B)
       memcpy(&count, content + header_B - sizeof(count), sizeof(count));
@@ -196,13 +205,28 @@ check_stl(const char *path, const char *content, size_t size_B)
       fail("%s: is truncated: %zu bytes cannot hold its %u facets", path, size_B, count);
 }
 
-void
-mesh_check_complete(const char *path, const char *content, size_t size_B)
+const char *
+mesh_check_complete(const char *path, char *content, size_t size_B)
 {
-   if (starts_with(content, "ply") && isspace((unsigned char)content[3]))
-      check_ply(path, content, size_B);
-   else if (starts_with(content, "OFF") && isspace((unsigned char)content[3]))
-      check_off(path, content);
-   else if (has_extension(path, ".stl"))
-      check_stl(path, content, size_B);
+   const char *text = skip_byte_order_mark(content), *line = first_line(text);
+   const char *off_counts = find_off_counts(text);
+
+   /* A binary STL may start with "solid" too, but is never free of zeros. */
+   const bool binary = strlen(content) < size_B;
+
+   if (starts_with(line, "ply") && isspace((unsigned char)line[3]))
+      return check_ply(path, text, content + size_B) ? "ply" : NULL;
+   if (off_counts) {
+      check_off(path, text, off_counts);
+      return "off";
+   }
+   if (has_extension(path, ".stl") && binary) {
+      check_binary_stl(path, content, size_B);
+   } else if (has_extension(path, ".stl") && starts_with(line, "solid")) {
+      check_last_line(path, text, "endsolid");
+      return "stl";
+   } else if (has_extension(path, ".dxf") && !binary) {
+      check_last_line(path, text, "EOF");
+   }
+   return NULL;
 }
