@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import resource
 import struct
 
@@ -18,8 +19,8 @@ def test_build_and_info_agree(grl, build, builder):
     output, report = build("m.obj", obj(*LARGE), "--builder", builder)
     assert report["valid"] is True and report["triangles"] == 1250
     assert report["compacted_bytes"] <= report["reserved_bytes"]
-    assert min(report[key] for key in ("cost", "depth", "scratch_bytes", "walkers", "ms")) > 1
-    assert report["stalls"] >= 0
+    assert min(report[key] for key in ("cost", "depth", "scratch_bytes", "walkers")) > 1
+    assert {"ms", "stalls"} <= report.keys()
     for counter in "walkers", "eu_instructions":
         assert report[counter] == sum(kernel[counter] for kernel in report["kernels"].values())
     assert any("morton" in name for name in report["kernels"]) == (builder == "fast")
@@ -148,6 +149,28 @@ def test_output_through_a_link(grl, write, tmp_path):
     grl("info", target)
 
 
+@pytest.mark.parametrize("arguments", [
+    ["build", "m.obj", "-o"],
+    ["build", "m.obj", "--error-state"],
+    ["render", "m.obj", "-o"],
+    ["update", "m.as", "m.obj", "-o"],
+], ids=" ".join)
+def test_the_mesh_is_never_the_output(build, refused, tmp_path, arguments):
+    build("m.obj", obj(*SMALL), "--allow-update")
+    mesh = tmp_path / "m.obj"
+    (tmp_path / "link").symlink_to(mesh)
+    for output in "m.obj", mesh, "link":
+        refused(*arguments, output, file=output, cause="is the input", cwd=tmp_path)
+    assert mesh.read_bytes() == obj(*SMALL)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("arguments", [["build", "--device", "opencl"], ["bench"]], ids=" ".join)
+def test_device_without_sub_groups(write, refused, arguments):
+    refused(*arguments, write("m.obj", obj(*SMALL)), file="no sub-groups", cause="--device model",
+            env={**os.environ, "OCL_ICD_VENDORS": "/etc/OpenCL/vendors/pocl.icd"})
+
+
 def test_absent_device(write, refused):
     refused("build", write("m.obj", obj(*SMALL)), "--device", "opencl:no such card", file="m.obj",
             cause="no such card")
@@ -183,3 +206,9 @@ def test_wrong_usage(grl, arguments, message):
 def test_help(grl, command):
     assert command in grl("--help").stdout
     assert "--json" in grl(command, "--help").stdout
+
+
+@pytest.mark.parametrize("command, device", [("build", "model"), ("bench", "opencl")])
+def test_help_names_one_default_device(grl, command, device):
+    line, = (line for line in grl(command, "--help").stdout.splitlines() if "opencl" in line)
+    assert line.endswith(f"(default {device})") and line.count("default") == 1

@@ -102,11 +102,14 @@ write_file(const char *path, const void *data, size_t size_B)
 }
 
 void
-check_writable(const char *path)
+check_writable(const char *path, const char *input)
 {
-   struct stat status;
+   struct stat status, input_status;
 
    if (stat(path, &status) == 0) {
+      if (stat(input, &input_status) == 0 && status.st_dev == input_status.st_dev &&
+          status.st_ino == input_status.st_ino)
+         fail("%s: is the input: give the output another name", path);
       if (S_ISDIR(status.st_mode))
          fail("%s: is a directory", path);
       if (access(path, W_OK) != 0)

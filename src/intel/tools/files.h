@@ -19,5 +19,5 @@ bool has_extension(const char *path, const char *extension);
 /* Whole or not at all: on failure an existing file stays as it was. */
 void write_file(const char *path, const void *data, size_t size_B);
 
-/* For a wrong path to fail before long work, not after it. */
-void check_writable(const char *path);
+/* For a wrong path to fail before long work, not after it. The input is one, by any name. */
+void check_writable(const char *path, const char *input);

@@ -34,6 +34,10 @@ const char *opencl_open(const struct opencl_options *options, struct opencl_devi
 void opencl_close(struct opencl_device *device);
 
 const char *opencl_name(const struct opencl_device *device);
+
+/* Whether it has NVIDIA's warps or Intel's sub-groups. */
+bool opencl_has_known_sub_groups(const struct opencl_device *device);
+
 struct sim_executor *opencl_executor(struct opencl_device *device);
 
 /* Between batches. A range must lie in one allocation. */

@@ -43,13 +43,19 @@ static const struct {
    [OPTION_VALIDATE] = {"validate", "last|all|none", "which runs' trees (default last)"},
    [OPTION_NO_VULKAN] = {"no-vulkan", NULL, "time our builders alone"},
    [OPTION_PROFILE] = {"profile", NULL, "also show each kernel's share"},
-   [OPTION_DEVICE] = {"device", "DEVICE", "model (default), opencl or opencl:NAME"},
+   [OPTION_DEVICE] = {"device", "DEVICE", "model, opencl or opencl:NAME"},
    [OPTION_SEED] = {"seed", "N", "the model's order of work-groups"},
    [OPTION_JSON] = {"json", NULL, "print JSON"},
 };
 
 /* getopt's code for an option, clear of the letters. */
 #define FIRST_CODE 256
+
+static const char *
+default_device(const struct command *command)
+{
+   return command->default_device ? command->default_device : "model";
+}
 
 static void
 print_usage(FILE *stream, const struct command *command)
@@ -69,7 +75,10 @@ print_help(const struct command *command)
    u_foreach_bit(id, command->options) {
       const int width = printf("  %s --%s %s", id == OPTION_OUTPUT ? "-o," : "   ",
                                options[id].name, options[id].value ? options[id].value : "");
-      printf("%*s%s\n", MAX2(30 - width, 2), "", options[id].help);
+      printf("%*s%s", MAX2(30 - width, 2), "", options[id].help);
+      if (id == OPTION_DEVICE)
+         printf(" (default %s)", default_device(command));
+      putchar('\n');
    }
    printf("  %-28s%s\n", "-h, --help", "print this");
 }
@@ -126,7 +135,10 @@ parse_options(struct arguments *arguments, int argc, char **argv)
 struct arguments
 parse_arguments(const struct command *command, int argc, char **argv)
 {
-   struct arguments arguments = {.command = command};
+   struct arguments arguments = {
+      .command = command,
+      .options[OPTION_DEVICE] = default_device(command),
+   };
 
    parse_options(&arguments, argc, argv);
    arguments.operands = argv + optind;

@@ -126,10 +126,7 @@ run_inputs(struct session *session, uint32_t inputs)
 static void
 open_devices(struct bench *bench, const struct arguments *arguments)
 {
-   struct arguments with_device = *arguments;
-   if (!with_device.options[OPTION_DEVICE])
-      with_device.options[OPTION_DEVICE] = "opencl";
-   bench->runner = device_open(&with_device, "bench").runner;
+   bench->runner = device_open(arguments, "bench").runner;
 
    struct opencl_device *opencl = runner_opencl(bench->runner);
    const char *error =
@@ -198,7 +195,7 @@ const struct command bench_command = {
    .name = "bench",
    .operands = "[MESH...]",
    .summary = "Time our builders against the machine's Vulkan driver",
-   .details = "The device is opencl unless given. Without a MESH, all of these inputs are timed:\n"
+   .details = "Without a MESH, all of these inputs are timed:\n"
               "  bunny       69,666 triangles\n"
               "  subdivided  the bunny, subdivided twice\n"
               "  grid        that, on a 3x3 grid\n"
@@ -208,5 +205,6 @@ const struct command bench_command = {
    .max_operands = UINT32_MAX,
    .options = TAKES(DEVICE) | TAKES(INPUTS) | TAKES(WORK) | TAKES(RUNS) | TAKES(VALIDATE) |
               TAKES(NO_VULKAN) | TAKES(PROFILE) | TAKES(JSON),
+   .default_device = "opencl",
    .run = run,
 };

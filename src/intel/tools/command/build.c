@@ -11,11 +11,11 @@ run_build(const struct arguments *arguments)
    struct mesh mesh = mesh_load(path);
 
    if (output)
-      check_writable(output);
+      check_writable(output, path);
 
    device.error_state = arguments->options[OPTION_ERROR_STATE];
    if (device.error_state)
-      check_writable(device.error_state);
+      check_writable(device.error_state, path);
    struct mesh_build *build = build_mesh(&device, &mesh, build_flags(arguments));
    device.error_state = NULL;
 

@@ -48,7 +48,7 @@ struct arguments {
    char **operands;
    unsigned operand_count;
 
-   /* NULL if absent; "" for an option without a value. */
+   /* NULL if absent, but for the device; "" for an option without a value. */
    const char *options[OPTION_COUNT];
 };
 
@@ -59,6 +59,7 @@ struct command {
    const char *details; /* more for --help, or NULL */
    unsigned min_operands, max_operands;
    uint32_t options, required_options; /* TAKES(...) */
+   const char *default_device;         /* NULL for the model */
 
    /* Returns only on success: see fail(). */
    void (*run)(const struct arguments *arguments);

@@ -18,7 +18,7 @@ run_demo(const struct arguments *arguments)
    const char *output = arguments->options[OPTION_OUTPUT];
    if (!output)
       output = DEFAULT_OUTPUT;
-   check_writable(output);
+   check_writable(output, BUNNY_PATH);
 
    struct device device = device_open(arguments, BUNNY_PATH);
    struct mesh mesh = mesh_load(BUNNY_PATH);

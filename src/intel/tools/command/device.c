@@ -13,12 +13,19 @@ device_open(const struct arguments *arguments, const char *subject)
       .device = arguments->options[OPTION_DEVICE],
       .seed = option_number(arguments, OPTION_SEED, 0, UINT64_MAX, 0),
    };
-   if (options.device && !runner_is_device(options.device))
+   if (!runner_is_device(options.device))
       fail_usage(arguments, "--device takes model, opencl or opencl:NAME, not '%s'",
                  options.device);
 
    const struct device device = {.runner = runner_open(&options), .subject = subject};
    device_check(&device, device.runner);
+
+   const struct opencl_device *opencl = runner_opencl(device.runner);
+   if (opencl && !opencl_has_known_sub_groups(opencl)) {
+      fail("%s: the OpenCL device %s has no sub-groups that the kernels know (NVIDIA's or "
+           "Intel's): use --device model",
+           subject, opencl_name(opencl));
+   }
    return device;
 }
 

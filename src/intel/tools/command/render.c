@@ -91,7 +91,7 @@ run_render(const struct arguments *arguments)
 
    if (option_choice(arguments, OPTION_FORMAT) == RENDER_FORMAT_CWBVH_WOOP)
       fail_usage(arguments, "--format woop would let light leak: use xe or cwbvh");
-   check_writable(output);
+   check_writable(output, path);
 
    struct device device = device_open(arguments, path);
    struct mesh mesh;

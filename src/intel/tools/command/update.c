@@ -50,7 +50,7 @@ run_update(const struct arguments *arguments)
       mesh_build_create(&device, &mesh, flags, VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR);
 
    check_counts(update, &stored, path);
-   check_writable(output);
+   check_writable(output, mesh_path);
    device_deserialize(&device, &stored, update->structure.address);
 
    if (!mesh_build_run(update)) {
