@@ -171,6 +171,23 @@ later_generations_have_their_own_layouts(UNUSED void **state)
 }
 
 static void
+an_unknown_generation_is_refused(UNUSED void **state)
+{
+   assert_null(sim_create(&(struct sim_options){.verx10 = 120}));
+   assert_null(sim_create(&(struct sim_options){.verx10 = 350}));
+}
+
+static void
+the_reserved_post_sync_faults(UNUSED void **state)
+{
+   EMIT(
+      COMPUTE_WALKER,
+      .body.PostSync = {.Operation = 2, .DestinationAddress = OUT, .ImmediateData = 7, .MOCS = 2});
+   rig_expect_fault(SIM_FAULT_INVALID, "post-sync operation 2");
+   assert_int_equal(rig.out[0], 0);
+}
+
+static void
 buffers_may_touch_but_not_overlap(UNUSED void **state)
 {
    char bytes[8];
@@ -194,6 +211,8 @@ run_streamer_tests(void)
       cmocka_unit_test_setup(bad_batches_fault, start),
       cmocka_unit_test_setup(state_for_draws_is_skipped_and_a_draw_is_refused, start),
       cmocka_unit_test_setup(later_generations_have_their_own_layouts, start),
+      cmocka_unit_test(an_unknown_generation_is_refused),
+      cmocka_unit_test_setup(the_reserved_post_sync_faults, start),
       cmocka_unit_test_setup(buffers_may_touch_but_not_overlap, start),
    };
    return cmocka_run_group_tests_name("streamer", tests, NULL, NULL);

@@ -5,6 +5,7 @@
 #include "streamer.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "eu_program.h"
 #include "scheduler.h"
@@ -250,11 +251,16 @@ sim_registers(struct sim_gpu *gpu)
 struct streamer *
 streamer_create(struct sim_gpu *gpu)
 {
+   const unsigned verx10 = gpu->options.verx10;
+   if (verx10 != 125 && verx10 != 200 && verx10 != 300) {
+      fprintf(stderr, "model: the commands of verx10 %u are not implemented\n", verx10);
+      return NULL;
+   }
+
    struct streamer *streamer = rzalloc(gpu, struct streamer);
    if (!streamer)
       return NULL;
 
-   const unsigned verx10 = gpu->options.verx10;
    streamer->gpu = gpu;
    streamer->generation = verx10 == 300 ? GFX300 : verx10 == 200 ? GFX200 : GFX125;
    streamer->gpgpu = true;

@@ -21,6 +21,7 @@
 enum post_sync_operation {
    POST_SYNC_NONE = 0,
    POST_SYNC_IMMEDIATE = 1,
+   POST_SYNC_RESERVED = 2,
    POST_SYNC_TIMESTAMP = 3,
 };
 
@@ -240,6 +241,8 @@ compute_walker(struct streamer *streamer, const struct command *command)
       return;
    if (!streamer->gpgpu)
       streamer_fault(streamer, SIM_FAULT_INVALID, "the GPGPU pipeline is not selected");
+   if (WALKER(Operation) == POST_SYNC_RESERVED)
+      streamer_fault(streamer, SIM_FAULT_INVALID, "post-sync operation 2 is reserved");
 
    const struct sim_walker walker = decode_walker(streamer, command);
    const uint64_t group_count = count_groups(streamer, &walker);
