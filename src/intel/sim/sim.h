@@ -49,7 +49,7 @@ struct sim_options {
    struct sim_executor *executor;
 };
 
-/* NULL if out of memory. */
+/* NULL if out of memory, or, with a message, for another verx10. */
 struct sim_gpu *sim_create(const struct sim_options *options);
 void sim_destroy(struct sim_gpu *gpu);
 
