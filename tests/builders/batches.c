@@ -76,6 +76,36 @@ thousands_of_small_builds_and_a_large_one(struct gpu *gpu)
       expect_valid(structures[i]);
 }
 
+/* With so many geometries, though empty, each build is a run of its own. */
+static void
+a_call_too_large_for_one_run(struct gpu *gpu)
+{
+   const uint32_t geometries = 140000;
+   struct structure *structures[2];
+   struct grl_build jobs[ARRAY_SIZE(structures)];
+
+   for (unsigned i = 0; i < ARRAY_SIZE(structures); i++) {
+      struct geometry *sheet = random_sheet(gpu, 100);
+      struct structure *structure = structures[i] = new_structure(gpu, &sheet, 1, 0);
+
+      jobs[i] = prepare_build(structure);
+      structure->info.geometryCount = geometries;
+      structure->info.pGeometries = structure->vk =
+         rerzalloc(gpu, ralloc_memdup(gpu, structure->vk, sizeof(*structure->vk)),
+                   VkAccelerationStructureGeometryKHR, 1, geometries);
+      jobs[i].ranges = structure->ranges =
+         rerzalloc(gpu, ralloc_memdup(gpu, structure->ranges, sizeof(*structure->ranges)),
+                   VkAccelerationStructureBuildRangeInfoKHR, 1, geometries);
+      for (uint32_t g = 1; g < geometries; g++)
+         structure->vk[g] = structure->vk[0];
+   }
+   record_builds(gpu, jobs, ARRAY_SIZE(jobs));
+   gpu_run(gpu);
+   assert_int_equal(gpu->counters.semaphore_waits, ARRAY_SIZE(jobs));
+   for (unsigned i = 0; i < ARRAY_SIZE(structures); i++)
+      expect_valid(structures[i]);
+}
+
 static void
 no_builds(struct gpu *gpu)
 {
@@ -299,6 +329,7 @@ work_of_many_updates_against_few(struct gpu *gpu)
 const struct test batch_tests[] = {
    TEST(mixed_builds_and_updates, EVERY_SEED),
    TEST(thousands_of_small_builds_and_a_large_one, ONCE),
+   TEST(a_call_too_large_for_one_run, ONCE),
    TEST(no_builds, ONCE),
    TEST(memory_that_touches, EVERY_SEED),
    TEST(submitted_three_times, EVERY_SEED),

@@ -42,6 +42,7 @@ describe_job(const struct grl_item *item, uint64_t geometries, bool fast)
       .node_boxes = scratch + layout.node_boxes_B,
       .costs = structure + layout.costs_B,
       .leaf_blocks = scratch + layout.leaf_blocks_B,
+      .leaf_entries = scratch + layout.leaf_entries_B,
       .refit_entries = scratch + layout.refit_entries_B,
       .builder_items = structure + layout.builder_items_B,
       .builder_state = scratch + layout.builder_state_B,
@@ -65,8 +66,8 @@ spread_leaves(struct grl_batch *batch, const struct grl_item *items, uint32_t co
    return spreader.spread;
 }
 
-/* A tier gets a job's root, or children of its nodes above the tier. Those are
- * few at any depth, and each with children in the tier adds five to the count.
+/* A tier gets a job's root, or children of its nodes above the tier. At any depth
+ * those nodes share no leaves, and n of them have at most 5n + 1 other children.
  */
 static struct tier
 size_tier(const struct grl_item *items, uint32_t count, uint32_t tier)

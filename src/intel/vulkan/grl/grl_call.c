@@ -4,8 +4,16 @@
 
 #include <stdlib.h>
 
+#include "util/macros.h"
+
 #include "grl_record.h"
 #include "grl_sah.h"
+
+/* The queues and tables of builds that run together grow with these, and each is
+ * one allocation of the driver's. A larger call is recorded in several runs.
+ */
+#define RUN_PRIMITIVES (1u << 26)
+#define RUN_GEOMETRIES (1u << 18)
 
 enum path {
    PATH_UPDATE,
@@ -80,6 +88,19 @@ record(struct grl_batch *batch, const struct grl_item *items, struct grl_item *s
       grl_record_builds(batch, sorted + updates, count - updates, ends[PATH_SAH] - updates);
 }
 
+static uint32_t
+count_run(const struct grl_item *items, uint32_t count)
+{
+   uint64_t primitives = 0, geometries = 0;
+   for (uint32_t i = 0; i < count; i++) {
+      primitives += items[i].shape.max_primitives;
+      geometries += MAX2(items[i].build->info->geometryCount, 1);
+      if (i > 0 && (primitives > RUN_PRIMITIVES || geometries > RUN_GEOMETRIES))
+         return i;
+   }
+   return count;
+}
+
 enum grl_result
 grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds, uint32_t count)
 {
@@ -94,7 +115,11 @@ grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds, uint32_t 
    for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
       result = read_item(&builds[i], &items[i]);
    if (result == GRL_SUCCESS) {
-      record(batch, items, items + count, count);
+      for (uint32_t first = 0; first < count;) {
+         const uint32_t run = count_run(items + first, count - first);
+         record(batch, items + first, items + count, run);
+         first += run;
+      }
       result = grl_batch_result(batch);
    }
    free(items);

@@ -66,6 +66,7 @@ grl_get_layout(const struct grl_shape *shape)
    layout.nodes_B = append(end_B, leaves, sizeof(struct grl_binary_node));
    layout.node_boxes_B = append(end_B, leaves, sizeof(struct grl_box));
    layout.leaf_blocks_B = append(end_B, leaves, sizeof(uint32_t));
+   layout.leaf_entries_B = append(end_B, refit_entries ? leaves : 0, sizeof(uint32_t));
    layout.refit_entries_B = append(end_B, refit_entries, sizeof(struct grl_refit_entry));
    layout.builder_state_B = append(end_B, 1, builder_state_B(leaves));
 

@@ -17,6 +17,7 @@ struct grl_layout {
    uint64_t nodes_B;
    uint64_t node_boxes_B;
    uint64_t leaf_blocks_B;
+   uint64_t leaf_entries_B;
    uint64_t refit_entries_B;
    uint64_t builder_state_B;
 

@@ -33,7 +33,8 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
          .leaf_boxes = scratch + layout.leaf_boxes_B,
          .geometries = geometries.address + described * sizeof(struct grl_geometry),
          .geometry_count = build->info->geometryCount,
-         .max_leaves = items[i].shape.max_primitives,
+         .max_primitives = items[i].shape.max_primitives,
+         .leaf_type = items[i].shape.leaf_type,
          .max_nodes = layout.max_nodes,
       };
       for (uint32_t g = 0; g < build->info->geometryCount; g++)

@@ -81,7 +81,7 @@ planned_left_slots(uint plan, uint slots)
    return plan >> PLAN_BITS * slots & ((1 << PLAN_BITS) - 1);
 }
 
-/* Writes the binary node at index. A wide node costs its area; the root of that
+/* Writes the binary node at index. A wide node costs its area; its square root
  * gives fuller nodes, for about 1% more blocks fetched.
  */
 INLINE struct cluster

@@ -173,6 +173,10 @@ write_nodes(job_ref job, uint block, bool is_node)
    uint child_entry = 0;
    const uint entry = pending->refit_entry;
    if (job->flags & GRL_STRUCTURE_UPDATABLE) {
+      const uint first_leaf = lanes_allocate(&job->progress->leaf_entry_count, popcount(leaves));
+      if (child.count == 1)
+         job->leaf_entries[first_leaf + lanes_rank(leaves)] = made.block;
+
       child_entry =
          lanes_allocate(&job->progress->refit_entry_count, popcount(inner)) + lanes_rank(inner);
       const uint inner_children = popcount(inner >> lane_id() & ((1 << NODE_LANES) - 1));

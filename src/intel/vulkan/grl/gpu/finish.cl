@@ -87,10 +87,11 @@ KERNEL(GRL_FLAT_GROUP) finish_builds(call_ref call, GRL_TABLE(uint) first_groups
               geometry_word = job->leaves[index].geometry;
    const uint primitive = primitive_word & GRL_PRIMITIVE_INDEX_BITS,
               block = job->leaf_blocks[index];
-   if (leaf_table_entries(job)) {
-      const uint entry = job->leaf_type == GRL_BLOCK_INSTANCE ? primitive : index;
-      leaf_table(job->structure, job->progress->block_count)[entry] = block;
-   }
+   global uint *table = leaf_table(job->structure, job->progress->block_count);
+   if (job->leaf_type == GRL_BLOCK_INSTANCE)
+      table[primitive] = block;
+   else if (job->flags & GRL_STRUCTURE_UPDATABLE)
+      table[index] = job->leaf_entries[index];
    write_leaf_block(block_at(job->structure, block), job->leaf_type, job->geometries,
                     geometry_word & GRL_LEAF_INDEX_BITS, primitive,
                     delta_and_corners(primitive_word, geometry_word), 0);

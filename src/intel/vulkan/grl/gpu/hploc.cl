@@ -169,16 +169,16 @@ cluster_leaves(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint
 
       uint ranges = lanes_ballot(end - begin > min(count - 1, (uint)KEPT));
       if (ranges) {
-         lanes_sync_local();
          device_acquire();
+         lanes_sync_local();
          for (; ranges; ranges &= ranges - 1) {
             const uint lane = lowest_bit_index(ranges);
             const uint first = lanes_read(begin, lane), past = lanes_read(end, lane);
             unite_ranges(job, &all, first, lanes_read(middle, lane), past,
                          past - first == count ? 1 : KEPT, scale);
          }
-         device_release();
          lanes_sync_local();
+         device_release();
       }
    }
 

@@ -31,7 +31,7 @@ struct matrix {
 };
 
 /* Not finite if the matrix is singular. Rows are scaled to about 1 first, so
- * that the determinant is in range whenever the inverse is.
+ * that a very large or small scale does not take the determinant out of range.
  */
 INLINE struct matrix
 world_to_object(instance_ref instance)

@@ -43,6 +43,7 @@ load_job(call_ref call, uint index)
    job.node_boxes = UNIFORM_POINTER(from, node_boxes);
    job.costs = UNIFORM_POINTER(from, costs);
    job.leaf_blocks = UNIFORM_POINTER(from, leaf_blocks);
+   job.leaf_entries = UNIFORM_POINTER(from, leaf_entries);
    job.refit_entries = UNIFORM_POINTER(from, refit_entries);
    job.builder_items = UNIFORM_POINTER(from, builder_items);
    job.builder_state = UNIFORM_POINTER(from, builder_state);

@@ -27,6 +27,7 @@ KERNEL(START_GROUP) start_builds(call_ref call, global uint *counters, uint coun
       progress->tree.leaf_count = 0;
       progress->primitive_count = 0;
       progress->block_count = 1;
+      progress->leaf_entry_count = 0;
       progress->refit_entry_count = 1;
       *atomic_bounds(job) = to_atomic_box(empty_box());
    }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* All that differs between the compilers of our kernels: intel_clc, and
+/* The operations that differ between the compilers of our kernels: intel_clc, and
  * NVIDIA's OpenCL. Kernels are OpenCL C 1.2, with one-dimensional groups.
  *
  * Every lane of a sub-group must reach a lanes_*() call together.

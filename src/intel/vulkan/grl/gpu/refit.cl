@@ -28,7 +28,7 @@ struct update {
 
 typedef const struct update *update_ref;
 
-/* A structure that the update cannot belong to gets counts of 0. */
+/* A structure of another kind, or too large for the update, gets counts of 0. */
 INLINE struct update
 find_update(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
 {
@@ -40,7 +40,9 @@ find_update(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, 
    const uint matches =
       (UNIFORM_WORD(header, flags) & GRL_STRUCTURE_UPDATABLE) &
       (UNIFORM_WORD(header, geometry_count) == UNIFORM_WORD(given, geometry_count)) &
-      (leaves <= UNIFORM_WORD(given, max_leaves)) & (nodes <= UNIFORM_WORD(given, max_nodes));
+      (UNIFORM_WORD(header, leaf_type) == UNIFORM_WORD(given, leaf_type)) &
+      (UNIFORM_WORD(header, primitive_count) <= UNIFORM_WORD(given, max_primitives)) &
+      (nodes <= UNIFORM_WORD(given, max_nodes));
 
    struct update update;
    update.structure = UNIFORM_POINTER(given, structure);

@@ -236,12 +236,13 @@ finishes_task(global struct grl_task *task, local struct level_state *state, uin
    if (local_id() == 0) {
       device_release();
       state->is_last = atomic_inc(&task->chunks_done) == chunks - 1;
+      if (state->is_last)
+         device_acquire();
    }
-   barrier(CLK_LOCAL_MEM_FENCE);
+   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
    if (!state->is_last)
       return false;
 
-   device_acquire();
    if (local_id() < TASK_BINS)
       *own_bin(state) = task_bins(task)[local_id()];
    if (local_id() < 2)

@@ -104,7 +104,7 @@ enum grl_debug {
    GRL_DEBUG_SAFE_WAITS = 1 << 0,
    /* Mark commands with their place in the .grl source. */
    GRL_DEBUG_SOURCE_LINES = 1 << 1,
-   /* Use one builder whatever the flags say. */
+   /* Override the flags. Builds of up to 512 primitives still use the SAH builder. */
    GRL_DEBUG_FORCE_SAH = 1 << 2,
    GRL_DEBUG_FORCE_FAST = 1 << 3,
 };

@@ -65,9 +65,10 @@ struct GRL_ALIGNED(16) grl_progress {
    uint32_t bounds[6]; /* a struct atomic_box */
    uint32_t primitive_count;
    uint32_t block_count;
+   uint32_t leaf_entry_count;
    uint32_t refit_entry_count;
    float detail_width; /* of the scene without its outliers */
-   uint32_t pad[4];
+   uint32_t pad[3];
 };
 GRL_ASSERT_SIZE(grl_progress, 64);
 
@@ -94,7 +95,7 @@ struct GRL_ALIGNED(8) grl_collapse_root {
    uint32_t block;
 };
 
-/* grl_layout.c says where each array lies, and how long it lives. */
+/* grl_layout.c says where each array lies. */
 struct GRL_ALIGNED(16) grl_job {
    GRL_POINTER(struct grl_header) structure;
    GRL_POINTER(struct grl_progress) progress;
@@ -103,7 +104,8 @@ struct GRL_ALIGNED(16) grl_job {
    GRL_POINTER(struct grl_binary_node) nodes;
    GRL_POINTER(struct grl_box) node_boxes;
    GRL_POINTER(struct grl_slot_costs) costs;
-   GRL_POINTER(uint32_t) leaf_blocks;
+   GRL_POINTER(uint32_t) leaf_blocks;  /* by leaf */
+   GRL_POINTER(uint32_t) leaf_entries; /* the same in the blocks' order, which suits an update */
    GRL_POINTER(struct grl_refit_entry) refit_entries;
    GRL_POINTER(uint8_t) builder_items; /* 32 bytes a leaf */
    GRL_POINTER(uint8_t) builder_state;
@@ -113,7 +115,7 @@ struct GRL_ALIGNED(16) grl_job {
    uint32_t leaf_type; /* enum grl_block_type */
    uint32_t flags;     /* enum grl_structure_flag */
    uint32_t uses_fast_builder;
-   uint32_t pad[3];
+   uint32_t pad;
 };
 GRL_ASSERT_SIZE(grl_job, 128);
 
@@ -125,9 +127,9 @@ struct GRL_ALIGNED(16) grl_update {
    GRL_POINTER(struct grl_box) leaf_boxes; /* by block; quads need none */
    GRL_TABLE(struct grl_geometry) geometries;
    uint32_t geometry_count;
-   uint32_t max_leaves;
+   uint32_t max_primitives;
    uint32_t max_nodes;
-   uint32_t pad;
+   uint32_t leaf_type; /* enum grl_block_type */
 };
 GRL_ASSERT_SIZE(grl_update, 64);
 

@@ -18,8 +18,8 @@ typedef ulong uint64_t;
 /* A GPU address: a pointer to kernels, a number to the host. */
 #define GRL_POINTER(type) global type *
 
-/* The address of what no kernel writes. Intel's compiler loads constant memory
- * once a sub-group; NVIDIA's keeps it apart from buffers.
+/* The address of what is not written while its reader runs. Intel's compiler loads
+ * constant memory once a sub-group; NVIDIA's keeps it apart from buffers.
  */
 #ifdef __NV_CL_C_VERSION
 #define GRL_TABLE(type) const global type *
