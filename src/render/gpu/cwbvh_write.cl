@@ -180,7 +180,8 @@ cwbvh_write_level(global const struct cwbvh_encoder *encoder, uint begin, uint e
 
    /* An empty tree still has a root. */
    uint child = NO_CHILD;
-   struct box whole = {0, 0};
+   struct box whole; /* intel_clc cannot read what LLVM 19 makes of "= {0}" */
+   whole.lower = whole.upper = 0;
    if (index < end && encoder->tree.summary->leaf_count) {
       child = find_child(encoder, encoder->queue[index]);
       whole = child_box(encoder, encoder->queue[index]);
