@@ -343,6 +343,15 @@ embree_scene(const struct util_dynarray *facets)
    return scene;
 }
 
+/* Embree 3 uses a scene's device after it has dropped the scene's reference to it. */
+static void
+release_embree_scene(RTCScene scene)
+{
+   RTCDevice device = rtcGetSceneDevice(scene);
+   rtcReleaseScene(scene);
+   rtcReleaseDevice(device);
+}
+
 static const struct facet *
 embree(RTCScene scene, const struct util_dynarray *facets, const struct host_ray *ray)
 {
@@ -446,6 +455,6 @@ compare_hits(const struct structure *structure, enum reference reference, unsign
    expect(hits >= rays / 8, "only %u of %u rays hit anything, which tests little", hits, rays);
 
    if (scene)
-      rtcReleaseScene(scene);
+      release_embree_scene(scene);
    util_dynarray_fini(&facets);
 }
