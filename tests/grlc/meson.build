@@ -13,12 +13,10 @@ example_metakernels = custom_target(
   depends : example_kernels,
   kwargs : grl_metakernel_rule,
 )
-test(
-  'example',
-  executable('example_test', 'example_test.c', example_kernels, example_metakernels,
-             dependencies : [idep_runner, dep_cmocka]),
-  suite : 'grlc',
-)
+example_test = executable('example_test', 'example_test.c', example_kernels, example_metakernels,
+                          dependencies : [idep_runner, dep_cmocka])
+test('example', example_test, suite : ['grlc', 'sanitizers'])
+sanitized_programs += example_test
 
 harness_dependencies = [idep_grl, idep_sim, idep_genxml_reader]
 harness_generations = []

@@ -38,7 +38,13 @@ foreach name, devices : {
   program = executable('test_' + name, f'test_@name@.c', link_with : libsmall,
                        dependencies : idep_small)
   foreach device : devices
-    test(' on '.join([name] + device), program, args : device, suite : 'runner',
+    # An OpenCL driver's compiler is not ours to sanitize.
+    suites = ['runner']
+    if device != ['opencl']
+      suites += 'sanitizers'
+      sanitized_programs += program
+    endif
+    test(' on '.join([name] + device), program, args : device, suite : suites,
          env : {'GRL_OPENCL_SOURCES' : meson.current_source_dir() / 'gpu'})
   endforeach
 endforeach

@@ -11,4 +11,5 @@ sim_tests = executable(
   'sim', 'rig.c', 'eu.c', 'ordering.c', 'streamer.c', sim_test_kernels,
   dependencies : [idep_grl, idep_sim, dep_cmocka],
 )
-test('sim', sim_tests, suite : 'sim')
+test('sim', sim_tests, suite : ['sim', 'sanitizers'])
+sanitized_programs += sim_tests
