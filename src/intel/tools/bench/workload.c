@@ -93,7 +93,7 @@ static struct mesh
 allocate_mesh(size_t vertex_count, size_t triangle_count)
 {
    struct mesh mesh = {
-      .vertices = allocated(calloc(vertex_count, sizeof(*mesh.vertices))),
+      .vertices = ALLOCATE(__typeof__(*mesh.vertices), vertex_count),
       .triangles = allocated(calloc(MAX2(triangle_count, 1), sizeof(*mesh.triangles))),
       .parts = ALLOCATE(struct mesh_part, 1),
       .triangle_count = triangle_count,
