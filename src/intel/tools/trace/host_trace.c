@@ -34,6 +34,16 @@ offer(struct traversal *traversal, struct host_hit candidate)
    }
 }
 
+/* Kahan's way, whose sign is exact: plain products would cancel to 0, and so hit,
+ * for a triangle that is tiny beside its distance from the ray.
+ */
+static double
+determinant(double a, double b, double c, double d)
+{
+   const double bc = b * c;
+   return fma(a, d, -bc) + fma(-b, c, bc);
+}
+
 /* Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection" (2013): with
  * the ray sheared onto an axis, two triangles compute their shared edge alike.
  */
@@ -53,10 +63,8 @@ intersect_triangle(const struct host_ray *ray, const float *const corners[3], st
       y[c] = corners[c][j] - ray->origin[j] - d[j] * z[c];
    }
    for (unsigned c = 0; c < 3; c++) {
-      /* Apart, so that no compiler fuses one product and not the other. */
-      const volatile double a = x[(c + 1) % 3] * y[(c + 2) % 3];
-      const volatile double b = y[(c + 1) % 3] * x[(c + 2) % 3];
-      weight[c] = a - b;
+      const unsigned next = (c + 1) % 3, last = (c + 2) % 3;
+      weight[c] = determinant(x[next], y[next], x[last], y[last]);
    }
 
    const double sum = weight[0] + weight[1] + weight[2];
