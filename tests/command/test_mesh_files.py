@@ -108,10 +108,14 @@ def test_nan_and_zero_area_triangles_keep_their_indices(build, name, encode):
     assert stored_triangles(output) == wanted
 
 
-def test_binary_ply_that_starts_with_a_line_feed(build):
-    x, = struct.unpack("<f", b"\n\0\x80\x3f")
+@pytest.mark.parametrize("start", [b"\n\0", b"\r\0", b"\r\n", b"\f\0"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_binary_ply_that_starts_with_a_line_end(build, start, line_end):
+    x, = struct.unpack("<f", start + b"\x80\x3f")
     mesh = [(x, 0, 0), (0, 1, 0), (0, 0, 1)], [(0, 1, 2)]
-    assert stored_triangles(build("m.ply", binary_ply(*mesh))[0]) == by_index(*mesh)
+    header, last_line, data = binary_ply(*mesh).partition(b"end_header\n")
+    ply = (header + last_line).replace(b"\n", line_end) + data
+    assert stored_triangles(build("m.ply", ply)[0]) == by_index(*mesh)
 
 
 @pytest.mark.parametrize("start", range(6))

@@ -39,24 +39,29 @@ fail_on_off_error(const char *message, UNUSED char *user)
       fail("%s%.*s", importing, (int)strcspn(cause, "\r\n"), cause);
 }
 
-/* assimp drops the first byte of a binary PLY's data if that is a line feed,
- * taking it for half of a CR LF. So it gets a CR LF.
+/* assimp takes line ends at the start of a binary PLY's data for the header's,
+ * each version in its own way. So the data gets an edge of one other byte first.
  */
 static const struct aiScene *
 import_ply(const char *path, const char *content, size_t size_B)
 {
-   const char *header_end = strstr(content, "\nend_header\n\n");
-   if (!header_end || size_B >= UINT_MAX)
+   static const char element[] = "\nelement edge 1\nproperty uchar vertex1";
+   const char *last_line = strstr(content, "\nend_header");
+   const char *header_end = last_line ? strchr(last_line + 1, '\n') : NULL;
+   const char *elements = strstr(content, "\nelement ");
+   const size_t copy_B = size_B + strlen(element) + 1;
+   if (!header_end || !strspn(header_end + 1, "\r\n\f") || !elements || elements > header_end ||
+       copy_B >= UINT_MAX)
       return aiImportFile(path, 0);
 
-   const size_t header_B = header_end - content + strlen("\nend_header");
-   char *copy = ALLOCATE(char, size_B + 1);
+   const char *data = header_end + 1;
+   char *copy = ALLOCATE(char, copy_B);
+   char *end = mempcpy(copy, content, elements - content);
+   end = mempcpy(stpcpy(end, element), elements, data - elements);
+   *end = 1;
+   memcpy(end + 1, data, content + size_B - data);
 
-   memcpy(copy, content, header_B);
-   copy[header_B] = '\r';
-   memcpy(copy + header_B + 1, content + header_B, size_B - header_B);
-
-   const struct aiScene *scene = aiImportFileFromMemory(copy, size_B + 1, 0, "ply");
+   const struct aiScene *scene = aiImportFileFromMemory(copy, copy_B, 0, "ply");
    free(copy);
    return scene;
 }
