@@ -78,17 +78,13 @@ cost_scale(float3 bins_per_unit)
    return -largest(select(-bins_per_unit, (float3)(-FLT_MAX), bins_per_unit == 0.0f));
 }
 
-/* A side's cost grows with the wide nodes that its leaves will fill, though more
- * slowly, since the lower of those are small.
- */
+/* A side's area counts once for each wide node that its leaves will fill. */
 INLINE float
 side_cost(struct side side, float scale)
 {
    const float nodes = floor((side.count + 5.5f) * (1.0f / GRL_NODE_WIDTH));
    const float area = half_area(fmin(box_extent(side.box) * scale, 0x1p40f));
-   return side.count == 0   ? INFINITY
-          : side.count == 1 ? 0.0f
-                            : nodes * native_rsqrt(native_sqrt(nodes)) * area;
+   return side.count == 0 ? INFINITY : side.count == 1 ? 0.0f : nodes * area;
 }
 
 /* A plane with its cost, as one number that is less for a cheaper plane. */
