@@ -2,6 +2,7 @@
 """Embree 3 as an independent tracer, and how far hits may differ from its."""
 
 import ctypes
+import ctypes.util
 from ctypes import c_int, c_size_t, c_uint, c_void_p
 
 import numpy as np
@@ -10,14 +11,15 @@ HIT = np.dtype([("triangle", int), ("t", float), ("u", float), ("v", float)])  #
 
 RAY_HIT = np.dtype([("origin", "3f4"), ("t_min", "f4"), ("direction", "3f4"), ("time", "f4"),
                     ("t", "f4"), ("mask", "u4"), ("unused", "5u4"), ("u", "f4"), ("v", "f4"),
-                    ("triangle", "i4"), ("geometry", "i4"), ("instance", "i4")])
+                    ("triangle", "i4"), ("geometry", "i4"), ("instance", "i4"), ("rest", "4u4")])
 GEOMETRY_TRIANGLES, BUFFER_INDICES, BUFFER_VERTICES, SCENE_ROBUST = 0, 0, 1, 4
 FORMAT_UINT3, FORMAT_FLOAT3 = 0x5003, 0x9003
 
 
 def trace_with_embree(triangles, rays):
     """rays has the eight columns of a ray file."""
-    library = ctypes.CDLL("libembree3.so.3")
+    embree4 = ctypes.util.find_library("embree4")
+    library = ctypes.CDLL(embree4 or "libembree3.so.3")
 
     def call(name, *arguments):
         function = getattr(library, "rtc" + name)
@@ -43,9 +45,13 @@ def trace_with_embree(triangles, rays):
     found["t_min"], found["t"] = rays[:, 6], rays[:, 7]
     found["mask"] = 0xff
     found["triangle"] = found["geometry"] = -1
-    context = (ctypes.c_uint64 * 3)(0, 0, 0xffffffff)
-    call("Intersect1M", scene, context, c_void_p(found.ctypes.data), c_uint(len(rays)),
-         c_size_t(RAY_HIT.itemsize))
+    if embree4:
+        for address in range(found.ctypes.data, found.ctypes.data + found.nbytes, found.itemsize):
+            call("Intersect1", scene, c_void_p(address), None)
+    else:
+        context = (ctypes.c_uint64 * 3)(0, 0, 0xffffffff)
+        call("Intersect1M", scene, context, c_void_p(found.ctypes.data), c_uint(len(rays)),
+             c_size_t(RAY_HIT.itemsize))
     for kind, handle in (("Geometry", geometry), ("Scene", scene), ("Device", device)):
         call("Release" + kind, handle)
     return found[list(HIT.names)].astype(HIT)
