@@ -202,7 +202,8 @@ def test_wrong_usage(grl, arguments, message):
     assert message in done.stderr and done.stdout == ""
 
 
-@pytest.mark.parametrize("command", ["demo", "build", "update", "info"])
+@pytest.mark.parametrize("command", ["demo", "build", "update", "info", "trace", "render", "decode",
+                                     "bench"])
 def test_help(grl, command):
     assert command in grl("--help").stdout
     assert "--json" in grl(command, "--help").stdout

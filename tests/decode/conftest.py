@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 
+import json
 import os
 import random
 import subprocess
@@ -16,6 +17,11 @@ def decode(grl, tmp_path):
         done = grl("decode", path, *sources, status=status)
         return done.stderr if status else done.stdout
     return run
+
+
+@pytest.fixture
+def decode_json(decode):
+    return lambda dump, *sources: json.loads(decode(dump, *sources, "--json"))
 
 
 @pytest.fixture(scope="session")

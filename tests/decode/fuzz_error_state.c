@@ -28,6 +28,11 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
    FILE *out = allocated(fopen("/dev/null", "w"));
    decoded += !decode_error_state(out, file, &no_sources);
    fclose(out);
+
+   json_object *verdict = NULL;
+   gzrewind(file);
+   decode_error_state_json(&verdict, file, &no_sources);
+   json_object_put(verdict);
    gzclose(file);
    return 0;
 }

@@ -21,5 +21,5 @@ executable(
   'fuzz_error_state', 'fuzz_error_state.c', decode_files, planted_kernels,
   c_args : [decode_sanitizers, '-O1'],
   link_args : decode_sanitizers,
-  dependencies : [idep_tools, idep_genxml_reader],
+  dependencies : [idep_tools, idep_genxml_reader, dependency('json-c')],
 )

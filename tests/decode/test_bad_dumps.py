@@ -26,6 +26,7 @@ GOOD = i915({BATCH: STALL * 50 + END}, BATCH)
 def test_a_file_without_a_batch_gets_one_message(decode, dump, message):
     error = decode(dump, status=1)
     assert message in error and "/error: " in error and error.count("\n") == 1
+    assert decode(dump, "--json", status=1) == error
 
 
 @pytest.mark.parametrize("path, message", [
@@ -35,13 +36,14 @@ def test_a_path_that_is_no_dump(grl, path, message):
 
 
 @pytest.mark.parametrize("compressed", [False, True])
-def test_a_truncated_dump_is_listed_up_to_the_cut(decode, compressed):
+def test_a_truncated_dump_is_listed_up_to_the_cut(decode, decode_json, compressed):
     numbers = random.Random(1)
     batch = [dword for _ in range(200) for dword in wait_until_equal(DATA, numbers.getrandbits(32))]
     dump = i915({BATCH: batch + END}, BATCH, compressed=compressed)
     line = max(dump.splitlines(), key=len)
-    text = decode(dump[:dump.index(line) + len(line) // 2])
-    assert "damaged or cut short" in text
+    dump = dump[:dump.index(line) + len(line) // 2]
+    text = decode(dump)
+    assert "damaged or cut short" in text and decode_json(dump)["damaged"]
     assert 50 < text.count("MI_SEMAPHORE_WAIT") < 150
 
 
@@ -81,11 +83,8 @@ def test_gigabytes_of_buffers_are_read_in_bounded_memory(grl, tmp_path):
     assert "part of the file is left out" in text and text.count("PIPE_CONTROL") >= 50
 
 
-@pytest.mark.parametrize("batch, printed", [
-    ([0x11000001, 0, 5], "register(0x0) = 0x5"),
-])
-def test_what_fuzzing_found(decode, batch, printed):
-    assert printed in decode(i915({BATCH: batch + END}))
+def test_a_load_of_register_zero(decode):
+    assert "register(0x0) = 0x5" in decode(i915({BATCH: [0x11000001, 0, 5] + END}))
 
 
 def mutate_dwords(numbers, buffers):

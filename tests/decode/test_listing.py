@@ -78,6 +78,31 @@ def test_a_stall_blames_the_dispatches_since_the_last(decode):
     assert suspects == [hex(BATCH + 4 * 84), hex(BATCH + 4 * 45)]
 
 
+def test_json_is_null_where_the_dump_does_not_tell(decode_json):
+    def place(address, command, **more):
+        return {"address": address, "command": command, "file": None, "line": None, **more}
+
+    assert decode_json(i915({BATCH: walker() + WAIT + END}, BATCH + 4 * 39)) == {
+        "verdict": "wait", "streamer": place(BATCH + 4 * 39, "MI_SEMAPHORE_WAIT"),
+        "address": DATA + 8, "buffer": None, "operator": "==", "wanted": 2, "found": None,
+        "store": None, "dispatch": None, "pointing_dispatch": None,
+        "last_dispatch": place(BATCH, "COMPUTE_WALKER", kernel=None), "loops": [],
+        "pci_id": 0x56A0, "engine": "ccs0", "batch": BATCH, "head": BATCH + 4 * 39, "commands": 3,
+        "damaged": False, "too_large": False}
+
+
+def test_a_stall_as_json(decode_json):
+    report = decode_json(i915({BATCH: walker() + walker() + STALL + END}, BATCH + 4 * 78))
+    assert report["verdict"] == "stall"
+    assert [place["address"] for place in report["dispatches"]] == [BATCH + 4 * 39, BATCH]
+
+
+@pytest.mark.parametrize("first_line, head, kind", [
+    ("Model finished\n", 0, "finished"), ("", DATA, "not_in_dump"), ("", BATCH, "unexplained")])
+def test_other_verdicts_as_json(decode_json, first_line, head, kind):
+    assert decode_json(first_line + i915({BATCH: END}, head))["verdict"] == kind
+
+
 def test_a_loop_across_two_buffers_is_listed_once(decode):
     second = BATCH - 0x10000
     buffers = {BATCH: STALL + jump(second + 36, predicated=True) + jump(second) + [0xFFFFFFFF],

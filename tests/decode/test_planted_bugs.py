@@ -23,6 +23,11 @@ def blamed(text, role):
     return re.search(f"^   {role}.*\n      (.*)", text, re.MULTILINE)[1]
 
 
+def json_place(source, text):
+    file, number, _ = place(source, text).split(":", 2)
+    return {"file": file, "line": int(number)}.items()
+
+
 def as_from_hardware(dump):
     """The same memory and place, without anything that only the model can tell."""
     head = int("".join(re.search(r"ACTHD: 0x(\w+) (\w+)", dump).groups()), 16)
@@ -50,6 +55,35 @@ def test_a_stray_write(decode, planted, source):
     assert text.startswith("Fault: ")
     assert blamed(text, "the dispatch") == place(source, "args(values, 1, 2)")
     assert re.search(r"the dispatch at \w+: fill\(\w+ <values\+0x0>, ", text)
+
+
+def test_a_wait_as_json(decode_json, planted, source):
+    dump = planted("wrong_value")
+    report = decode_json(dump, source)
+    sync = int(re.search(r"Model buffer: (\w+) \w+ sync", dump)[1], 16)
+    assert report.items() >= {"verdict": "wait", "address": sync, "buffer": "sync",
+                              "operator": "==", "wanted": 2, "found": 3}.items()
+    assert report["streamer"].items() >= json_place(source, "(*done != 2)")
+    assert report["store"].items() >= json_place(source, "store_dword(done, 0)")
+    assert report["dispatch"].items() >= json_place(source, "store_dword(done, 3)")
+    assert report["dispatch"]["kernel"] == "fill"
+
+    assert decode_json(dump)["streamer"] == {**report["streamer"], "file": None}
+
+
+@pytest.mark.parametrize("convert, kind", [(str, "endless_loop"), (as_from_hardware, "loop")])
+def test_a_loop_as_json(decode_json, planted, source, convert, kind):
+    report = decode_json(convert(planted("endless_loop")), source)
+    loop, = report["loops"]
+    assert report["verdict"] == kind and loop.items() >= json_place(source, "steps over 0")
+
+
+def test_a_fault_as_json(decode_json, planted, source):
+    dump = planted("stray_write")
+    report = decode_json(dump, source)
+    assert report["verdict"] == "fault" and f"Model fault: {report['message']}\n" in dump
+    assert report["dispatch"].items() >= json_place(source, "args(values, 1, 2)")
+    assert report["dispatch"]["kernel"] == "fill"
 
 
 def test_without_marks_the_verdict_says_how_to_get_them(decode, planted):

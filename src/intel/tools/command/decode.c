@@ -19,9 +19,14 @@ run(const struct arguments *arguments)
    for (unsigned i = 1; i < arguments->operand_count; i++)
       add_source(sources, arguments->operands[i]);
 
-   const char *error = decode_error_state(stdout, file, sources);
+   json_object *verdict = NULL;
+   const char *error = arguments->options[OPTION_JSON]
+                          ? decode_error_state_json(&verdict, file, sources)
+                          : decode_error_state(stdout, file, sources);
    if (error)
       fail("%s: %s", path, error);
+   if (verdict)
+      print_json(verdict);
 
    free_sources(sources);
    free(sources);
@@ -33,8 +38,10 @@ const struct command decode_command = {
    .operands = "ERROR_STATE [FILE.grl...]",
    .summary = "Explain a GPU hang, and list the batch",
    .details = "Reads an i915 error state or an Xe coredump, as it is or gzipped. Source lines\n"
-              "come from the .grl files named, or else from those that grl was built with.\n",
+              "come from the .grl files named, or else from those that grl was built with.\n"
+              "--json prints the verdict, without the list of commands.\n",
    .min_operands = 1,
    .max_operands = UINT_MAX,
+   .options = TAKES(JSON),
    .run = run,
 };

@@ -18,6 +18,8 @@ decode_files = decode_instruction_files + files(
   'report.c',
   'sources.c',
   'verdict.c',
+  'verdict_json.c',
+  'verdict_text.c',
 )
 
 shared_library(

@@ -6,6 +6,7 @@
 
 #include "launch.h"
 #include "operands.h"
+#include "verdict.h"
 
 /* A new line, and spaces up to the column of operands. */
 #define NEXT_LINE "\n                                          "
@@ -96,8 +97,9 @@ static void
 print_report(FILE *out, const struct listing *listing, const struct sources *sources)
 {
    const struct error_state *state = listing->state;
+   const struct verdict verdict = reach_verdict(listing, sources);
 
-   print_verdict(out, listing, sources);
+   print_verdict(out, &verdict);
    print_notes(out, listing);
 
    fprintf(out, "\nDevice 0x%04x, engine %s, batch at 0x%" PRIx64 ", %u commands\n", state->pci_id,
@@ -109,34 +111,62 @@ print_report(FILE *out, const struct listing *listing, const struct sources *sou
    print_commands(out, listing, sources);
 }
 
-static const char *
-decode(FILE *out, const struct error_state *state, const struct sources *sources)
-{
+struct dump {
+   struct error_state state;
    struct instruction_set set;
-   if (!open_instruction_set(&set, state->pci_id, state->engine))
+   struct listing listing;
+};
+
+/* Returns NULL, or why there is no listing. Close the dump either way. */
+static const char *
+open_dump(struct dump *dump, gzFile file)
+{
+   *dump = (struct dump){0};
+
+   const char *error = read_error_state(file, &dump->state);
+   if (error)
+      return error;
+   if (!open_instruction_set(&dump->set, dump->state.pci_id, dump->state.engine))
       return "its PCI ID is not that of an Intel GPU that Mesa knows";
+   if (dump->set.devinfo.verx10 < 125)
+      return "its GPU is older than gfx12.5: use aubinator_error_decode";
 
-   const char *error = NULL;
-   struct listing listing = list_commands(state, &set);
-   if (set.devinfo.verx10 < 125)
-      error = "its GPU is older than gfx12.5: use aubinator_error_decode";
-   else if (!listing.count)
-      error = "the batch's content is missing: the dump is damaged or cut short";
-   else
-      print_report(out, &listing, sources);
+   dump->listing = list_commands(&dump->state, &dump->set);
+   if (!dump->listing.count)
+      return "the batch's content is missing: the dump is damaged or cut short";
+   return NULL;
+}
 
-   free_listing(&listing);
-   close_instruction_set(&set);
-   return error;
+static void
+close_dump(struct dump *dump)
+{
+   free_listing(&dump->listing);
+   close_instruction_set(&dump->set);
+   free_error_state(&dump->state);
 }
 
 const char *
 decode_error_state(FILE *out, gzFile file, const struct sources *sources)
 {
-   struct error_state state;
-   const char *error = read_error_state(file, &state);
+   struct dump dump;
+   const char *error = open_dump(&dump, file);
+
    if (!error)
-      error = decode(out, &state, sources);
-   free_error_state(&state);
+      print_report(out, &dump.listing, sources);
+   close_dump(&dump);
+   return error;
+}
+
+const char *
+decode_error_state_json(json_object **out, gzFile file, const struct sources *sources)
+{
+   struct dump dump;
+   const char *error = open_dump(&dump, file);
+
+   if (!error) {
+      const struct verdict verdict = reach_verdict(&dump.listing, sources);
+      *out = verdict_json(&verdict);
+   }
+   close_dump(&dump);
    return error;
 }

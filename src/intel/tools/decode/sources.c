@@ -36,19 +36,27 @@ free_sources(struct sources *sources)
    }
 }
 
-void
-print_source_line(FILE *out, const struct sources *sources, uint32_t mark)
+struct grl_source_line
+find_source_line(const struct sources *sources, uint32_t mark)
 {
    const struct source_file *file = &sources->files[mark >> GRL_MARK_LINE_BITS];
    struct grl_source_line found = {file->name, mark & BITFIELD_MASK(GRL_MARK_LINE_BITS), ""};
 
-   if (!file->name && !grl_find_source_line(mark, &found)) {
-      fprintf(out, "line %u of an unknown .grl file: name it after the dump", found.line);
-      return;
-   }
-   if (found.line - 1 < util_dynarray_num_elements(&file->lines, const char *))
+   if (!file->name)
+      grl_find_source_line(mark, &found);
+   else if (found.line - 1 < util_dynarray_num_elements(&file->lines, const char *))
       found.text = *util_dynarray_element(&file->lines, const char *, found.line - 1);
+   return found;
+}
 
+void
+print_source_line(FILE *out, const struct sources *sources, uint32_t mark)
+{
+   const struct grl_source_line found = find_source_line(sources, mark);
    const char *text = found.text + strspn(found.text, " \t");
-   fprintf(out, "%s:%u: %.*s", found.file, found.line, (int)strcspn(text, "\r"), text);
+
+   if (found.file)
+      fprintf(out, "%s:%u: %.*s", found.file, found.line, (int)strcspn(text, "\r"), text);
+   else
+      fprintf(out, "line %u of an unknown .grl file: name it after the dump", found.line);
 }

@@ -22,5 +22,8 @@ struct sources {
 void add_source(struct sources *sources, const char *path);
 void free_sources(struct sources *sources);
 
+/* What is not known is NULL for the file, 0 for the line and "" for the text. */
+struct grl_source_line find_source_line(const struct sources *sources, uint32_t mark);
+
 /* "file:line: text", or as much of that as is known. */
 void print_source_line(FILE *out, const struct sources *sources, uint32_t mark);

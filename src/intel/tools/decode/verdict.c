@@ -1,42 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <inttypes.h>
+#include "verdict.h"
 
 #include "common/intel_gem.h"
 #include "launch.h"
-#include "operands.h"
-#include "report.h"
-
-/* Of each kind of suspect. */
-#define MAX_SUSPECTS 8
 
 /* How far past a kernel's pointer argument a word may lie, to count as its own. */
 #define POINTER_REACH_B 4096
-
-struct verdict {
-   FILE *out;
-   const struct listing *listing;
-   const struct sources *sources;
-};
-
-/* "   ROLE: what it is, at its address", then its line. */
-static void
-print_place(const struct verdict *verdict, const char *role, const struct entry *entry)
-{
-   FILE *out = verdict->out;
-
-   fprintf(out, "   %s at 0x%" PRIx64 ": ", role, entry->address);
-   if (entry->instruction.kind == INSTRUCTION_WALKER)
-      print_launch(out, verdict->listing, entry);
-   else
-      fputs(instruction_name(&entry->instruction), out);
-
-   if (entry->mark) {
-      fputs("\n      ", out);
-      print_source_line(out, verdict->sources, entry->mark);
-   }
-   fputc('\n', out);
-}
 
 static bool
 is_post_sync_to(const struct entry *entry, uint64_t address)
@@ -92,102 +62,46 @@ find_writer(const struct listing *listing, bool (*writes)(const struct entry *, 
    return NULL;
 }
 
+/* Who may have been meant to write the dword, when no post-sync does. */
 static void
-explain_post_sync(const struct verdict *verdict, const struct entry *walker, uint64_t address)
+find_other_dispatches(const struct listing *listing, struct wait_verdict *wait)
 {
-   const struct instruction *command = &walker->instruction,
-                            *wait = &verdict->listing->active->instruction;
-   const uint64_t offset_B = address - field(command, "Destination Address");
-   const uint32_t value = field(command, "Immediate Data") >> (8 * offset_B);
-   FILE *out = verdict->out;
-
-   print_place(verdict, "the dispatch that should have written it", walker);
-   if (field(command, "Operation") != POST_SYNC_WRITE)
-      fputs("   Its post-sync writes a timestamp.\n", out);
-   else if (!wait_is_over(wait, value))
-      fprintf(out, "   Its post-sync writes 0x%x, which does not end the wait.\n", value);
-   else if (walker > verdict->listing->active)
-      fputs("   Its post-sync would end the wait, but it comes after the wait.\n", out);
-   else
-      fprintf(out,
-              "   Its post-sync of 0x%x would end the wait: it was %s, has not finished, or "
-              "its write was overwritten.\n",
-              value, field(command, "Predicate Enable") ? "predicated off" : "jumped over");
-}
-
-/* Who may have been meant to write the address, when no post-sync does. */
-static void
-explain_missing_post_sync(const struct verdict *verdict, uint64_t address)
-{
-   const struct listing *listing = verdict->listing;
-   const struct entry *last = NULL, *pointing = NULL;
-
-   for (const struct entry *entry = listing->active; entry > listing->entries && !pointing;) {
+   for (const struct entry *entry = listing->active; entry > listing->entries;) {
       if ((--entry)->instruction.kind != INSTRUCTION_WALKER)
          continue;
-      last = last ? last : entry;
-      pointing = points_near(listing, entry, address) ? entry : NULL;
+      if (!wait->last_dispatch)
+         wait->last_dispatch = entry;
+      if (points_near(listing, entry, wait->address)) {
+         wait->pointing_dispatch = entry == wait->last_dispatch ? NULL : entry;
+         return;
+      }
    }
-
-   if (last)
-      print_place(verdict, "the last dispatch before the wait", last);
-   if (last && field(&last->instruction, "Operation")) {
-      fputs("   Its post-sync goes to ", verdict->out);
-      print_address(verdict->out, listing->state, field(&last->instruction, "Destination Address"));
-      fputs(".\n", verdict->out);
-   }
-   if (pointing && pointing != last)
-      print_place(verdict, "the last with a pointer near it", pointing);
 }
 
-static void
-explain_writers(const struct verdict *verdict, uint64_t address)
+static struct wait_verdict
+examine_wait(const struct listing *listing)
 {
-   const struct listing *listing = verdict->listing;
-   const struct entry *walker = find_writer(listing, is_post_sync_to, address);
-   const struct entry *store = find_writer(listing, is_store_to, address);
+   const struct entry *active = listing->active;
+   struct wait_verdict wait = {
+      .address = field(&active->instruction, "Semaphore Address"),
+      .wanted = field(&active->instruction, "Semaphore Data Dword"),
+   };
 
-   if (store)
-      print_place(verdict, "the streamer's own write", store);
+   const void *bytes = find_bytes(listing->state, wait.address, sizeof(wait.found));
+   wait.has_found = bytes;
+   if (bytes)
+      memcpy(&wait.found, bytes, sizeof(wait.found));
 
    /* Metakernels use one dword for many waits, and clear it before each. */
-   const bool cleared = store && store < listing->active;
-   if (walker && (!cleared || (store < walker && walker < listing->active))) {
-      explain_post_sync(verdict, walker, address);
-   } else {
-      fprintf(verdict->out, "   No dispatch %s has a post-sync to the dword.\n",
-              cleared ? "between that write and the wait" : "in this batch");
-      explain_missing_post_sync(verdict, address);
-   }
-}
+   wait.store = find_writer(listing, is_store_to, wait.address);
+   wait.stored_before_wait = wait.store && wait.store < active;
 
-static void
-explain_wait(const struct verdict *verdict)
-{
-   const struct entry *entry = verdict->listing->active;
-   const struct instruction *wait = &entry->instruction;
-   const uint64_t address = field(wait, "Semaphore Address");
-   const void *bytes = find_bytes(verdict->listing->state, address, sizeof(uint32_t));
-   uint32_t found = 0;
-   FILE *out = verdict->out;
-
-   fputs("Hang: the streamer waits until the dword at ", out);
-   print_address(out, verdict->listing->state, address);
-   fprintf(out, " %s 0x%" PRIx64, wait_operator(wait), field(wait, "Semaphore Data Dword"));
-   if (bytes) {
-      memcpy(&found, bytes, sizeof(found));
-      fprintf(out, ", and it is 0x%x.\n", found);
-   } else {
-      fputs("; its value is not in the dump.\n", out);
-   }
-
-   print_place(verdict, "the wait", entry);
-   if (bytes && wait_is_over(wait, found)) {
-      fputs("   That value ends the wait. Either the streamer was only passing, or the write "
-            "stayed in a cache: try GRL_DEBUG=safe-waits.\n",
-            out);
-   }
-   explain_writers(verdict, address);
+   const struct entry *walker = find_writer(listing, is_post_sync_to, wait.address);
+   if (walker && (!wait.stored_before_wait || (wait.store < walker && walker < active)))
+      wait.writer = walker;
+   else
+      find_other_dispatches(listing, &wait);
+   return wait;
 }
 
 static bool
@@ -197,109 +111,70 @@ is_stall(const struct entry *entry)
           field(&entry->instruction, "Command Streamer Stall Enable");
 }
 
-static void
-explain_stall(const struct verdict *verdict)
+static struct suspects
+find_unfinished(const struct listing *listing)
 {
-   const struct listing *listing = verdict->listing;
-   unsigned suspects = 0;
+   struct suspects walkers = {0};
 
-   fputs("Hang: the streamer waits for kernels that do not finish.\n", verdict->out);
-   print_place(verdict, "the stall", listing->active);
    for (const struct entry *entry = listing->active;
-        entry > listing->entries && !is_stall(entry - 1) && suspects < MAX_SUSPECTS;) {
-      if ((--entry)->instruction.kind == INSTRUCTION_WALKER) {
-         print_place(verdict, "a dispatch since the last stall", entry);
-         suspects++;
-      }
+        entry > listing->entries && !is_stall(entry - 1) && walkers.count < MAX_SUSPECTS;) {
+      if ((--entry)->instruction.kind == INSTRUCTION_WALKER)
+         walkers.entries[walkers.count++] = entry;
    }
+   return walkers;
 }
 
-/* The next jump from here on that leads back to the streamer's place or before it. */
-static const struct entry *
-find_loop(const struct listing *listing, const struct entry *from)
+/* The jumps after the streamer's place that lead back to it, or before it. */
+static struct suspects
+find_loops(const struct listing *listing)
 {
-   for (const struct entry *jump = from; jump < listing->entries + listing->count; jump++) {
+   struct suspects jumps = {0};
+
+   for (const struct entry *jump = listing->active;
+        jump < listing->entries + listing->count && jumps.count < MAX_SUSPECTS; jump++) {
       const struct entry *target = jump_target(listing, jump);
       const bool returns = target && target > listing->entries && target[-1].is_call;
       if (target && target <= listing->active && !returns)
-         return jump;
+         jumps.entries[jumps.count++] = jump;
    }
-   return NULL;
+   return jumps;
 }
 
-/* Innermost first. */
+/* The model tells why it stopped. Of hardware, only the streamer's place does. */
 static void
-explain_loops(const struct verdict *verdict)
-{
-   const struct entry *jump = find_loop(verdict->listing, verdict->listing->active);
-
-   for (unsigned i = 0; jump && i < MAX_SUSPECTS; i++) {
-      char role[64];
-      snprintf(role, sizeof(role), "in the loop from L%u to the jump",
-               jump_target(verdict->listing, jump)->label);
-      print_place(verdict, role, jump);
-      jump = find_loop(verdict->listing, jump + 1);
-   }
-}
-
-static void
-explain_model_fault(const struct verdict *verdict)
+examine_hang(struct verdict *verdict)
 {
    const struct listing *listing = verdict->listing;
-   const struct entry *walker = find_entry(listing, listing->state->faulting_walker);
+   const enum stop stop = listing->state->stop;
 
-   fprintf(verdict->out, "Fault: %s\n", listing->state->fault);
-   if (walker)
-      print_place(verdict, "the dispatch", walker);
-   else if (listing->active)
-      print_place(verdict, "the streamer", listing->active);
-}
-
-static bool
-has_marks(const struct listing *listing)
-{
-   for (uint32_t i = 0; i < listing->count; i++) {
-      if (listing->entries[i].mark)
-         return true;
-   }
-   return false;
-}
-
-void
-print_verdict(FILE *out, const struct listing *listing, const struct sources *sources)
-{
-   const struct verdict verdict = {out, listing, sources};
-   const struct error_state *state = listing->state;
-   const struct entry *active = listing->active;
-
-   /* The model tells why it stopped. Of hardware, only the streamer's place does. */
-   enum stop stop = state->stop;
-   if (stop == STOP_UNKNOWN && active && active->instruction.kind == INSTRUCTION_WAIT)
-      stop = STOP_WAITING;
-
-   if (stop == STOP_FINISHED) {
-      fputs("No hang: the batch ran to its end.\n", out);
-   } else if (stop == STOP_FAULT) {
-      explain_model_fault(&verdict);
-   } else if (!active) {
-      fprintf(out, "Hang: the streamer's place, 0x%" PRIx64 ", is not in the dump.\n",
-              state->active_head);
-   } else if (stop == STOP_WAITING && active->instruction.kind == INSTRUCTION_WAIT) {
-      explain_wait(&verdict);
-      explain_loops(&verdict);
-   } else if (stop == STOP_UNKNOWN && is_stall(active)) {
-      explain_stall(&verdict);
-      explain_loops(&verdict);
+   verdict->loops = find_loops(listing);
+   if (stop != STOP_LOOPING && listing->active->instruction.kind == INSTRUCTION_WAIT) {
+      verdict->kind = VERDICT_WAIT;
+      verdict->wait = examine_wait(listing);
+   } else if (stop == STOP_UNKNOWN && is_stall(listing->active)) {
+      verdict->kind = VERDICT_STALL;
+      verdict->unfinished = find_unfinished(listing);
+   } else if (stop == STOP_LOOPING) {
+      verdict->kind = VERDICT_ENDLESS_LOOP;
    } else {
-      fputs(stop == STOP_LOOPING ? "Hang: the streamer never leaves a loop.\n"
-            : find_loop(listing, active)
-               ? "Hang: the streamer is in a loop, which may be endless.\n"
-               : "Hang: the streamer is neither waiting nor in a loop.\n",
-            out);
-      explain_loops(&verdict);
-      print_place(&verdict, "the streamer", active);
+      verdict->kind = verdict->loops.count ? VERDICT_LOOP : VERDICT_UNEXPLAINED;
    }
+}
 
-   if (!has_marks(listing))
-      fputs("Note: for the lines of the .grl source, run again with GRL_DEBUG=lines.\n", out);
+struct verdict
+reach_verdict(const struct listing *listing, const struct sources *sources)
+{
+   struct verdict verdict = {listing, sources};
+
+   if (listing->state->stop == STOP_FINISHED) {
+      verdict.kind = VERDICT_FINISHED;
+   } else if (listing->state->stop == STOP_FAULT) {
+      verdict.kind = VERDICT_FAULT;
+      verdict.faulting_dispatch = find_entry(listing, listing->state->faulting_walker);
+   } else if (!listing->active) {
+      verdict.kind = VERDICT_NOT_IN_DUMP;
+   } else {
+      examine_hang(&verdict);
+   }
+   return verdict;
 }
