@@ -68,21 +68,26 @@ def by_index(vertices, faces, geometry=0):
             for i, face in enumerate(faces)}
 
 
+def stored_children(data):
+    """The offset of each block under the root, and whether it is a node."""
+    nodes = [SERIALIZED_HEADER + ROOT]
+    for node in nodes:
+        offset, *children = struct.unpack_from("<12xi6x6B", data, node)
+        for blocks, child in enumerate(filter(None, children), offset):
+            if child >> 2 == 0:
+                nodes.append(node + 64 * blocks)
+            yield node + 64 * blocks, child >> 2 == 0
+
+
 def stored_triangles(path):
     """Corners by geometry and primitive, as the hardware would find them."""
-    blocks = path.read_bytes()[SERIALIZED_HEADER + ROOT:]
+    data = path.read_bytes()
     triangles = {}
-    nodes = [0]
-    for node in nodes:
-        offset, *children = struct.unpack_from("<12xi6x6B", blocks, 64 * node)
-        for block, child in enumerate(filter(None, children), node + offset):
-            if child >> 2 == 0:
-                nodes.append(block)
-                continue
-            geometry, first, word, *floats = struct.unpack_from("<4x3I12f", blocks, 64 * block)
-            corners = [tuple(floats[i:i + 3]) for i in range(0, 12, 3)]
-            triangles[geometry & 0xffffff, first] = tuple(corners[:3])
-            if word & 0xffff:
-                triangles[geometry & 0xffffff, first + (word & 0xffff)] = tuple(
-                    corners[word >> shift & 3] for shift in (16, 18, 20))
+    for quad in (at for at, is_node in stored_children(data) if not is_node):
+        geometry, first, word, *floats = struct.unpack_from("<4x3I12f", data, quad)
+        corners = [tuple(floats[i:i + 3]) for i in range(0, 12, 3)]
+        triangles[geometry & 0xffffff, first] = tuple(corners[:3])
+        if word & 0xffff:
+            triangles[geometry & 0xffffff, first + (word & 0xffff)] = tuple(
+                corners[word >> shift & 3] for shift in (16, 18, 20))
     return triangles

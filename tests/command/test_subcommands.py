@@ -8,10 +8,12 @@ import struct
 
 import pytest
 from PIL import Image
-from meshes import ROOT, SERIALIZED_HEADER, by_index, obj, sheet, stored_triangles
+from meshes import (ROOT, SERIALIZED_HEADER, by_index, obj, sheet, stored_children,
+                    stored_triangles)
 
 SMALL = sheet(4)
 LARGE = sheet(25)
+CHILDREN = 22  # in a node, the offset of their types and sizes
 
 
 @pytest.mark.parametrize("builder", ["sah", "fast"])
@@ -119,6 +121,31 @@ def test_damaged_structure(build, refused, tmp_path, damage, cause):
     path.write_bytes(damage(path.read_bytes()))
     refused("info", path, file=path, cause=cause)
     refused("update", path, tmp_path / "m.obj", "-o", tmp_path / "new.as", file=path, cause=cause)
+
+
+@pytest.mark.parametrize("side", [1, 5], ids=["root", "inner"])
+def test_an_invalid_child_that_claims_a_block(build, write, refused, tmp_path, side):
+    path, _ = build("m.obj", obj(*sheet(side)), "--allow-update")
+    data = bytearray(path.read_bytes())
+    nodes = [SERIALIZED_HEADER + ROOT] + [at for at, is_node in stored_children(data) if is_node]
+    node = next(at for at in reversed(nodes) if 0 in data[at + CHILDREN:][:6])
+    data[data.index(0, node + CHILDREN)] = 1
+    path.write_bytes(data)
+    for command, *more in (["info"], ["trace", write("rays", b"0 0 1 0 0 -1\n")],
+                           ["update", tmp_path / "m.obj", "-o", path]):
+        refused(command, path, *more, file=path, cause="is invalid, but")
+
+
+def test_more_instances_than_the_leaf_table_holds(root, write, refused):
+    data = bytearray((root / "tests/builders/fixtures/v1/instances-updatable.as").read_bytes())
+    start = SERIALIZED_HEADER + 8 * struct.unpack_from("<48xQ", data)[0]
+    leaves, _, blocks = struct.unpack_from("<68x3I", data, start)
+    most = (1 << 24) - 1
+    struct.pack_into("<2I", data, start + 60, most, most)
+    for block in struct.unpack_from(f"<{leaves}I", data, start + ROOT + 64 * blocks):
+        struct.pack_into("<I", data, start + ROOT + 64 * block + 76, most - 1)
+    path = write("top.as", data)
+    refused("info", path, file=path, cause=f"only {leaves} of {most} instances")
 
 
 def test_any_driver_uuid_is_read(grl, build):

@@ -134,8 +134,6 @@ check_coverage(struct validator *v)
    /* The leaf table has shown that no two leaves have one index. */
    if (h->leaf_type == GRL_BLOCK_INSTANCE) {
       v->result->primitives = v->leaf_count;
-      REQUIRE(v, v->leaf_count == h->instance_count, "only %u of %u instances have a leaf",
-              v->leaf_count, h->instance_count);
       return true;
    }
 

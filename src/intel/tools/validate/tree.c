@@ -179,6 +179,20 @@ count_children(struct validator *v, uint32_t block, unsigned *count)
    return true;
 }
 
+/* The hardware knows an invalid child by its planes, but our kernels by this byte. */
+static bool
+check_invalid_children(struct validator *v, uint32_t block)
+{
+   const struct grl_node *node = block_at(v, block);
+
+   for (unsigned child = 0; child < GRL_NODE_WIDTH; child++) {
+      REQUIRE(v, has_child(node, child) || node->child[child] == 0,
+              "node at block %u, child %u: is invalid, but its type and size are 0x%02x, not 0",
+              block, child, node->child[child]);
+   }
+   return true;
+}
+
 static void
 add_content(struct content *whole, const struct content *part)
 {
@@ -219,7 +233,7 @@ check_node(struct validator *v, const struct place *place, struct content *whole
       contents[child] = (struct content){EMPTY_BOUNDS};
       if (node->child[child] >> GRL_CHILD_TYPE_SHIFT == GRL_BLOCK_NODE) {
          inner.block = start;
-         if (!check_node(v, &inner, &contents[child]))
+         if (!check_node(v, &inner, &contents[child]) || !check_invalid_children(v, inner.block))
             return false;
          inner.entry++;
       } else if (!check_leaf(v, start, &contents[child])) {
@@ -285,7 +299,7 @@ check_tree(struct validator *v)
       stored.lower[axis] = h->bounds.lower[axis];
       stored.upper[axis] = h->bounds.upper[axis];
    }
-   if (!check_bounds(v, &stored, &content))
+   if (!check_invalid_children(v, 0) || !check_bounds(v, &stored, &content))
       return false;
 
    /* No random ray meets bounds that have no area, so only the root counts. */

@@ -46,6 +46,8 @@ check_counts(struct validator *v)
            h->primitive_count, h->leaf_type);
    REQUIRE(v, h->leaf_count <= h->primitive_count, "header: %u leaves for %u primitives",
            h->leaf_count, h->primitive_count);
+   REQUIRE(v, h->leaf_count >= h->instance_count, "header: only %u of %u instances have a leaf",
+           h->leaf_count, h->instance_count);
    REQUIRE(v, h->node_count > 0, "header: node_count is 0, but there is always a root");
    REQUIRE(v, h->block_count == h->node_count + (uint64_t)h->leaf_count * leaf_blocks(h),
            "header: block_count is %u, for %u nodes and %u leaves", h->block_count, h->node_count,
