@@ -89,6 +89,21 @@ def test_cut_after_a_whole_part(refused, write, name, last):
     refused("build", path, file=path, cause="truncated")
 
 
+@pytest.mark.parametrize("colour", [b"0,5 0,5 0,5", b"spectral paint.rfl"])
+def test_a_colour_that_is_no_number_is_named_and_ignored(grl, write, colour):
+    mesh = write("m.obj", b"mtllib m.mtl\nusemtl paint\n" + TRIANGLE + b"f 1 2 3\n")
+
+    def render(statement):
+        write("m.mtl", b"newmtl paint\n" + statement)
+        output = mesh.with_suffix(".png")
+        done = grl("render", mesh, "-o", output, "--mode", "path", "--size", "4x4")
+        return output.read_bytes(), done.stderr
+
+    picture, warning = render(b"Kd " + colour)
+    assert picture == render(b"")[0] != render(b"Kd 0")[0]
+    assert f"m.mtl:2: '{colour.split()[0].decode()}' is not a number" in warning
+
+
 def test_obj_corners_and_parts(build):
     output, report = build("m.obj", TRIANGLE + b"g a\nf 1/1/1 2//1 3/1\nv 0 0 1 0.5 0.5 0.5\n"
                                                b"g empty\ng b\nf -1 -2 -3\n")

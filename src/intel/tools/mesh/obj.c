@@ -5,6 +5,7 @@
  * update may part.
  */
 
+#include <err.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <strings.h>
@@ -96,16 +97,24 @@ read_name(struct statements *file)
    return name;
 }
 
+/* One number stands for all. A build needs no material, so a bad one is no error. */
 static void
-read_colour(struct statements *file, float colour[3])
+read_property(struct statements *file, float *values, unsigned count)
 {
-   for (unsigned i = 0; i < 3; i++) {
-      const char *word = next_word(file);
-      if (word)
-         colour[i] = strtof(word, NULL);
-      else if (i > 0)
-         colour[i] = colour[0];
+   float given[3];
+   unsigned found = 0;
+
+   for (const char *word; found < count && (word = next_word(file)); found++) {
+      char *end;
+      given[found] = strtof(word, &end);
+      if (*end) {
+         warnx("%s:%u: '%.40s' is not a number, so this %s is ignored", file->path, file->line,
+               word, file->keyword);
+         return;
+      }
    }
+   for (unsigned i = 0; found && i < count; i++)
+      values[i] = given[i < found ? i : 0];
 }
 
 /* Meshes often travel without their library, and only pictures need it. */
@@ -128,13 +137,13 @@ read_material_library(struct obj *obj)
          _mesa_hash_table_insert(obj->materials, ralloc_strdup(material, read_name(&file)),
                                  material);
       } else if (keyword_is(&file, "Kd")) {
-         read_colour(&file, material->diffuse);
+         read_property(&file, material->diffuse, 3);
       } else if (keyword_is(&file, "Ks")) {
-         read_colour(&file, material->specular);
+         read_property(&file, material->specular, 3);
       } else if (keyword_is(&file, "Ke")) {
-         read_colour(&file, material->emission);
+         read_property(&file, material->emission, 3);
       } else if (keyword_is(&file, "Ns")) {
-         material->shininess = strtof(read_name(&file), NULL);
+         read_property(&file, &material->shininess, 1);
       }
    }
    free(text);
