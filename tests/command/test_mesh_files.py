@@ -104,6 +104,16 @@ def test_a_colour_that_is_no_number_is_named_and_ignored(grl, write, colour):
     assert f"m.mtl:2: '{colour.split()[0].decode()}' is not a number" in warning
 
 
+@pytest.mark.parametrize("name, content", [
+    ("m.ply", binary_ply(*SHEET) + b"\r\n\0"),
+    ("m.ply", ascii_ply([(*vertex, 255.0) for vertex in SHEET[0]], SHEET[1])
+     .replace(b"float z\n", b"float z\nproperty uchar red\n")),
+    ("m.off", off(*SHEET).replace(b"16 18 0", b"16 18 1") + b"0 1\n"),
+], ids=["padding", "colours as reals", "edges"])
+def test_what_is_not_geometry_may_be_loose(build, name, content):
+    assert stored_triangles(build(name, content)[0]) == by_index(*SHEET)
+
+
 def test_obj_corners_and_parts(build):
     output, report = build("m.obj", TRIANGLE + b"g a\nf 1/1/1 2//1 3/1\nv 0 0 1 0.5 0.5 0.5\n"
                                                b"g empty\ng b\nf -1 -2 -3\n")
@@ -187,6 +197,17 @@ def test_files_of_other_programs(grl, name, triangles, geometries):
     ("m.ply", binary_ply(*SHEET).replace(b"face 18", b"face 4000000000"), "truncated"),
     ("m.ply", b"ply\nformat ascii 1.0\nelement vertex 3\n", "truncated"),
     ("m.off", off(SHEET[0], [(0, 1, 99)]), "out of range"),
+    ("m.obj", TRIANGLE + b"f 1 2 3\nf\xc2\xa03 2 1\n", ":5: a space or a tab must follow 'f'"),
+    ("m.obj", b"v-1 0 0\n" + TRIANGLE + b"f 1 2 3\n", ":1: a space or a tab must follow 'v'"),
+    ("m.ply", ascii_ply(SHEET[0], [(0.0, 1.0, 2.0)]), ":26: '0.0' is not an integer"),
+    ("m.ply", ascii_ply(*SHEET).replace(b"\n3 ", b"\n3.0 "), "'3.0' is not an unsigned integer"),
+    ("m.ply", ascii_ply(*SHEET).replace(b"float y", b"int y"), ":10: '0.0' is not an integer"),
+    ("m.off", off(SHEET[0], [(0.0, 1.0, 2.0)]), ":19: '0.0' is not an unsigned integer"),
+    ("m.off", off(SHEET[0], [(-1, 1, 2)]), ":19: '-1' is not an unsigned integer"),
+    ("m.ply", ascii_ply(*SHEET).replace(b"face 18", b"face 17"), ":43: has more records"),
+    ("m.ply", binary_ply(*SHEET).replace(b"face 18", b"face 17"), "has more records"),
+    ("m.off", off(*SHEET).replace(b"16 18 0", b"16 17 0"), ":36: has more records"),
+    ("m.stl", binary_stl(*SHEET) + bytes(50), "more than its 18 facets"),
     ("m.txt", b"Dear reader,\n" * 20, "cannot be read as a mesh"),
     ("m.glb", bytes(range(256)), "cannot be read as a mesh"),
 ], ids=lambda value: value if isinstance(value, str) else "")

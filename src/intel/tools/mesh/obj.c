@@ -5,6 +5,7 @@
  * update may part.
  */
 
+#include <ctype.h>
 #include <err.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -205,6 +206,14 @@ read_face(struct obj *obj)
    mesh_add_face(obj->reader, obj->corners.data, count);
 }
 
+/* Other unknown statements are skipped, but this one is a vertex or a face. */
+static void
+check_blank_after_keyword(const struct statements *file)
+{
+   if (strchr("vVfF", file->keyword[0]) && !isalpha((unsigned char)file->keyword[1]))
+      fail("%s:%u: a space or a tab must follow '%c'", file->path, file->line, file->keyword[0]);
+}
+
 void
 mesh_read_obj(struct mesh_reader *reader, char *text, size_t size_B)
 {
@@ -229,6 +238,8 @@ mesh_read_obj(struct mesh_reader *reader, char *text, size_t size_B)
          use_material(&obj);
       else if (keyword_is(&obj.file, "mtllib"))
          read_material_library(&obj);
+      else
+         check_blank_after_keyword(&obj.file);
    }
 
    util_dynarray_fini(&obj.corners);

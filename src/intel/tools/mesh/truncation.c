@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* In these formats assimp makes up, or leaves out, what a truncated file or line lacks. */
+/* In these formats assimp makes up, or leaves out, what a truncated file or line lacks.
+ * It also reads past what disagrees with the header.
+ */
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -22,6 +24,27 @@ ply_size_B(const char *type)
    return *type == 'c' ? 1 : *type == 's' ? 2 : *type == 'd' ? 8 : 4;
 }
 
+/* For an integer assimp reads as far as there are digits, and 0 for all after that. */
+enum number_form {
+   ANY_NUMBER,
+   INTEGER,
+   UNSIGNED_INTEGER,
+};
+
+static enum number_form
+ply_number_form(const char *type)
+{
+   if (starts_with(type, "float") || starts_with(type, "double"))
+      return ANY_NUMBER;
+   return starts_with(type, "u") ? UNSIGNED_INTEGER : INTEGER;
+}
+
+static bool
+is_coordinate(const char *name)
+{
+   return strspn(name, "xyzXYZ") == 1 && isspace((unsigned char)name[1]);
+}
+
 #define MAX_PLY_PROPERTIES 256
 
 struct ply_element {
@@ -30,6 +53,7 @@ struct ply_element {
    struct {
       uint8_t length_B; /* 0 unless it is a list */
       uint8_t value_B;
+      enum number_form form; /* of its values; any, for a column that we do not use */
    } properties[MAX_PLY_PROPERTIES];
 };
 
@@ -50,11 +74,13 @@ read_ply_element(const char *path, const char **line, struct ply_element *elemen
 
       const char *type = next_word(*line);
       const bool list = starts_with(type, "list");
+      const char *value_type = list ? next_word(next_word(type)) : type;
       const unsigned i = element->property_count++;
 
       element->properties[i].length_B = list ? ply_size_B(next_word(type)) : 0;
-      element->properties[i].value_B =
-         MAX2(ply_size_B(list ? next_word(next_word(type)) : type), 1);
+      element->properties[i].value_B = MAX2(ply_size_B(value_type), 1);
+      element->properties[i].form =
+         list || is_coordinate(next_word(type)) ? ply_number_form(value_type) : ANY_NUMBER;
    }
 }
 
@@ -81,10 +107,34 @@ skip_binary_element(const char *path, const struct ply_element *element, bool bi
 }
 
 static bool
-is_number(const char *word)
+is_number(const char *word, enum number_form form)
 {
-   word += strspn(word, "+-.");
-   return isdigit((unsigned char)*word) || starts_with(word, "nan") || starts_with(word, "inf");
+   if (form == ANY_NUMBER) {
+      word += strspn(word, "+-.");
+      return isdigit((unsigned char)*word) || starts_with(word, "nan") || starts_with(word, "inf");
+   }
+
+   word += form == INTEGER && (*word == '+' || *word == '-');
+   const char *end = word + strspn(word, "0123456789");
+   return end > word && (isblank((unsigned char)*end) || is_line_end(end));
+}
+
+static void
+check_number(const char *path, const char *content, const char *word, enum number_form form)
+{
+   static const char *const form_names[] = {
+      [ANY_NUMBER] = "a number",
+      [INTEGER] = "an integer",
+      [UNSIGNED_INTEGER] = "an unsigned integer",
+   };
+
+   if (is_line_end(word))
+      fail("%s:%u: is truncated: the line has too few numbers", path, line_number(content, word));
+   if (!is_number(word, form)) {
+      fail("%s:%u: '%.*s' is not %s", path, line_number(content, word),
+           (int)MIN2(strcspn(word, " \t\r\n"), 40), word,
+           form_names[is_number(word, ANY_NUMBER) ? form : ANY_NUMBER]);
+   }
 }
 
 static void
@@ -94,16 +144,14 @@ check_record(const char *path, const char *content, const struct ply_element *el
    const char *word = line;
 
    for (unsigned i = 0; i < element->property_count; i++) {
-      const uint64_t length = element->properties[i].length_B ? strtoull(word, NULL, 10) : 0;
-
-      for (uint64_t j = 0; j <= length; j++, word = next_word(word)) {
-         if (is_line_end(word))
-            fail("%s:%u: is truncated: the line has too few numbers", path,
-                 line_number(content, line));
-         if (!is_number(word))
-            fail("%s:%u: '%.*s' is not a number", path, line_number(content, line),
-                 (int)MIN2(strcspn(word, " \t\r\n"), 40), word);
+      uint64_t length = 1;
+      if (element->properties[i].length_B) {
+         check_number(path, content, word, UNSIGNED_INTEGER);
+         length = strtoull(word, NULL, 10);
+         word = next_word(word);
       }
+      for (uint64_t j = 0; j < length; j++, word = next_word(word))
+         check_number(path, content, word, element->properties[i].form);
    }
 }
 
@@ -119,6 +167,23 @@ skip_text_element(const char *path, const char *content, const struct ply_elemen
       check_record(path, content, element, line);
    }
    return line;
+}
+
+static void
+check_no_more_lines(const char *path, const char *content, const char *line)
+{
+   if (is_number(line, ANY_NUMBER))
+      fail("%s:%u: has more records than its header counts", path, line_number(content, line));
+}
+
+/* Some programs pad the file, or end it like a line. */
+static void
+check_no_more_bytes(const char *path, const char *data, const char *end)
+{
+   for (; data < end; data++) {
+      if (*data && !isspace((unsigned char)*data))
+         fail("%s: has more records than its header counts", path);
+   }
 }
 
 /* Returns whether it is text. */
@@ -151,6 +216,11 @@ check_ply(const char *path, const char *content, const char *end)
       data = ascii ? skip_text_element(path, content, &element, data)
                    : skip_binary_element(path, &element, big_endian, data, end);
    }
+
+   if (ascii)
+      check_no_more_lines(path, content, data);
+   else
+      check_no_more_bytes(path, data, end);
    return ascii;
 }
 
@@ -175,11 +245,15 @@ check_off(const char *path, const char *content, const char *counts)
    const struct ply_element faces = {
       .count = strtoull(next_word(counts), NULL, 10),
       .property_count = 1,
-      .properties = {{.length_B = 1}},
+      .properties = {{.length_B = 1, .form = UNSIGNED_INTEGER}},
    };
    const char *first_face = skip_text_element(path, content, &vertices, next_line(counts));
+   const char *rest = skip_text_element(path, content, &faces, first_face);
 
-   skip_text_element(path, content, &faces, first_face);
+   /* Edges may follow, if the header counts any. */
+   const char *edge_count = next_word(next_word(counts));
+   if (is_line_end(edge_count) || strtoull(edge_count, NULL, 10) == 0)
+      check_no_more_lines(path, content, rest);
 }
 
 static void
@@ -203,6 +277,8 @@ check_binary_stl(const char *path, const char *content, size_t size_B)
       memcpy(&count, content + header_B - sizeof(count), sizeof(count));
    if (size_B < header_B + count * facet_B)
       fail("%s: is truncated: %zu bytes cannot hold its %u facets", path, size_B, count);
+   if (size_B > header_B + count * facet_B)
+      fail("%s: is too long: %zu bytes hold more than its %u facets", path, size_B, count);
 }
 
 const char *
