@@ -39,7 +39,7 @@ span_of(struct translation *translation, const struct layout *layout)
 {
    const unsigned start = ROUND_DOWN_TO(layout->lowest, EU_REG_B);
    if (layout->highest - start >= OP_SPAN_B)
-      translation->refusal = "a region of more than two registers";
+      refuse(translation, "a region of more than two registers");
    return start;
 }
 
@@ -147,8 +147,7 @@ emit_read(struct translation *translation, const struct eu_operand *operand)
    case OPERAND_INDIRECT_BY_ROW:
       return read_indirect(translation, operand);
    default:
-      translation->refusal = "a null source";
-      return source_constant(0);
+      return refuse(translation, "a null source");
    }
 }
 

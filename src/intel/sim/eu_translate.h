@@ -26,6 +26,10 @@ struct translation {
 /* A branch becomes an op whose caller fills in the target and the join. */
 void eu_translate(struct translation *translation);
 
+/* eu_arithmetic.c. One pass each. The predicate and the flag are places of 16 bits. */
+void translate_cmp(struct translation *translation, unsigned flag);
+void translate_arithmetic(struct translation *translation, unsigned predicate, unsigned flag);
+
 /* eu_operands.c. Values are 32 bits a lane: integers extended, halves widened. */
 
 static inline struct eu_source
@@ -38,6 +42,14 @@ static inline struct eu_source
 source_vector(unsigned place)
 {
    return (struct eu_source){place, FILE_ZERO, 0};
+}
+
+/* Returns a value with which the translation can go on to its end. */
+static inline struct eu_source
+refuse(struct translation *translation, const char *what)
+{
+   translation->refusal = what;
+   return source_constant(0);
 }
 
 /* Appends an op, and returns the temporary that it writes. */

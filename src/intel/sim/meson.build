@@ -10,8 +10,9 @@ command_layouts = custom_target(
 sim_files = files(
   'buffers.c', 'caches.c', 'gpu.c', 'scheduler.c', 'sim_error_state.c',
   'streamer.c', 'streamer_memory.c', 'streamer_registers.c', 'streamer_wait.c', 'streamer_walker.c',
-  'eu_control.c', 'eu_decode.c', 'eu_group.c', 'eu_memory.c', 'eu_operands.c', 'eu_program.c',
-  'eu_scalar.c', 'eu_send.c', 'eu_thread.c', 'eu_translate.c', 'lsc.c', 'lsc_atomic.c',
+  'eu_arithmetic.c', 'eu_control.c', 'eu_decode.c', 'eu_group.c', 'eu_memory.c', 'eu_operands.c',
+  'eu_program.c', 'eu_scalar.c', 'eu_send.c', 'eu_thread.c', 'eu_translate.c',
+  'lsc.c', 'lsc_atomic.c',
   'image/image.c', 'image/sampler.c', 'image/typed.c',
   'rt/btd.c', 'rt/rt_intersect.c', 'rt/rt_trace.c', 'rt/rt_traverse.c',
 )
