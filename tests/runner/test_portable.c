@@ -13,7 +13,6 @@ work_out(const uint32_t *values, uint32_t lanes, uint32_t lane)
       .lanes = lanes,
       .lane = lane,
       .of_next_lane = values[(lane + 1) % lanes],
-      .min = UINT32_MAX,
       .of_mirrored_lane = values[lanes - 1 - lane],
    };
    for (uint32_t i = 0; i < lanes; i++) {
@@ -21,8 +20,6 @@ work_out(const uint32_t *values, uint32_t lanes, uint32_t lane)
       result.odd_rank += i < lane && values[i] & 1;
       result.sum += values[i];
       result.sum_below += i < lane ? values[i] : 0;
-      result.min = MIN2(result.min, values[i]);
-      result.max = MAX2(result.max, values[i]);
    }
    return result;
 }

@@ -16,8 +16,6 @@ use_lanes(global const uint *values, global struct lanes_result *results)
    result->odd_rank = lanes_rank(result->odd_votes);
    result->of_next_lane = lanes_read(value, lane_id() + 1);
    result->sum = lanes_sum(value);
-   result->min = lanes_min(value);
-   result->max = lanes_max(value);
    result->sum_below = lanes_sum_below(value);
 
    shared[local_id()] = value;

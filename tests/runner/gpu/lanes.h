@@ -13,7 +13,7 @@ struct lanes_result {
    uint32_t odd_votes;
    uint32_t odd_rank;
    uint32_t of_next_lane;
-   uint32_t sum, min, max;
+   uint32_t sum;
    uint32_t sum_below;
    uint32_t of_mirrored_lane;
 };

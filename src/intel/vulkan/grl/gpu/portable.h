@@ -55,20 +55,6 @@ lanes_sum(uint value)
 }
 
 INLINE uint
-lanes_min(uint value)
-{
-   __asm__ volatile("redux.sync.min.u32 %0, %0, -1;" : "+r"(value));
-   return value;
-}
-
-INLINE uint
-lanes_max(uint value)
-{
-   __asm__ volatile("redux.sync.max.u32 %0, %0, -1;" : "+r"(value));
-   return value;
-}
-
-INLINE uint
 lanes_sum_below(uint value)
 {
    uint sum = value;
@@ -179,18 +165,6 @@ INLINE uint
 lanes_sum(uint value)
 {
    return sub_group_reduce_add(value);
-}
-
-INLINE uint
-lanes_min(uint value)
-{
-   return sub_group_reduce_min(value);
-}
-
-INLINE uint
-lanes_max(uint value)
-{
-   return sub_group_reduce_max(value);
 }
 
 INLINE uint
