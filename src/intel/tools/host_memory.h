@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <stdint.h>
+#include "grl_format.h"
 
 struct host_range {
    uint64_t address;
@@ -21,11 +21,9 @@ struct host_memory {
 static inline struct host_range
 host_memory_at(const struct host_memory *memory, uint64_t address)
 {
-   const uint64_t address_bits = (1ull << 48) - 1;
-
    for (uint32_t i = 0; i < memory->count; i++) {
       const struct host_range *range = &memory->ranges[i];
-      const uint64_t offset_B = (address - range->address) & address_bits;
+      const uint64_t offset_B = (address - range->address) & GRL_ADDRESS_BITS;
 
       if (offset_B < range->size_B)
          return (struct host_range){address, range->size_B - offset_B, range->data + offset_B};

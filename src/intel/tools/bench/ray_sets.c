@@ -45,7 +45,7 @@ random_point(uint64_t state[2])
 static void
 make_incoherent(const struct mesh *mesh, uint32_t count, struct render_ray *rays)
 {
-   const struct bounds bounds = mesh_bounds(mesh);
+   const struct centred_box bounds = mesh_bounds(mesh);
    uint64_t state[2];
    s_rand_xorshift128plus(state, false);
 

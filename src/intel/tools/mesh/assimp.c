@@ -87,7 +87,7 @@ import_text(const char *path, const char *text, const char *format)
 static const struct aiScene *
 import(const char *path, char *content, size_t size_B)
 {
-   const char *text_format = mesh_check_complete(path, content, size_B);
+   const char *text_format = mesh_check_records(path, content, size_B);
    const struct sigaction on_crash = {.sa_handler = report_crash};
    struct sigaction before[ARRAY_SIZE(crash_signals)];
 

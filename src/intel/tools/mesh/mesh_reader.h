@@ -46,4 +46,4 @@ void mesh_read_obj(struct mesh_reader *reader, char *text, size_t size_B);
 void mesh_read_with_assimp(struct mesh_reader *reader, char *content, size_t size_B);
 
 /* Returns "ply", "off" or "stl" for the text form of these, and otherwise NULL. */
-const char *mesh_check_complete(const char *path, char *content, size_t size_B);
+const char *mesh_check_records(const char *path, char *content, size_t size_B);

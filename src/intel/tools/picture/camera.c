@@ -19,7 +19,7 @@ load_finite(const struct mesh *mesh, uint32_t triangle, struct vector corners[3]
    return finite;
 }
 
-struct bounds
+struct centred_box
 mesh_bounds(const struct mesh *mesh)
 {
    struct vector lower = {INFINITY, INFINITY, INFINITY}, upper = vector_scale(lower, -1);
@@ -36,8 +36,8 @@ mesh_bounds(const struct mesh *mesh)
 
    const struct vector size = vector_between(lower, upper);
    if (lower.x > upper.x || vector_length(size) == 0)
-      return (struct bounds){.size = {1, 1, 1}};
-   return (struct bounds){vector_add(lower, size, 0.5), size};
+      return (struct centred_box){.size = {1, 1, 1}};
+   return (struct centred_box){vector_add(lower, size, 0.5), size};
 }
 
 /* Unit vectors, and the picture's half size at distance 1. */

@@ -7,12 +7,12 @@
 #include "vector.h"
 
 /* Of the triangles whose corners are all finite. Without any, a unit cube. */
-struct bounds {
+struct centred_box {
    struct vector centre;
    struct vector size;
 };
 
-struct bounds mesh_bounds(const struct mesh *mesh);
+struct centred_box mesh_bounds(const struct mesh *mesh);
 
 #define DEFAULT_FOV_DEGREES 35
 

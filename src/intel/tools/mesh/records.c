@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* In these formats assimp makes up, or leaves out, what a truncated file or line lacks.
- * It also reads past what disagrees with the header.
+/* Checks a file's records against its header. In these formats assimp makes up what
+ * is missing, drops what is extra and misreads numbers, all without a word.
  */
 
 #include <ctype.h>
@@ -282,7 +282,7 @@ check_binary_stl(const char *path, const char *content, size_t size_B)
 }
 
 const char *
-mesh_check_complete(const char *path, char *content, size_t size_B)
+mesh_check_records(const char *path, char *content, size_t size_B)
 {
    const char *text = skip_byte_order_mark(content), *line = first_line(text);
    const char *off_counts = find_off_counts(text);
