@@ -49,7 +49,7 @@ def cells(row: Row, first: Row) -> list[str]:
         f"{(row['read_B'] + row['written_B']) / 1e6:.1f}",
         str(row["walkers"]), str(row["stalls"]), str(row["semaphore_waits"]),
         f"{row['compacted_B'] / 1e6:.2f}",
-        f"{row['ray_blocks'] / row['rays']:.2f}" if "rays" in row else "",
+        f"{row['ray_blocks'] / row['rays']:.2f}",
     ]
 
 
@@ -62,8 +62,8 @@ def print_table(calls: list[tuple[Row, ...]]) -> None:
 
 
 def check_hits(rows: tuple[Row, ...]) -> None:
-    hits = {row["driver"]: row["hits"] for row in rows if "hits" in row}
-    if hits and max(hits.values()) - min(hits.values()) > HIT_TOLERANCE * rows[0]["rays"]:
+    hits = {row["driver"]: row["hits"] for row in rows}
+    if max(hits.values()) - min(hits.values()) > HIT_TOLERANCE * rows[0]["rays"]:
         sys.exit(f"{rows[0]['input']}, {rows[0]['work']}: the drivers' hits differ: {hits}")
 
 

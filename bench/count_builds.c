@@ -104,11 +104,11 @@ add_count(json_object *row, const char *key, uint64_t count)
 }
 
 static void
-count_rays(struct program *program, const struct mesh *mesh, uint64_t structure, json_object *row)
+count_rays(struct program *program, const struct mesh *mesh, const struct call *call,
+           json_object *row)
 {
    struct builder *builder = &program->builder.base;
-   const struct workload alone = {.mesh = mesh, .instance_count = 1};
-   const struct call *top = builder_prepare_instances(builder, &alone, structure, WORK_SAH);
+   const struct call *top = builder_prepare_top(builder, call);
    builder->run(builder);
 
    take_counts(program->log);
@@ -132,8 +132,7 @@ count_work(struct program *program, const struct workload *workload, enum work w
    for (unsigned i = 0; i < RAY_BLOCKS; i++)
       add_count(row, counter_names[i], counts.of[i] - program->of_nothing.of[i]);
    add_count(row, "compacted_B", compacted_size_B(program->builder.peer, call));
-   if (call->count == 1)
-      count_rays(program, workload->mesh, call->structures[0], row);
+   count_rays(program, workload->mesh, call, row);
 
    puts(json_object_to_json_string(row));
    fflush(stdout);
@@ -141,7 +140,7 @@ count_work(struct program *program, const struct workload *workload, enum work w
    builder_release(builder);
 }
 
-/* The old GRL writes outside its buffers when a call has more than one build. */
+/* anv misdescribes all but the first build of a call to the old GRL. */
 static void
 record_one_by_one(struct builder *builder, const struct call *call)
 {

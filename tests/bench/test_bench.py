@@ -95,3 +95,6 @@ def test_counts_through_anv_are_those_of_the_runner(root, grl, hills):
     assert rows[0]["eu_instructions"] == pytest.approx(built["eu_instructions"], rel=0.1)
     assert rows[0]["compacted_B"] == pytest.approx(built["compacted_bytes"], rel=0.05)
     assert 0 < rows[0]["hits"] == rows[1]["hits"] < rows[0]["rays"] < rows[0]["ray_blocks"]
+
+    # The slices leave out only the last few triangles.
+    assert 0.9 * rows[0]["hits"] < rows[3]["hits"] == rows[4]["hits"] <= rows[0]["hits"]

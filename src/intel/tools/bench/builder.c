@@ -121,34 +121,40 @@ prepare_triangles(struct builder *builder, const struct workload *workload, enum
    return call;
 }
 
-static uint64_t
-upload_instances(struct builder *builder, const struct workload *workload, uint64_t structure,
-                 bool moved)
+/* Keeps both arrays until the release. Only an update has moved instances. */
+static struct call *
+prepare_instances(struct builder *builder, VkAccelerationStructureInstanceKHR *instances,
+                  VkAccelerationStructureInstanceKHR *moved, uint32_t count, enum work work)
 {
-   VkAccelerationStructureInstanceKHR *instances = workload_instances(workload, structure, moved);
-   return builder->upload(builder, keep(builder, instances),
-                          workload->instance_count * sizeof(*instances));
-}
-
-struct call *
-builder_prepare_instances(struct builder *builder, const struct workload *workload,
-                          uint64_t structure, enum work work)
-{
-   struct call *call = create_call(builder, VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, 1,
-                                   workload->instance_count, work);
-   call->input_B = workload->instance_count * sizeof(VkAccelerationStructureInstanceKHR);
+   struct call *call =
+      create_call(builder, VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, 1, count, work);
+   call->input_B = count * sizeof(*instances);
 
    VkAccelerationStructureGeometryInstancesDataKHR *data = &call->geometry.geometry.instances;
    call->geometry.geometryType = VK_GEOMETRY_TYPE_INSTANCES_KHR;
    *data = (VkAccelerationStructureGeometryInstancesDataKHR){
       .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR,
-      .data.deviceAddress = upload_instances(builder, workload, structure, false),
+      .data.deviceAddress = builder->upload(builder, keep(builder, instances), call->input_B),
    };
 
-   const uint64_t moved =
-      work == WORK_UPDATE ? upload_instances(builder, workload, structure, true) : 0;
-   record_work(builder, call, &data->data.deviceAddress, moved);
+   record_work(builder, call, &data->data.deviceAddress,
+               moved ? builder->upload(builder, keep(builder, moved), call->input_B) : 0);
    return call;
+}
+
+struct call *
+builder_prepare_top(struct builder *builder, const struct call *bottom)
+{
+   VkAccelerationStructureInstanceKHR *instances =
+      ALLOCATE(VkAccelerationStructureInstanceKHR, bottom->count);
+   for (uint32_t i = 0; i < bottom->count; i++) {
+      instances[i] = (VkAccelerationStructureInstanceKHR){
+         .transform.matrix = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}},
+         .mask = 0xff,
+         .accelerationStructureReference = bottom->structures[i],
+      };
+   }
+   return prepare_instances(builder, instances, NULL, bottom->count, WORK_SAH);
 }
 
 struct call *
@@ -157,9 +163,11 @@ builder_prepare(struct builder *builder, const struct workload *workload, enum w
    if (!workload->instance_count)
       return prepare_triangles(builder, workload, work);
 
-   const struct call *bottom = prepare_triangles(builder, workload, WORK_SAH);
+   const uint64_t bottom = prepare_triangles(builder, workload, WORK_SAH)->structures[0];
    builder->run(builder);
-   return builder_prepare_instances(builder, workload, bottom->structures[0], work);
+   return prepare_instances(builder, workload_instances(workload, bottom, false),
+                            work == WORK_UPDATE ? workload_instances(workload, bottom, true) : NULL,
+                            workload->instance_count, work);
 }
 
 void

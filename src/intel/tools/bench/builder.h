@@ -57,9 +57,8 @@ struct builder {
 struct call *builder_prepare(struct builder *builder, const struct workload *workload,
                              enum work work);
 
-/* Records a TLAS of the workload's instances of a structure that is built. */
-struct call *builder_prepare_instances(struct builder *builder, const struct workload *workload,
-                                       uint64_t structure, enum work work);
+/* Records a TLAS that holds each structure of a call that has run, where it stands. */
+struct call *builder_prepare_top(struct builder *builder, const struct call *bottom);
 
 /* Frees all that has been prepared. */
 void builder_release(struct builder *builder);
