@@ -295,7 +295,8 @@ class Generator:
 
     def branch(self, depth):
         condition, then = self.expression(2), self.inner_block(depth)
-        otherwise = self.inner_block(depth) if self.rng.random() < 0.5 else None
+        otherwise = self.rng.choice([None, None, self.inner_block, self.branch])
+        otherwise = otherwise and otherwise(depth)
 
         def run(state):
             taken = then if condition.run(state) else otherwise

@@ -148,6 +148,13 @@ def test_many_jumps_reach_one_label(harness, metakernels):
         assert outcome.qwords() == [x, x - 1]
 
 
+def test_else_if_on_the_host_needs_no_else(harness, metakernels):
+    library = metakernels("""metakernel f(qword a, dword d) {
+        if (d == 1) { store_dword(a, 10); } else if (d == 2) { store_dword(a, 20); } }""")
+    assert [harness.batch().record(library.grl_m_f, MEMORY, d).run(bytes(8)).qwords()
+            for d in (1, 2, 3)] == [[10], [20], [0]]
+
+
 def test_deep_expressions_need_few_registers(harness, metakernels):
     nested = "(x ^ 1) + (" * 500 + "x" + ")" * 500
     doubled = "".join(f"define h{n + 1} h{n} + h{n} + 1;" for n in range(60))

@@ -69,7 +69,7 @@ class Goto(Statement):
 class If(Statement):
     condition: Value
     then: list[Statement]
-    otherwise: list[Statement]
+    otherwise: list[Statement] = field(default_factory=list)
 
 
 @dataclass(eq=False)

@@ -60,9 +60,6 @@ class MetakernelChecker:
         statements: list[Statement] = getattr(self, "_" + node.kind)(node)
         return statements
 
-    def _absent(self, _: Node) -> list[Statement]:
-        return []
-
     def _define(self, node: Node) -> list[Statement]:
         name, value = node.parts[0], self.expressions.any_value(node.parts[1])
         if not isinstance(value, Operation):
@@ -123,7 +120,7 @@ class MetakernelChecker:
         condition = self.expressions.integer(node.parts[0])
         outer = self.block
         branches = []
-        for branch in node.parts[1:]:
+        for branch in filter(None, node.parts[1:]):
             if isinstance(condition, Host):
                 self.block = branch.at
                 self.open_blocks.add(branch.at)
