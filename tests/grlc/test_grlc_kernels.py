@@ -50,6 +50,16 @@ def test_lanes_choose_the_simd_width_and_headers_are_dependencies(compile_kernel
     assert re.findall(r"\w+\.h\b", (tmp_path / "k.d").read_text()) == ["portable.h", "grl_shared.h"]
 
 
+@pytest.mark.parametrize("function, reads", [
+    ("get_global_id(0)", False), ("get_global_size(0)", True), ("get_global_linear_id()", True)])
+def test_kernel_that_needs_the_group_counts_is_given_them(grlc, tmp_path, function, reads):
+    (tmp_path / "k.cl").write_text(KERNEL % f"*out = {function};")
+    (tmp_path / "m.grl").write_text(
+        DECLARATION + "metakernel f(qword a) { dispatch put(load_dword(a), 2, 1) args(a, a, 0); }")
+    c_text = grlc("--compile-kernels", tmp_path / "m.grl").stdout
+    assert (".reads_group_counts = true" in c_text) == reads
+
+
 def test_scratch_needs_a_reason(compile_kernels):
     message = compile_kernels(KERNEL % PRIVATE_ARRAY, status=1)
     assert re.search(r"k.cl:3:1: error: kernel 'put' .* in scratch memory on dg2", message)

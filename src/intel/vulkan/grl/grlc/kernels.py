@@ -23,6 +23,7 @@ CLANG_FLAGS = ["-cl-std=cl2.0", "-Wall", "-Werror", "-Wno-unused-function",
 
 SIGNATURE = re.compile(r"^[ \t]*(?:KERNEL\s*\((?:[^()]|\([^()]*\))*\)|(?:__)?kernel\s+void)"
                        r"\s*(\w+)\s*\(([^{;]*)\)\s*\{", re.MULTILINE)
+NEEDS_GROUP_COUNTS = re.compile(r"\bget_(num_groups|global_size|global_linear_id)\b")
 READ_ONLY = re.compile(r"[^*]*\b(const|constant|__constant)\b[^*]*\*")
 
 
@@ -87,7 +88,7 @@ class KernelFile:
 
         code = without_comments(self.text)
         self.signatures = {match[1]: match for match in SIGNATURE.finditer(code)}
-        self.reads_group_counts = bool(re.search(r"\bget_(num_groups|global_size)\b", code))
+        self.reads_group_counts = bool(NEEDS_GROUP_COUNTS.search(code))
 
     def _include(self, path: Path, wanted_at: Position | None, parents: tuple[Path, ...]) -> None:
         if path in self.included_once:
