@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 """scripts/grlc on whole files: ours, Mesa's old ones, and damaged ones."""
 
+import os
 import random
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -72,6 +74,24 @@ def test_output_is_written_whole_or_not_at_all(grlc, tmp_path):
     assert "cannot write" in grlc("-o", tmp_path, "--depfile", tmp_path / "absent/m.d", source,
                                   status=1).stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir() if path != source} == before
+
+
+def test_full_standard_output_is_a_failure(root):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([root / "scripts/grlc", "/dev/stdin"], input="module m;", stdout=full,
+                              stderr=subprocess.PIPE, text=True,
+                              env={**os.environ, "PYTHONUNBUFFERED": ""})
+    assert (done.returncode, done.stderr) == (1, "grlc: error: No space left on device\n")
+
+
+def test_printed_c_names_a_header_by_the_bytes_of_its_path(root, tmp_path):
+    directory = tmp_path / os.fsdecode(b"caf\xe9")
+    directory.mkdir()
+    (directory / "a.h").touch()
+    (directory / "m.grl").write_text('module m; import "a.h";')
+    assert bytes(directory / "a.h") in subprocess.check_output(
+        [root / "scripts/grlc", directory / "m.grl"],
+        env={**os.environ, "PYTHONIOENCODING": "utf-8:strict"})
 
 
 def test_bad_invocations(grlc, tmp_path):

@@ -237,8 +237,9 @@ def test_limit(diagnose, expected):
     assert expected in diagnose(*LIMITS[expected])[0]
 
 
-def test_header_that_c_cannot_name(tmp_path):
-    directory = tmp_path / 'a"b'
+@pytest.mark.parametrize("name", ['a"b', "a\rb"])
+def test_header_that_c_cannot_name(tmp_path, name):
+    directory = tmp_path / name
     directory.mkdir()
     (directory / "a.h").touch()
     (directory / "m.grl").write_text('module m; import "a.h";')

@@ -9,6 +9,7 @@ from pathlib import Path
 from .datatypes import Array, Field, Struct, align
 from .expressions import Expressions, Names
 from .headers import Headers
+from .output import can_include
 from .parse import Node, parse
 from .program import Kernel, Module
 from .source import Position, Session, Source
@@ -153,7 +154,7 @@ class ModuleChecker:
     def _import_header(self, node: Node) -> None:
         file = node.parts[0]
         path = self.names.headers.read(file.file_name(), file.at)
-        if re.search(r'["\\\n]', str(path)):
+        if not can_include(str(path)):
             raise file.at.error(f"C cannot include {str(path)!r}")
         if path not in self.module.headers:
             self.module.headers.append(path)

@@ -3,8 +3,6 @@
 
 import argparse
 import json
-import re
-import sys
 from pathlib import Path
 
 from . import command
@@ -12,7 +10,7 @@ from .check import ModuleChecker, read_libraries
 from .compiler import compile_module
 from .emit import emit
 from .kernels import KernelFile
-from .output import dependency_rule, write_files
+from .output import can_include, dependency_rule, write_files, write_standard_output
 from .program import Kernel
 from .source import CompileError, Session
 
@@ -64,10 +62,10 @@ def _compile(options: argparse.Namespace, session: Session) -> None:
         return
 
     if not options.output:
-        sys.stdout.write("\n".join(emit(module, codes, None)))
+        write_standard_output("\n".join(emit(module, codes, None)))
         return
     header, source = (options.output / (options.file.name + suffix) for suffix in (".h", ".c"))
-    if re.search(r'["\\\n]', header.name):
+    if not can_include(header.name):
         raise CompileError(f"{options.file}: error: C cannot include a file of this name")
     files = dict(zip((header, source), emit(module, codes, header.name)))
     if options.depfile:

@@ -3,6 +3,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 from mako.template import Template  # type: ignore[import]
@@ -15,6 +16,11 @@ def c_string(text: str) -> str:
                          for byte in text.encode(errors="replace")) + '"'
 
 
+def can_include(name: str) -> bool:
+    """An #include has no escapes."""
+    return not re.search(r'["\\\n\r]', name)
+
+
 def render(template: str, **variables: object) -> str:
     text = (Path(__file__).parent / "templates" / template).read_text()
     return str(Template(text, strict_undefined=True).render(c_string=c_string, **variables))
@@ -25,6 +31,12 @@ def dependency_rule(target: Path, inputs: list[Path]) -> str:
         return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
 
     return f"{escape(target)}: {' '.join(map(escape, dict.fromkeys(inputs)))}\n"
+
+
+def write_standard_output(text: str) -> None:
+    """Through a buffer of its own, so that a failure comes here and not as Python exits."""
+    with open(sys.stdout.fileno(), "wb", closefd=False) as file:
+        file.write(text.encode(errors="surrogateescape"))
 
 
 def write_files(files: dict[Path, str]) -> None:
