@@ -69,6 +69,7 @@ STATEMENTS = {
     "@break;": "'break' is not inside a loop",
     "@continue;": "'continue' is not inside a loop",
     "@loop { store_dword(a, 1); }": "this loop has no way out",
+    "reg n = 3; @loop { if (!n) { break; } store_dword(a, n); }": "this loop has no way out",
     "again: @goto again;": "this loop has no way out",
     "@d = 1;": "only a register, a half or a dimension can be assigned",
     "define x load_dword(a); @x.lo = 1;": "only a register, a half or a dimension",
@@ -224,6 +225,8 @@ LIMITS = {
     "m.grl:1:18: error: cannot read": ('module m; import "a.h";', {"a.h": " " * (2 << 20)}),
     "too tangled to check": (metakernel("".join(f"reg r{n} = 0;" for n in range(200))
                                         + "".join(f"REG0 = r{n};" for n in range(200))), {}),
+    "more than 25000 instructions": (
+        metakernel("reg x = a;" + "store_dword(x, load_dword(x));" * 2000), {}),
     "more than 256 headers": ('module m; import "0.h";',
                               {f"{n}.h": f'#include "{n + 1}.h"' for n in range(300)}),
     "imports are nested more than 16 deep": (
