@@ -227,6 +227,31 @@ def test_header_supplies_constants_and_structs(harness, metakernels, tmp_path):
     assert outcome.qwords() == [85, 16 + 48, 22, 8]
 
 
+@pytest.mark.parametrize("c_type, bits", [
+    ("int16_t", 16), ("int", 32), ("int64_t", 64), ("unsigned char", 8), ("unsigned int", 32),
+    ("unsigned long", 64), ("unsigned long long", 64), ("GRL_TABLE(int)", 64)])
+def test_header_field_is_unsigned_and_keeps_its_width(harness, metakernels, tmp_path, c_type, bits):
+    (tmp_path / "shared.h").write_text(
+        f'#include "grl_shared.h"\nstruct s {{ {c_type} ones, one; }};')
+    library = metakernels("""import "shared.h"; metakernel f(qword a, s p) {
+        store_qword(a, p.ones); store_qword(a + 8, p.ones > p.one);
+        store_qword(a + 16, p.ones - p.one); }""")
+
+    class Fields(ctypes.Structure):
+        _fields_ = [(name, getattr(ctypes, f"c_uint{bits}")) for name in ("ones", "one")]
+
+    batch = harness.batch().record(library.grl_m_f, MEMORY, Fields(2**bits - 1, 1))
+    assert batch.run(bytes(24)).qwords() == [2**bits - 1, 1, 2**bits - 2]
+
+
+def test_header_may_be_wrapped_for_c_plus_plus(harness, metakernels):
+    library = metakernels("""import "grl_driver.h"; metakernel f(qword a) {
+        store_qword(a, offsetof(grl_allocation.map)); store_qword(a + 8, GRL_DEBUG_SOURCE_LINES);
+    }""")
+    outcome = harness.batch().record(library.grl_m_f, MEMORY).run(bytes(16))
+    assert outcome.qwords() == [8, SOURCE_LINES]
+
+
 def test_c_compiler_checks_the_size_of_a_header_struct(metakernels, tmp_path, capfd):
     (tmp_path / "shared.h").write_text(HEADER)
     with pytest.raises(subprocess.CalledProcessError):

@@ -6,7 +6,11 @@ from grlc_harness import CompileError, compile_file
 
 FILES = {
     "shared.grl": "struct S { dword a; };",
-    "shared.h": "#define N 4\n#define PI 3.14\nstruct h { uint32_t a; float f[2]; };",
+    "shared.h": """#define N 4
+                   #define PI 3.14
+                   #define TAU (2 * PI)
+                   #define TINY 1e-6f
+                   struct h { uint32_t a, *pointer; float f[2]; };""",
     "libraries.grl": 'library known { default "known.cl"; }',
 }
 START = """module m; kernel k <source="k.cl">
@@ -32,6 +36,9 @@ DECLARATIONS = {
     "module m; const A = 1; const @A = 2;": "'A' is already defined",
     'module m; import "shared.h"; const A = @N' + " + N" * 9 + ";": "too long for a constant",
     'module m; import "shared.h"; const A = @PI;': "unknown name 'PI'",
+    'module m; import "shared.h"; const A = @TAU;': "unknown name 'TAU'",
+    'module m; import "shared.h"; const A = @TINY;': "unknown name 'TINY'",
+    'module m; import "shared.h"; metakernel f(h p) { REG0 = @p.pointer; }': "not an integer",
     "module m; struct alignas(@3) S { dword a; };": "an alignment is a power of two",
     "module m; struct @S { };": "a struct needs a field",
     "module m; struct S { @word a; };": "unknown type 'word'",

@@ -10,6 +10,7 @@ class Type:
     size_B: int | None = None  # None if only the C compiler knows
     alignment_B: int = 1
     is_integer: bool = False
+    is_signed: bool = False  # in its header; c_name is the unsigned type that it is read as
 
 
 @dataclass(eq=False)
@@ -29,8 +30,8 @@ class Array(Type):
     length: int | None = None
 
 
-def integer(size_B: int) -> Type:
-    return Type(f"uint{8 * size_B}_t", size_B, size_B, is_integer=True)
+def integer(size_B: int, is_signed: bool = False) -> Type:
+    return Type(f"uint{8 * size_B}_t", size_B, size_B, is_integer=True, is_signed=is_signed)
 
 
 BUILT_IN = {"dword": integer(4), "qword": integer(8), "float": Type("float", 4, 4)}

@@ -65,7 +65,8 @@ class Names:
 
 def variable(text: str, of_type: Type) -> Host:
     may_point = of_type.size_B == 8 or not of_type.is_integer
-    return Host(text, type=of_type, pointers=frozenset([text] if may_point else []))
+    return Host(f"({of_type.c_name}){text}" if of_type.is_signed else text, type=of_type,
+                pointers=frozenset([text] if may_point else []))
 
 
 def _wide(value: Host) -> str:

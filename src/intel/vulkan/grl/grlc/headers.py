@@ -11,15 +11,17 @@ from .source import Position, Session, without_comments
 MAX_HEADERS = 256
 
 INTEGER_SIZES_B = {
-    "bool": 1, "int": 4, "unsigned": 4, "enum": 4, "GRL_POINTER": 8,
+    "bool": 1, "int": 4, "unsigned": 4, "enum": 4, "GRL_POINTER": 8, "GRL_TABLE": 8,
     **{f"{sign}int{8 * size}_t": size for sign in ("", "u") for size in (1, 2, 4, 8)},
 }
+STRING_OR_FLOAT = re.compile(r'"|\d\.|\.\d|\b\d+[eE]')
 
 
 @dataclass
 class Headers:
     session: Session
     constants: set[str] = field(default_factory=set)
+    other_macros: set[str] = field(default_factory=set)  # of strings and floats
     structs: dict[str, Struct] = field(default_factory=dict)
     seen: set[Path] = field(default_factory=set)
 
@@ -42,17 +44,23 @@ class Headers:
             elif include := re.match(r'\s*#\s*include\s*"([^"\0]{1,255})"', line):
                 self.read(include[1], Position(source, number, include.start(1)))
             elif define := re.match(r"\s*#\s*define\s+(\w+)\s(.*)", line):
-                if define[2].strip() and not re.search(r'"|\d\.|\.\d', define[2]):
-                    self.constants.add(define[1])
-        self._read_definitions(re.findall(r"\w+|\S", "\n".join(code), re.ASCII))
+                self._read_macro(define[1], define[2])
+        text = re.sub(r'\bextern\s*"C"\s*\{', "", "\n".join(code))
+        self._read_definitions(re.findall(r"\w+|\S", text, re.ASCII))
         return path
+
+    def _read_macro(self, name: str, body: str) -> None:
+        if STRING_OR_FLOAT.search(body) or self.other_macros.intersection(re.findall(r"\w+", body)):
+            self.other_macros.add(name)
+        elif body.strip():
+            self.constants.add(name)
 
     def _read_definitions(self, tokens: list[str]) -> None:
         head: list[str] = []
         body: list[str] = []
         depth = 0
         for token in _without_brackets(tokens):
-            depth += (token == "{") - (token == "}")
+            depth = max(0, depth + (token == "{") - (token == "}"))
             if depth:
                 body.append(token)
             elif token == "}":
@@ -77,9 +85,10 @@ class Headers:
             if words[0] == "struct":
                 base = self.structs.get(words[1], base)
             elif words[0] in INTEGER_SIZES_B:
-                base = integer(INTEGER_SIZES_B[words[0]])
+                base = integer(8 if "long" in words else INTEGER_SIZES_B[words[0]],
+                               is_signed=words[0].startswith(("int", "enum")))
             for declarator in " ".join(words[1:]).split(","):
-                member_type = base
+                member_type = Type("void *") if "*" in declarator else base
                 for _ in range(declarator.count("[")):
                     member_type = Array(base.c_name, element=member_type)
                 for member_name in declarator.replace("[", "").split()[-1:]:
