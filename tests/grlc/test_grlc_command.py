@@ -76,6 +76,14 @@ def test_output_is_written_whole_or_not_at_all(grlc, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir() if path != source} == before
 
 
+def test_output_never_replaces_a_special_file(grlc, tmp_path):
+    source, pipe = tmp_path / "m.grl", tmp_path / "pipe"
+    source.write_text("module m;")
+    os.mkfifo(pipe)
+    assert "not a regular file" in grlc("-o", tmp_path, "--depfile", pipe, source, status=1).stderr
+    assert pipe.is_fifo() and set(tmp_path.iterdir()) == {source, pipe}
+
+
 def test_full_standard_output_is_a_failure(root):
     with open("/dev/full", "w") as full:
         done = subprocess.run([root / "scripts/grlc", "/dev/stdin"], input="module m;", stdout=full,

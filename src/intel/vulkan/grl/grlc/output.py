@@ -41,6 +41,10 @@ def write_standard_output(text: str) -> None:
 
 def write_files(files: dict[Path, str]) -> None:
     """All of them or none. One that would not change keeps its time, which spares a rebuild."""
+    for path in files:
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise CompileError(f"{path}: error: cannot write: not a regular file")
+
     staged: dict[Path, Path] = {}
     try:
         for path, text in files.items():
