@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 MESH = "/usr/share/glmark2/models/cube.3ds"
+GROFF = ["groff", "-ww", "-man", "-Tascii", "-P-cbou", "-rLL=500n"]
 
 KERNEL = """#include "portable.h"
 KERNEL(16) fill(global uint *to, uint value) { to[local_id()] = value; }
@@ -92,6 +93,17 @@ def test_the_shims_pose_as_a_gpu(installed):
                          INTEL_STUB_GPU_PLATFORM="dg2") == "226\n"
 
 
+def test_vulkaninfo_runs_under_the_script_and_as_the_shims_page_says(installed, root, build_dir):
+    """It creates a device with every feature that the driver offers."""
+    command = ["vulkaninfo", "--summary"]
+    assert "(DG2)" in subprocess.check_output([root / "scripts/with-anv", *command], text=True)
+
+    page = installed.run(*GROFF, installed.man / "man7/grl-drm-shim.7")
+    synopsis = re.search(r"SYNOPSIS(.*)DESCRIPTION", page, re.DOTALL)[1]
+    script = synopsis.replace("icd.json program", '"$0" "$@" 2>&1')
+    assert "(DG2)" in installed.run("sh", "-c", script, build_dir / "anv/icd.json", *command)
+
+
 def test_nothing_names_the_checkout(installed, root):
     checkout = re.escape(os.fsencode(root))
     absolute_path = re.compile(checkout + rb"/(?<![\w.]" + checkout + b"/)")
@@ -103,8 +115,7 @@ def test_nothing_names_the_checkout(installed, root):
 
 
 def test_manual_pages_format_cleanly_and_have_every_option(installed):
-    groff = ["groff", "-ww", "-man", "-Tascii", "-P-cbou", "-rLL=500n"]
-    pages = {page.name: installed.run(*groff, page) for page in installed.man.glob("man?/*")}
+    pages = {page.name: installed.run(*GROFF, page) for page in installed.man.glob("man?/*")}
     assert sorted(pages) == ["grl-drm-shim.7", "grl.1", "grlc.1", "libgrl.3"]
 
     commands = re.findall(r"^  (\w+)", installed.run("grl", "--help"), re.MULTILINE)
