@@ -7,8 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-# An indented term, two spaces, and what it means.
-ENTRY = re.compile(r" +(\S.*?)  +(\S.*)")
+# An indented term and, after two spaces, what it means if the program says.
+ENTRY = re.compile(r" +(\S.*?)(?:  +|$)(.*)")
 
 
 def help_lines(command: list[str]) -> list[str]:

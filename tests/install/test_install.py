@@ -123,5 +123,8 @@ def test_manual_pages_format_cleanly_and_have_every_option(installed):
     for command in [["grlc"], *(["grl", name] for name in commands)]:
         page = pages[f"{command[0]}.1"]
         assert " ".join(command) in page
-        for option in re.findall(r"--[\w-]+", installed.run(*command, "--help")):
+        usage = installed.run(*command, "--help")
+        for option in re.findall(r"--[\w-]+", usage):
             assert option in page
+        for option in re.findall(r"^ +(-[\w-]+)", usage, re.MULTILINE):
+            assert re.search(f"^ +{option}", page, re.MULTILINE), f"{option} has no entry"
