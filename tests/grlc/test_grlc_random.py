@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
 """Random programs give the same result on the command streamer as when interpreted.
 
-GRL_RANDOM_PROGRAMS sets how many.
+GRL_RANDOM_PROGRAMS sets how many, rounded up to whole groups.
 """
 
+import math
 import os
 import random
 
@@ -31,7 +32,7 @@ def compile_programs(first_seed, directory):
     pytest.fail("most programs ran out of registers")
 
 
-@pytest.mark.parametrize("group", range(PROGRAMS // GROUP))
+@pytest.mark.parametrize("group", range(math.ceil(PROGRAMS / GROUP)))
 def test_streamer_matches_interpreter(harness, tmp_path, group):
     programs, c_text = compile_programs(2 * GROUP * group, tmp_path)
     library = harness.load(c_text, tmp_path, ARGUMENT_SIZES_B)

@@ -58,6 +58,10 @@ set_up(void **state)
       runner = runner_open(&options);
    expect(runner, "%s", runner_error());
 
+   const struct opencl_device *opencl = runner_opencl(runner);
+   expect(!opencl || opencl_has_known_sub_groups(opencl),
+          "the builders need a GPU of NVIDIA or Intel, not %s", opencl_name(opencl));
+
    struct gpu *gpu = variant->gpu = rzalloc(NULL, struct gpu);
    *gpu = (struct gpu){
       .runner = runner,

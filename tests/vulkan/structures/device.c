@@ -51,7 +51,10 @@ create_instance(void)
       .enabledExtensionCount = 1,
       .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME},
    };
-   CHECK(vkCreateInstance(&info, NULL, &instance));
+   const VkResult result = vkCreateInstance(&info, NULL, &instance);
+   if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+      fail_msg("no Vulkan driver: set VK_DRIVER_FILES, or run this under scripts/with-anv");
+   CHECK(result);
 
    const VkDebugUtilsMessengerCreateInfoEXT messenger_info = {
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,

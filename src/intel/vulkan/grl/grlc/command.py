@@ -25,7 +25,8 @@ def run(parser: argparse.ArgumentParser,
     parser.add_argument("--depfile", metavar="FILE", type=Path,
                         help="write a Make rule that names every file read")
     kernels = parser.add_argument_group("compiling kernels")
-    kernels.add_argument("--intel-clc", metavar="PROGRAM", type=Path, default="intel_clc")
+    kernels.add_argument("--intel-clc", metavar="PROGRAM", type=Path, default="intel_clc",
+                         help="Mesa's kernel compiler")
     kernels.add_argument("--platform", choices=PLATFORMS, action="append",
                          help="may be repeated (default: dg2)")
     kernels.add_argument("--lanes", type=int, choices=(8, 16, 32), default=16,
