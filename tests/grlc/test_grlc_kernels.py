@@ -66,9 +66,10 @@ def test_scratch_needs_a_reason(compile_kernels):
     compile_kernels(KERNEL % PRIVATE_ARRAY, "--allow-scratch", "put", "it sorts in private")
 
 
-@pytest.mark.parametrize("probe_status, severity", [(0, "error"), (1, "warning")])
-def test_spill_is_an_error_only_with_the_tuned_clang(compile_kernels, mesa_dir, tmp_path,
-                                                     probe_status, severity):
+@pytest.mark.parametrize("probe_status, lanes, severity",
+                         [(0, 16, "error"), (1, 16, "warning"), (0, 32, "warning")])
+def test_spill_is_an_error_only_with_the_tuned_clang_and_lanes(compile_kernels, mesa_dir, tmp_path,
+                                                               probe_status, lanes, severity):
     """The wrapper answers the probe for clang's version, and reports any scratch as a spill."""
     wrapper = tmp_path / "intel_clc"
     wrapper.write_text(f"""#!/bin/sh
@@ -76,7 +77,8 @@ def test_spill_is_an_error_only_with_the_tuned_clang(compile_kernels, mesa_dir, 
         '{mesa_dir}/build/src/intel/compiler/intel_clc' "$@" | sed 's/spilled = 0/spilled = 2/'""")
     wrapper.chmod(0o755)
     assert f"k.cl:3:1: {severity}: kernel 'put' spills" in compile_kernels(
-        KERNEL % PRIVATE_ARRAY, "--intel-clc", wrapper, status=1 - probe_status)
+        KERNEL % PRIVATE_ARRAY, "--intel-clc", wrapper, f"--lanes={lanes}",
+        status=int(severity == "error"))
 
 
 @pytest.mark.parametrize("text, expected", [

@@ -17,6 +17,9 @@ PLATFORMS = ("dg2", "mtl", "lnl", "bmg", "ptl")
 # may tip one into a spill, which is slower but correct, and then only a warning.
 TUNED_CLANG = 15
 
+# More lanes leave each half the registers. They serve to test another GPU's sub-groups.
+TUNED_LANES = 16
+
 # All headers become one file, whose unused functions would then be reported.
 CLANG_FLAGS = ["-cl-std=cl2.0", "-Wall", "-Werror", "-Wno-unused-function",
                "-Wno-unused-const-variable"]
@@ -127,7 +130,7 @@ class KernelFile:
                 spills = re.findall(r"\.prog_spilled = (\d+)", text)[0] != "0"
                 message = (f"kernel '{entry}' {'spills' if spills else 'keeps a private array'} in "
                            f"scratch memory on {platform} ({scratch_B} bytes a thread)")
-                if not spills or toolchain.has_tuned_clang():
+                if not spills or (toolchain.lanes <= TUNED_LANES and toolchain.has_tuned_clang()):
                     raise self.position(entry).error(
                         f"{message}: fix that, or list it with a reason in meson.build")
                 self.session.warn(self.position(entry), message)
