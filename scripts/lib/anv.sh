@@ -78,9 +78,9 @@ offer_compilers() {
    PATH=$anv_tree/bin:$PATH
 }
 
-# build_anv DRIVER OUTPUT_DIR KEY
-build_anv() {
-   local driver=$1 output=$2 build=$anv_tree/build option=-Dintel-bvh-grl=true
+# compile_anv DRIVER: the caller holds the tree's lock.
+compile_anv() {
+   local driver=$1 build=$anv_tree/build option=-Dintel-bvh-grl=true
    [[ $driver != stock ]] || option=-Dintel-bvh-grl=false
 
    say "building anv ($driver) in $anv_tree (the first time, ten minutes or more)"
@@ -89,9 +89,15 @@ build_anv() {
    configure_mesa "$anv_tree/source" "$build" "${anv_options[@]}" "$option"
    quietly meson configure "$build" "$option"
    quietly run_ninja -C "$build" "$anv_target"
+}
+
+# build_anv DRIVER OUTPUT_DIR KEY
+build_anv() {
+   local output=$2
+   compile_anv "$1"
 
    # A new file, since a running program may have the old one mapped.
-   cp --remove-destination "$build/$anv_target" "$output"
+   cp --remove-destination "$anv_tree/build/$anv_target" "$output"
    echo "$3" >"$output/built-for"
    cat >"$output/icd.json" <<EOF
 {
@@ -101,15 +107,20 @@ build_anv() {
 EOF
 }
 
+# Sets anv_tree.
+need_anv_tools() {
+   need_mesa
+   install_packages anv
+   once "$mesa_dir/anv-tools" quietly run_ninja -C "$mesa_dir/build" "${anv_compilers[@]}"
+   anv_tree=$cache/anv-$(mesa_key toolchain "$mesa_dir" "${anv_options[@]}")
+}
+
 # need_anv grl|stock|old-grl: sets anv_dir, which holds the driver and icd.json.
 need_anv() {
    local driver=$1 key
    [[ $driver != old-grl || $cache != *" "* ]] ||
       die "Mesa's own GRL cannot be built in a path with a space: set GRL_CACHE"
-   need_mesa
-   install_packages anv
-   once "$mesa_dir/anv-tools" quietly run_ninja -C "$mesa_dir/build" "${anv_compilers[@]}"
-   anv_tree=$cache/anv-$(mesa_key toolchain "$mesa_dir" "${anv_options[@]}")
+   need_anv_tools
 
    key=$(anv_patches_key "$driver")
    if [[ $driver == grl ]]; then

@@ -16,6 +16,8 @@ def main() -> None:
     for entry in json.loads((build_dir / "compile_commands.json").read_text()):
         source = (Path(entry["directory"]) / entry["file"]).resolve()
         if source in files:
+            # Mesa gives GCC this option, which Debian 12's Clang refuses.
+            entry["command"] = entry["command"].replace(" -mtls-dialect=gnu2", "")
             commands.setdefault(source, entry)
     (out_dir / "compile_commands.json").write_text(json.dumps(list(commands.values())))
     for source in commands:
