@@ -70,7 +70,9 @@ identify_mesa() {
       echo "$mesa_sha256"
    elif [[ -d $mesa_origin ]]; then
       check_mesa_version "$mesa_origin"
-      pack_mesa_tree -vvf /dev/null --sort=name --utc --full-time | grep -v ^d | sha256sum
+      # A build or a commit changes folders' times, and with them how tar pads every later line.
+      pack_mesa_tree -vvf /dev/null --sort=name --utc --full-time | grep -v ^d | tr -s ' ' |
+         sha256sum
    elif [[ -f $mesa_origin && -r $mesa_origin ]]; then
       sha256sum <"$mesa_origin" | cut -d ' ' -f 1
    else

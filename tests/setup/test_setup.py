@@ -151,6 +151,9 @@ def test_a_tree_is_left_as_it_was(machine, text):
 
 def test_a_tree_is_built_again_only_when_its_source_changes(machine):
     tree = make_mesa(machine.state / "my mesa")
+    # Whole seconds, as from a tarball. The folder's next time prints wider.
+    for path in (tree, *tree.rglob("*")):
+        os.utime(path, (1, 1))
     machine.run(GRL_MESA=tree)
     machine.take_steps()
 
