@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-test('workload', executable('test_workload', 'test_workload.c',
-                            dependencies : [idep_bench, dep_cmocka]), suite : 'bench')
+foreach name : ['own_builder', 'workload']
+  test(name, executable('test_' + name, f'test_@name@.c', dependencies : [idep_bench, dep_cmocka]),
+       suite : 'bench')
+endforeach

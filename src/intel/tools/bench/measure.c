@@ -52,7 +52,7 @@ static double
 run_and_validate(void *context)
 {
    struct own_run *run = context;
-   own_builder_spoil(&run->own, run->call);
+   own_builder_rewind(&run->own);
    const double ms = run_builder(&run->own.base);
    if (!*run->trees.error)
       run->trees = own_builder_validate(&run->own, run->call);

@@ -29,19 +29,19 @@ check_result(enum grl_result result)
       fail("cannot build: %s", grl_result_string(result));
 }
 
-static uint64_t
+static struct runner_buffer
 create_buffer(struct own_builder *own, const char *name, uint64_t size_B, const void *data)
 {
    struct runner_buffer *buffer = APPEND(&own->buffers, struct runner_buffer);
    check(runner_buffer_create(own->runner, name, size_B, data, buffer));
-   return buffer->address;
+   return *buffer;
 }
 
 static uint64_t
 upload(struct builder *builder, const void *data, uint64_t size_B)
 {
    struct own_builder *own = as_own(builder);
-   const uint64_t address = create_buffer(own, "input", size_B, data);
+   const uint64_t address = create_buffer(own, "input", size_B, data).address;
    *APPEND(&own->inputs, struct host_range) = (struct host_range){address, size_B, data};
    return address;
 }
@@ -58,20 +58,28 @@ get_sizes(UNUSED struct builder *builder, const struct call *call)
    };
 }
 
+static void
+spoil(struct own_builder *own, struct runner_buffer buffer)
+{
+   check(runner_fill(own->runner, buffer.address, 0xff, buffer.size_B));
+}
+
 static uint64_t
 allocate_scratch(struct builder *builder, uint64_t size_B)
 {
-   return create_buffer(as_own(builder), "scratch", size_B, NULL);
+   struct own_builder *own = as_own(builder);
+   own->scratch = create_buffer(own, "scratch", size_B, NULL);
+   return own->scratch.address;
 }
 
 static void
 create_structures(struct builder *builder, struct call *call, uint64_t stride_B)
 {
    struct own_builder *own = as_own(builder);
-   const uint64_t storage = create_buffer(own, "structures", call->count * stride_B, NULL);
+   own->structures = create_buffer(own, "structures", call->count * stride_B, NULL);
    for (uint32_t i = 0; i < call->count; i++)
-      call->structures[i] = storage + i * stride_B;
-   own_builder_spoil(own, call);
+      call->structures[i] = own->structures.address + i * stride_B;
+   spoil(own, own->structures);
 }
 
 static double
@@ -131,6 +139,8 @@ release(struct builder *builder)
       runner_buffer_destroy(own->runner, buffer);
    util_dynarray_fini(&own->buffers);
    util_dynarray_fini(&own->inputs);
+   free(own->first_structures);
+   own->first_structures = NULL;
 }
 
 struct own_builder
@@ -143,10 +153,16 @@ own_builder(struct runner *runner)
 }
 
 void
-own_builder_spoil(struct own_builder *own, const struct call *call)
+own_builder_rewind(struct own_builder *own)
 {
-   if (call->infos->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR)
-      check(runner_fill(own->runner, call->structures[0], 0xff, call->reserved_B));
+   const uint64_t address = own->structures.address, size_B = own->structures.size_B;
+   if (own->first_structures) {
+      check(runner_write(own->runner, address, own->first_structures, size_B));
+   } else {
+      own->first_structures = ALLOCATE(uint8_t, size_B);
+      check(runner_read(own->runner, address, own->first_structures, size_B));
+   }
+   spoil(own, own->scratch);
 }
 
 static struct grl_header

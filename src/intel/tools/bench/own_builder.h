@@ -16,6 +16,10 @@ struct own_builder {
 
    struct util_dynarray buffers;
    struct util_dynarray inputs; /* struct host_range */
+
+   /* Of the call that was prepared last; both are among the buffers. */
+   struct runner_buffer structures, scratch;
+   uint8_t *first_structures; /* their bytes before its first run */
 };
 
 struct own_builder own_builder(struct runner *runner);
@@ -33,5 +37,7 @@ uint64_t own_builder_size_B(struct own_builder *own, const struct call *call);
 /* Checks every structure of the call that ran last against its inputs. */
 struct trees own_builder_validate(struct own_builder *own, const struct call *call);
 
-/* Overwrites what that call built, so that the next run cannot pass on the last one's work. */
-void own_builder_spoil(struct own_builder *own, const struct call *call);
+/* Called before every run, it puts back the structures that the first run found and spoils the
+ * scratch, so that no run can pass on the last one's work.
+ */
+void own_builder_rewind(struct own_builder *own);
