@@ -39,6 +39,17 @@ def test_rows_are_the_builds_that_grl_build_makes(grl, hills):
     assert rows["update"]["walkers"] < rows["sah"]["walkers"]
 
 
+def test_validating_every_run_gives_the_same_trees(grl, hills):
+    def rows(validate):
+        return json.loads(grl("bench", hills, "--device", "model", "--runs", 3, "--no-vulkan",
+                              "--work", "sah,fast,update", "--validate", validate,
+                              "--json").stdout)["rows"]
+
+    every, last = rows("all"), rows("last")
+    assert [row["valid"] for row in every] == [True] * 3
+    assert [row["cost"] for row in every] == pytest.approx([row["cost"] for row in last], rel=0.02)
+
+
 def test_without_vulkan_our_side_is_printed_alone(grl, hills, tmp_path):
     environment = {**os.environ, "VK_DRIVER_FILES": str(tmp_path / "absent.json")}
     lines = grl("bench", hills, *QUICK, "--work", "fast", env=environment).stdout.splitlines()

@@ -29,6 +29,9 @@ check_that_every_run_is_needed(const struct workload *workload)
 
       for (unsigned run = 0; run < 2; run++) {
          own_builder_rewind(&own);
+         uint32_t first_word;
+         assert_true(runner_read(runner, own.scratch.address, &first_word, sizeof(first_word)));
+         assert_int_equal(first_word, UINT32_MAX);
          assert_string_not_equal(own_builder_validate(&own, call).error, "");
          own.base.run(&own.base);
          assert_string_equal(own_builder_validate(&own, call).error, "");

@@ -34,6 +34,21 @@ every_count_to_13(struct gpu *gpu)
    }
 }
 
+/* The driver chooses the path by an indirect build's greatest count. */
+static void
+every_count_to_13_on_the_large_path(struct gpu *gpu)
+{
+   for (uint32_t count = 0; count <= 13; count++) {
+      struct geometry *soup = random_soup(gpu, count);
+      struct structure *structure = new_structure(gpu, &soup, 1, 0);
+
+      structure->indirect = true;
+      structure->max_counts[0] = CROWD;
+      expect_all_reachable(build(structure), 0);
+      gpu_reset(gpu);
+   }
+}
+
 static void
 build_around_each_tier(struct gpu *gpu, struct geometry *(*make)(struct gpu *, uint32_t))
 {
@@ -60,7 +75,12 @@ tiers_of_pairs(struct gpu *gpu)
 static void
 tier_of_the_collapse(struct gpu *gpu)
 {
-   build_geometry(random_soup(gpu, (GRL_TIER_0_LEAVES << GRL_TIER_SHIFT) + 1), 0);
+   const uint32_t tier = GRL_TIER_0_LEAVES << GRL_TIER_SHIFT;
+
+   for (uint32_t count = tier - 1; count <= tier + 1; count++) {
+      build_geometry(random_soup(gpu, count), 0);
+      gpu_reset(gpu);
+   }
 }
 
 static void
@@ -335,6 +355,7 @@ index_beyond_max_vertex(struct gpu *gpu)
 
 const struct test hard_input_tests[] = {
    TEST(every_count_to_13, EVERY_SEED),
+   TEST(every_count_to_13_on_the_large_path, EACH_BUILDER),
    TEST(tiers_of_single_triangles, EVERY_SEED),
    TEST(tiers_of_pairs, EVERY_SEED),
    TEST(tier_of_the_collapse, EACH_BUILDER),

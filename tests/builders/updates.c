@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "grl_job.h"
 #include "harness/suite.h"
 
 static const uint32_t small_and_large[] = {30, 2 * CROWD};
@@ -17,6 +18,33 @@ in_place_and_elsewhere(struct gpu *gpu)
       deform_all(structure);
       update_elsewhere(structure);
       gpu_reset(gpu);
+   }
+}
+
+static struct structure *
+build_with_nodes(struct gpu *gpu, uint32_t nodes)
+{
+   uint32_t count = 4 * nodes;
+
+   for (unsigned attempt = 0;; attempt++) {
+      struct structure *structure = build_geometry(random_soup(gpu, count), UPDATABLE);
+      if (structure->validation.header.node_count == nodes)
+         return structure;
+
+      expect(attempt < 500, "no soup has %u nodes", nodes);
+      count += 2 * (nodes - structure->validation.header.node_count);
+      gpu_reset(gpu);
+   }
+}
+
+static void
+around_the_nodes_of_one_group(struct gpu *gpu)
+{
+   for (uint32_t nodes = GRL_FLAT_GROUP - 1; nodes <= GRL_FLAT_GROUP + 1; nodes++) {
+      struct structure *structure = build_with_nodes(gpu, nodes);
+
+      deform_all(structure);
+      update(structure);
    }
 }
 
@@ -170,6 +198,7 @@ with_too_few_triangles_changes_nothing(struct gpu *gpu)
 
 const struct test update_tests[] = {
    TEST(in_place_and_elsewhere, EVERY_SEED),
+   TEST(around_the_nodes_of_one_group, EACH_BUILDER),
    TEST(back_to_the_first_vertices, EACH_BUILDER),
    TEST(points_and_lines_become_triangles, EVERY_SEED),
    TEST(nan_triangles_come_and_go, EVERY_SEED),

@@ -38,6 +38,6 @@ uint64_t own_builder_size_B(struct own_builder *own, const struct call *call);
 struct trees own_builder_validate(struct own_builder *own, const struct call *call);
 
 /* Called before every run, it puts back the structures that the first run found and spoils the
- * scratch, so that no run can pass on the last one's work.
+ * scratch, so that a step left undone is not hidden by what the last run left in either.
  */
 void own_builder_rewind(struct own_builder *own);
