@@ -86,7 +86,8 @@ def in_parts(first):
     (obj(*SMALL), in_parts(10), "its parts differ"),
     (in_parts(10), in_parts(12), "its parts differ"),
     (obj(*SMALL), obj(SMALL[0], SMALL[1][::2] + SMALL[1][1::2]), "shared vertices"),
-], ids=["count", "more parts", "other parts", "other order"])
+    (obj(*SMALL), obj(SMALL[0], [face[::-1] for face in SMALL[1]]), "not at the same corners"),
+], ids=["count", "more parts", "other parts", "other order", "other winding"])
 def test_update_refuses_another_mesh(build, write, refused, before, after, cause):
     path, _ = build("m.obj", before, "--allow-update")
     content, mesh = path.read_bytes(), write("n.obj", after)

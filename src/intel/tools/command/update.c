@@ -55,7 +55,8 @@ run_update(const struct arguments *arguments)
 
    if (!mesh_build_run(update)) {
       if (update->validation.differs_in_input) {
-         fail("%s: does not match %s: triangles that shared vertices there do not here (%s)",
+         fail("%s: does not match %s: two triangles shared vertices there, "
+              "but not at the same corners here (%s)",
               mesh_path, path, update->validation.error);
       }
       fail("%s: the update is not valid: %s", path, update->validation.error);
