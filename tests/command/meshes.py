@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Writes meshes, and reads the triangles back out of a .as file."""
 
+import base64
+import json
 import math
 import struct
 
@@ -61,6 +63,19 @@ def ascii_stl(vertices, faces):
 def binary_stl(vertices, faces):
     facets = (struct.pack("<12x9f2x", *(x for i in face for x in vertices[i])) for face in faces)
     return b"solid s".ljust(80) + struct.pack("<I", len(faces)) + b"".join(facets)
+
+
+def gltf_triangle(nodes=({"mesh": 0},), material=None):
+    """With its corners at the origin and one unit along x and y."""
+    data = base64.b64encode(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)).decode()
+    part = {"attributes": {"POSITION": 0}, **({"material": 0} if material else {})}
+    return json.dumps({
+        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes,
+        "meshes": [{"primitives": [part]}], **({"materials": [material]} if material else {}),
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64," + data}],
+    }).encode()
 
 
 def by_index(vertices, faces, geometry=0):

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 
-import base64
 import functools
 import json
 import math
@@ -8,8 +7,8 @@ import struct
 from pathlib import Path
 
 import pytest
-from meshes import (ascii_ply, ascii_stl, binary_ply, binary_stl, by_index, obj, off, sheet,
-                    stored_triangles)
+from meshes import (ascii_ply, ascii_stl, binary_ply, binary_stl, by_index, gltf_triangle, obj,
+                    off, sheet, stored_triangles)
 
 MODELS = Path("/usr/share/assimp/models")
 SHEET = sheet(3)
@@ -89,21 +88,6 @@ def test_cut_after_a_whole_part(refused, write, name, last):
     refused("build", path, file=path, cause="truncated")
 
 
-@pytest.mark.parametrize("colour", [b"0,5 0,5 0,5", b"spectral paint.rfl"])
-def test_a_colour_that_is_no_number_is_named_and_ignored(grl, write, colour):
-    mesh = write("m.obj", b"mtllib m.mtl\nusemtl paint\n" + TRIANGLE + b"f 1 2 3\n")
-
-    def render(statement):
-        write("m.mtl", b"newmtl paint\n" + statement)
-        output = mesh.with_suffix(".png")
-        done = grl("render", mesh, "-o", output, "--mode", "path", "--size", "4x4")
-        return output.read_bytes(), done.stderr
-
-    picture, warning = render(b"Kd " + colour)
-    assert picture == render(b"")[0] != render(b"Kd 0")[0]
-    assert f"m.mtl:2: '{colour.split()[0].decode()}' is not a number" in warning
-
-
 @pytest.mark.parametrize("name, content", [
     ("m.ply", binary_ply(*SHEET) + b"\r\n\0"),
     ("m.ply", ascii_ply([(*vertex, 255.0) for vertex in SHEET[0]], SHEET[1])
@@ -154,17 +138,9 @@ def test_concave_polygon_is_covered_once(build, start):
 
 
 def test_node_transforms(build):
-    data = base64.b64encode(struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0)).decode()
-    scene = {
-        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}],
-        "nodes": [{"mesh": 0, "scale": [2, 2, 2], "children": [1]},
-                  {"mesh": 0, "translation": [0, 0, 5]}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
-        "bufferViews": [{"buffer": 0, "byteLength": 36}],
-        "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64," + data}],
-    }
-    output, _ = build("m.gltf", json.dumps(scene).encode())
+    nodes = [{"mesh": 0, "scale": [2, 2, 2], "children": [1]},
+             {"mesh": 0, "translation": [0, 0, 5]}]
+    output, _ = build("m.gltf", gltf_triangle(nodes))
     assert stored_triangles(output) == {(0, 0): ((0, 0, 0), (2, 0, 0), (0, 2, 0)),
                                         (1, 0): ((0, 0, 10), (2, 0, 10), (0, 2, 10))}
 

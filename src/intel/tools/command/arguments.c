@@ -22,7 +22,7 @@ static const struct {
    [OPTION_BUILDER] = {"builder", "sah|fast", "better trees (default), or faster builds"},
    [OPTION_ALLOW_UPDATE] = {"allow-update", NULL, "keep what 'grl update' needs"},
    [OPTION_FORMAT] = {"format", "xe|cwbvh|woop",
-                      "the tree (default xe); woop is a CWBVH that may leak"},
+                      "the tree (default xe); woop may leak, so only trace takes it"},
    [OPTION_ANY_HIT] = {"any-hit", NULL, "stop at the first hit found, not the closest"},
    [OPTION_MODE] = {"mode", "ao|path|heat", "what to draw (default ao)"},
    [OPTION_SIZE] = {"size", "WxH", "of the picture, in pixels (default 512x512)"},

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <ctype.h>
+#include <err.h>
 #include <float.h>
 #include <stdio.h>
 
@@ -96,6 +97,9 @@ run_render(const struct arguments *arguments)
    struct device device = device_open(arguments, path);
    struct mesh mesh;
    struct scene scene = scene_load(arguments, &device, path, &mesh);
+   if (picture.mode == RENDER_MODE_PATH && mesh.missing_material)
+      warnx("%s", mesh.missing_material);
+
    json_object *report = draw_picture(&scene, &picture, output);
 
    if (arguments->options[OPTION_JSON])

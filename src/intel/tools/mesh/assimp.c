@@ -125,12 +125,25 @@ read_colour(const struct aiMaterial *material, const char *key, unsigned type, u
       memcpy(colour, (float[]){found.r, found.g, found.b}, 3 * sizeof(float));
 }
 
+/* assimp ends the list with a white one for parts that have none, which daylight would burn out. */
+static bool
+is_placeholder(const struct aiScene *scene, unsigned index)
+{
+   struct aiString name = {0};
+   float diffuse[3] = {0};
+
+   aiGetMaterialString(scene->mMaterials[index], AI_MATKEY_NAME, &name);
+   read_colour(scene->mMaterials[index], AI_MATKEY_COLOR_DIFFUSE, diffuse);
+   return index == scene->mNumMaterials - 1 && MIN3(diffuse[0], diffuse[1], diffuse[2]) == 1 &&
+          (!name.length || strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0);
+}
+
 static struct mesh_material
 read_material(const struct aiScene *scene, unsigned index)
 {
    struct mesh_material result = mesh_default_material;
 
-   if (index < scene->mNumMaterials) {
+   if (index < scene->mNumMaterials && !is_placeholder(scene, index)) {
       const struct aiMaterial *material = scene->mMaterials[index];
       read_colour(material, AI_MATKEY_COLOR_DIFFUSE, result.diffuse);
       read_colour(material, AI_MATKEY_COLOR_SPECULAR, result.specular);

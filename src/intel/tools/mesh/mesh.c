@@ -4,6 +4,7 @@
 #include "files.h"
 #include "mesh_reader.h"
 #include "util/bitset.h"
+#include "util/ralloc.h"
 
 /* A util_dynarray counts its bytes in 32 bits, and grows by doubling. */
 #define MAX_ELEMENTS 150000000u
@@ -108,6 +109,7 @@ mesh_load(const char *path)
       .vertex_count = mesh_vertex_count(&reader),
       .triangle_count = triangle_count(&reader),
       .part_count = util_dynarray_num_elements(&reader.parts, struct mesh_part),
+      .missing_material = reader.missing_material,
    };
    if (mesh.triangle_count == 0)
       fail("%s: has no triangles", path);
@@ -124,4 +126,5 @@ mesh_finish(struct mesh *mesh)
    free(mesh->vertices);
    free(mesh->triangles);
    free(mesh->parts);
+   ralloc_free(mesh->missing_material);
 }

@@ -38,6 +38,9 @@ struct mesh {
     * triangles pair by position.
     */
    bool indexed;
+
+   /* A warning about the first material that was not found, or NULL. Only pictures need it. */
+   char *missing_material;
 };
 
 /* Fails with the path and the cause, unless the file has a triangle. */

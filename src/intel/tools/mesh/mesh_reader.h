@@ -16,6 +16,8 @@ struct mesh_reader {
    /* The next face starts a part with this material. */
    bool new_part;
    struct mesh_material material;
+
+   char *missing_material; /* as in struct mesh */
 };
 
 struct mesh_vertex {

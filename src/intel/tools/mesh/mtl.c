@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "mtl.h"
+
+#include <err.h>
+#include <libgen.h>
+#include <sys/stat.h>
+
+#include "fail.h"
+#include "util/hash_table.h"
+#include "util/os_file.h"
+#include "util/ralloc.h"
+
+struct mtl {
+   struct hash_table *materials;
+   const char *missing_library;
+};
+
+struct mtl *
+mtl_create(void)
+{
+   struct mtl *mtl = allocated(rzalloc(NULL, struct mtl));
+
+   mtl->materials = allocated(_mesa_string_hash_table_create(mtl));
+   return mtl;
+}
+
+/* One number stands for all. A build needs no material, so a bad one is no error. */
+static void
+read_property(struct statements *file, float *values, unsigned count)
+{
+   float given[3];
+   unsigned found = 0;
+
+   for (const char *word; found < count && (word = next_operand(file)); found++) {
+      char *end;
+      given[found] = strtof(word, &end);
+      if (*end) {
+         warnx("%s:%u: '%.40s' is not a number, so this %s is ignored", file->path, file->line,
+               word, file->keyword);
+         return;
+      }
+   }
+   for (unsigned i = 0; found && i < count; i++)
+      values[i] = given[i < found ? i : 0];
+}
+
+static bool
+read_library(struct mtl *mtl, const char *path)
+{
+   struct stat status;
+   char *text = !stat(path, &status) && S_ISREG(status.st_mode) ? os_read_file(path, NULL) : NULL;
+   if (!text)
+      return false;
+
+   struct statements file = open_statements(path, text);
+   struct mesh_material unnamed = mesh_default_material, *material = &unnamed;
+
+   while (next_statement(&file)) {
+      if (keyword_is(&file, "newmtl")) {
+         material = allocated(ralloc(mtl, struct mesh_material));
+         *material = mesh_default_material;
+         _mesa_hash_table_insert(mtl->materials, ralloc_strdup(material, read_name(&file)),
+                                 material);
+      } else if (keyword_is(&file, "Kd")) {
+         read_property(&file, material->diffuse, 3);
+      } else if (keyword_is(&file, "Ks")) {
+         read_property(&file, material->specular, 3);
+      } else if (keyword_is(&file, "Ke")) {
+         read_property(&file, material->emission, 3);
+      } else if (keyword_is(&file, "Ns")) {
+         read_property(&file, &material->shininess, 1);
+      }
+   }
+   free(text);
+   return true;
+}
+
+static bool
+read_at_path(struct mtl *mtl, const char *directory, const char *name)
+{
+   return read_library(mtl, *name == '/' ? name : ralloc_asprintf(mtl, "%s/%s", directory, name));
+}
+
+/* Exporters write the path that the library had on their machine. */
+static bool
+read_beside_mesh(struct mtl *mtl, const char *directory, const char *name)
+{
+   const char *slash = strrchr(name, '/');
+   return slash && read_at_path(mtl, directory, slash + 1);
+}
+
+/* One name, which may have spaces in it, or else a list. */
+void
+mtl_read_libraries(struct mtl *mtl, struct statements *obj)
+{
+   const char *directory = dirname(ralloc_strdup(mtl, obj->path));
+   char *names = read_name(obj);
+
+   for (char *backslash = names; (backslash = strchr(backslash, '\\'));)
+      *backslash = '/';
+   if (read_at_path(mtl, directory, names))
+      return;
+
+   const char *whole = ralloc_strdup(mtl, names);
+   const char *separators = strchr(names, '"') ? "\"" : BLANKS;
+   bool found_all = true;
+   for (const char *name; (name = strtok_r(NULL, separators, &names));) {
+      if (name[strspn(name, BLANKS)])
+         found_all &= read_at_path(mtl, directory, name) || read_beside_mesh(mtl, directory, name);
+   }
+   if (!found_all && !read_beside_mesh(mtl, directory, whole))
+      mtl->missing_library = whole;
+}
+
+void
+mtl_use(const struct mtl *mtl, struct statements *obj, struct mesh_reader *reader)
+{
+   const char *name = read_name(obj);
+   const struct hash_entry *entry = _mesa_hash_table_search(mtl->materials, name);
+   char **warning = &reader->missing_material;
+
+   if (!entry && !*warning) {
+      *warning = ralloc_asprintf(NULL, "%s:%u: the material '%.80s' is unknown, so it is grey",
+                                 obj->path, obj->line, name);
+      if (mtl->missing_library)
+         ralloc_asprintf_append(warning, ": cannot read the library %.200s", mtl->missing_library);
+   }
+   reader->material = entry ? *(struct mesh_material *)entry->data : mesh_default_material;
+   reader->new_part = true;
+}
