@@ -29,11 +29,14 @@ def run(grl, tmp_path):
     CLEAN.replace(b" ", b",") + b",,,,,\n",
     CLEAN.replace(b" ", b" ,\t"),
     CLEAN.replace(b" ", b",").replace(b"0.5,0,", b"0.5,0 "),
+    CLEAN.replace(b"0.5 0 ", b"0.5 0, "),
+    CLEAN.replace(b"0.5 0 0 0 1 0 1", b"0.5,0 0,0,1 0 1").replace(b"0.25 0.5,", b"0.25,0.5,"),
     CLEAN.upper(),
     b"\xef\xbb\xbf" + CLEAN,
     b"# rays\n\n" + CLEAN.replace(b"\n", b"  # 1 2 \xe9\n \n\t"),
 ], ids=["clean", "no last newline", "CRLF", "CR", "commas", "commas and blanks", "vectors",
-        "upper case", "byte order mark", "comments"])
+        "commas between vectors", "vectors and a range", "upper case", "byte order mark",
+        "comments"])
 def test_files_as_users_save_them(run, content):
     assert run(content).stdout == HITS
 

@@ -2,6 +2,7 @@
 
 #include "ray_file.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ struct line {
    size_t number;
    const char *rest;
    bool after_comma;
+   bool comma_may_be_decimal;
 };
 
 /* With the blanks and the one comma that may follow it. */
@@ -34,6 +36,7 @@ read_number(struct line *line)
 
    end += strspn(end, BLANKS);
    line->after_comma = *end == ',';
+   line->comma_may_be_decimal |= line->after_comma && isdigit((unsigned char)end[1]);
    end += line->after_comma;
    line->rest = end + strspn(end, BLANKS);
    return value;
@@ -55,16 +58,16 @@ read_ray(struct line *line)
 {
    float v[8] = {[7] = INFINITY};
    size_t count = 0;
-   bool has_comma = false, has_blank_in_vector = false;
+   bool has_blank_in_vector = false;
 
+   line->comma_may_be_decimal = false;
    for (; *line->rest; count++) {
       v[MIN2(count, 7)] = read_number(line);
-      has_comma |= line->after_comma && *line->rest;
-      has_blank_in_vector |= !line->after_comma && *line->rest && count % 3 != 2;
+      has_blank_in_vector |= !line->after_comma && *line->rest && count < 6 && count % 3 != 2;
    }
 
    /* "0,5 0,5 0 0 0 1" would pass for eight numbers. */
-   if (has_comma && has_blank_in_vector) {
+   if (line->comma_may_be_decimal && has_blank_in_vector) {
       fail("%s:%zu: commas part only some of the numbers; write decimals with a point", line->path,
            line->number);
    }
