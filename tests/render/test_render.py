@@ -63,6 +63,17 @@ def test_albedo_seen_from_above(render, obj, material, albedo):
     assert report["mean"] == approx([albedo] * 3, rel=0.01)
 
 
+def test_a_glossy_lobe_seen_aslant(render, obj):
+    """Against the integral of Phong's lobe over the sky, 60 degrees from the normal."""
+    rise, angle = np.meshgrid((np.arange(400) + 0.5) / 400, (np.arange(400) + 0.5) / 200 * np.pi)
+    to_mirror = rise / 2 + np.sqrt(0.75 * (1 - rise ** 2)) * np.cos(angle)
+    albedo = 0.8 * np.mean((20 + 2) * np.maximum(to_mirror, 0) ** 20 * rise)
+
+    report = render(obj(floor(9), materials=["Ks 0.8\nNs 20"]), *FURNACE, *ONE_POINT,
+                    "--eye", f"{np.sqrt(3)},1,0", "--samples", 4000)
+    assert report["mean"] == approx([albedo] * 3, rel=0.015)
+
+
 def test_a_glowing_room_sums_its_bounces(render, obj):
     """Emission / (1 - albedo), through Russian roulette and both ways of finding a lamp."""
     path = obj(cube(), materials=["Kd 0.2 0.5 0.75\nKe 1"])
@@ -99,6 +110,26 @@ def test_occlusion_of_known_shapes(render, obj, occluder, distance, occlusion, t
     report = render(obj(floor(9), occluder), *ONE_POINT, "--samples", 4000,
                     "--ao-distance", distance, "--format", tree)
     assert report["mean"] == approx([1 - occlusion] * 3, abs=0.004)
+
+
+@both_formats
+def test_a_vast_floor_keeps_its_occlusion(render, obj, tree):
+    report = render(obj(floor(1e5), floor(1, 1)), *ONE_POINT, "--samples", 4000,
+                    "--ao-distance", 100, "--format", tree)
+    assert report["mean"] == approx([1 - square_form_factor(1, 1)] * 3, abs=0.004)
+
+
+@both_formats
+@pytest.mark.parametrize("plane", [
+    floor(1e5),
+    floor(1e5, -3),
+    quad((-1e5, -3e4, -1e5), (2e5, 4e4, 0), (0, 2e4, 2e5)),
+    quad((-1, -1, -1e5), (2, 2, 0), (0, 0, 2e5)),
+], ids=["level", "lower", "tilted", "tilted strip"])
+def test_a_vast_plane_does_not_shade_itself(render, obj, plane, tree):
+    report = render(obj(plane), "--eye", "0.1,9,0.2", "--target", "0,0,0", "--fov", 5,
+                    "--size", "16x16", "--samples", 16, "--sky", 0, "--format", tree)
+    assert report["mean"] == [1, 1, 1]
 
 
 @both_formats

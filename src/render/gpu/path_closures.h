@@ -123,13 +123,26 @@ triangle_normal(struct triangle triangle)
    return unit(accurate_cross(triangle.b - triangle.a, triangle.c - triangle.a));
 }
 
-/* A point of a triangle, moved to one side by more than a test's rounding. */
+/* On each axis, more than rounding moves the triangle's plane in a test. */
 INLINE float3
-lifted_point(struct triangle triangle, float u, float v, float3 side)
+rounding_margins(struct triangle triangle)
 {
-   const float magnitude = max3(fmax(fmax(fabs(triangle.a), fabs(triangle.b)), fabs(triangle.c)));
-   return triangle.a + u * (triangle.b - triangle.a) + v * (triangle.c - triangle.a) +
-          side * (magnitude * 0x1p-19f);
+   return fmax(fmax(fabs(triangle.a), fabs(triangle.b)), fabs(triangle.c)) * 0x1p-19f;
+}
+
+INLINE float3
+triangle_point(struct triangle triangle, float u, float v)
+{
+   return triangle.a + u * (triangle.b - triangle.a) + v * (triangle.c - triangle.a);
+}
+
+/* Where rays leave from. A level floor needs next to no lift, however wide it is. */
+INLINE float3
+lifted_point(struct triangle triangle, float u, float v, float3 normal)
+{
+   const float3 margins = rounding_margins(triangle);
+   const float lift = fmax(dot(margins, fabs(normal)), max3(margins) * 0x1p-10f);
+   return triangle_point(triangle, u, v) + normal * lift;
 }
 
 INLINE global const struct render_material *

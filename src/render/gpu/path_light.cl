@@ -73,7 +73,10 @@ sample_lamp(frame_pointer frame, float3 from, float choice, float2 random)
    normal = dot(normal, from - triangle.a) < 0 ? -normal : normal;
 
    random = random.x + random.y > 1 ? 1 - random : random;
-   const float3 offset = lifted_point(triangle, random.x, random.y, normal) - from;
+
+   /* A ray from afar meets the lamp with the rounding of every axis. */
+   const float lift = max3(rounding_margins(triangle));
+   const float3 offset = triangle_point(triangle, random.x, random.y) + normal * lift - from;
 
    struct light_sample light;
    light.direction = unit(offset);

@@ -107,17 +107,27 @@ INLINE void
 hit_watertight(struct ray *ray, float3 x, float3 y, float3 z, uint number)
 {
    const float3 origin = turn(ray->origin, ray->axis);
+   x -= origin.x;
+   y -= origin.y;
    z -= origin.z;
-   x = fma(z, (float3)(-ray->shear.x), x - origin.x);
-   y = fma(z, (float3)(-ray->shear.y), y - origin.y);
 
-   float3 weights = accurate_cross(x, y);
+   float3 weights =
+      accurate_cross(fma(z, (float3)(-ray->shear.x), x), fma(z, (float3)(-ray->shear.y), y));
    const float area = sum3(weights);
    if ((min3(weights) < 0 && max3(weights) > 0) || area == 0)
       return;
 
-   weights *= native_recip(area);
-   const float t = dot(weights, z) * turn(ray->inverse, ray->axis).z;
+   const float reciprocal = native_recip(area);
+   weights *= reciprocal;
+   float depth = dot(weights, z);
+
+   /* Close to the triangle that is mostly the shear's rounding, which grows with
+    * the triangle's width. The same determinant without the shear is free of it.
+    */
+   const float close = max3(fabs(z)) * 0x1p-14f;
+   if (fabs(depth) < close)
+      depth = clamp(dot(accurate_cross(x, y) * reciprocal, z), -close, close);
+   const float t = depth * turn(ray->inverse, ray->axis).z;
 
    /* The lower number wins a tie, whatever the order of the tests. */
    if (t >= ray->t_min && (t < ray->hit.t || (t == ray->hit.t && number < ray->hit.triangle)))
