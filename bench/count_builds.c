@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/fail.h"
 #include "bench/peer_builder.h"
-#include "fail.h"
 #include "rays.h"
 
 #define SLICES          200

@@ -2,7 +2,7 @@
 
 #include "bench/workload.h"
 
-#include "fail.h"
+#include "base/fail.h"
 #include "rays.comp.h"
 #include "rays.h"
 

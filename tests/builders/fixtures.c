@@ -5,7 +5,7 @@
  * With GRL_WRITE_FIXTURES=1 they are written, which only a new version may do.
  */
 
-#include "files.h"
+#include "base/files.h"
 #include "harness/suite.h"
 #include "util/u_debug.h"
 

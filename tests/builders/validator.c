@@ -2,8 +2,8 @@
 
 /* The validator, which every other test trusts, rejects damaged trees. */
 
-#include "as_file.h"
 #include "harness/suite.h"
+#include "structure/as_file.h"
 
 /* A structure's host copy, which a test may damage. */
 struct patient {

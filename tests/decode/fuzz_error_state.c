@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/fail.h"
+#include "base/files.h"
 #include "decode/report.h"
-#include "fail.h"
-#include "files.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B);
 

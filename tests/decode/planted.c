@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "planted.grl.h"
 #include "runner/runner.h"
 #include "sim_error_state.h"

@@ -13,11 +13,11 @@
 #include <cmocka.h>
 
 #include "grl.h"
-#include "host_memory.h"
 #include "runner/runner.h"
 #include "util/ralloc.h"
 #include "util/u_dynarray.h"
 #include "util/u_math.h"
+#include "validate/host_memory.h"
 
 /* cmocka's fail_msg() does not tell the compiler that it never returns. */
 #define expect(condition, ...)  \

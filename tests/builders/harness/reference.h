@@ -7,7 +7,7 @@
 #pragma once
 
 #include "structure.h"
-#include "trace/host_trace.h"
+#include "structure/host_trace.h"
 
 enum reference {
    BRUTE_FORCE, /* in double precision, so for any scene */

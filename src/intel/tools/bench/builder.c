@@ -2,8 +2,8 @@
 
 #include "util/u_math.h"
 
+#include "base/fail.h"
 #include "builder.h"
-#include "fail.h"
 
 /* What Vulkan asks of a structure, and the most that it may ask of scratch. */
 #define ALIGNMENT_B 256

@@ -4,8 +4,8 @@
 
 #include "util/os_time.h"
 
+#include "base/fail.h"
 #include "bench.h"
-#include "fail.h"
 
 #define WARM_UP_NS 20000000
 

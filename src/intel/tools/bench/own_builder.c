@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "grl.h"
 #include "own_builder.h"
 #include "validate/validate.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "peer_builder.h"
-#include "fail.h"
+#include "base/fail.h"
 
 static struct peer_builder *
 as_peer(struct builder *builder)

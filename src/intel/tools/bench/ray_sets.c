@@ -6,7 +6,7 @@
 
 #include "util/rand_xor.h"
 
-#include "fail.h"
+#include "base/fail.h"
 #include "peer/ray_tiles.h"
 #include "picture/camera.h"
 #include "workload.h"

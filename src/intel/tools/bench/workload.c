@@ -7,7 +7,7 @@
 #include "util/hash_table.h"
 #include "util/rand_xor.h"
 
-#include "fail.h"
+#include "base/fail.h"
 #include "workload.h"
 
 /* In units of the mesh's size. */

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/fail.h"
 #include "command.h"
-#include "fail.h"
 #include "util/bitscan.h"
 
 static const struct {

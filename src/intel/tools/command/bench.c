@@ -5,10 +5,10 @@
 
 #include "util/bitscan.h"
 
+#include "base/fail.h"
 #include "bench/bench.h"
-#include "bench_rays.h"
-#include "device.h"
-#include "fail.h"
+#include "bench/rays.h"
+#include "scene/device.h"
 
 #define DEFAULT_RUNS 15
 #define MAX_RUNS     100000

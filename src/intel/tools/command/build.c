@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "files.h"
+#include "base/files.h"
 #include "report.h"
 
 static void

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "base/fail.h"
 #include "command.h"
 #include "decode/report.h"
-#include "fail.h"
 
 static void
 run(const struct arguments *arguments)

@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include "fail.h"
-#include "files.h"
-#include "picture.h"
+#include "base/fail.h"
+#include "base/files.h"
 #include "report.h"
+#include "scene/draw.h"
 
 #define DEFAULT_OUTPUT "grl-demo.png"
 

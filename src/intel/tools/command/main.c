@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/fail.h"
 #include "command.h"
-#include "fail.h"
 
 static const struct command *const commands[] = {
    &demo_command,   &build_command,  &update_command, &info_command, &trace_command,

@@ -5,9 +5,9 @@
 #include <float.h>
 #include <stdio.h>
 
-#include "fail.h"
-#include "files.h"
-#include "picture.h"
+#include "base/fail.h"
+#include "base/files.h"
+#include "scene/draw.h"
 
 #define MAX_SIDE    8192
 #define MAX_SAMPLES 65536

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "sim.h"
 
 static void

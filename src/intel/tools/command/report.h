@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "mesh_build.h"
+#include "scene/mesh_build.h"
 
 json_object *report_structure(const struct validation *validation);
 

@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "report.h"
-#include "scene.h"
+#include "scene/ray_file.h"
+#include "scene/scene.h"
 #include "sim.h"
-#include "trace/ray_file.h"
 
 /* The caller frees them. */
 static struct render_hit *

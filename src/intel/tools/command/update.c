@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "fail.h"
-#include "files.h"
+#include "base/fail.h"
+#include "base/files.h"
 #include "report.h"
 
 static VkBuildAccelerationStructureFlagsKHR

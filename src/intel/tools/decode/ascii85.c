@@ -2,7 +2,7 @@
 
 #include "ascii85.h"
 
-#include "fail.h"
+#include "base/fail.h"
 
 #define CHUNK_DWORDS 4096
 

@@ -8,8 +8,8 @@
 #include <stdio.h>
 
 #include "ascii85.h"
+#include "base/fail.h"
 #include "common/intel_gem.h"
-#include "fail.h"
 
 /* Every dump names its device within this much. */
 #define MAX_PREAMBLE_B (1 << 20)

@@ -4,7 +4,7 @@
  * which knows few gfx12.5 commands and reads their payloads as commands.
  */
 
-#include "fail.h"
+#include "base/fail.h"
 #include "operands.h"
 
 struct intel_decode {

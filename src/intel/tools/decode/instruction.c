@@ -2,8 +2,8 @@
 
 #include "instruction.h"
 
+#include "base/fail.h"
 #include "common/intel_gem.h"
-#include "fail.h"
 
 struct opcode_entry {
    bool looked_up;

@@ -2,8 +2,8 @@
 
 #include "listing.h"
 
+#include "base/fail.h"
 #include "common/intel_gem.h"
-#include "fail.h"
 #include "util/bitset.h"
 
 /* A place from which to decode, and the source mark in force there. */

@@ -23,7 +23,7 @@ decode_files = decode_instruction_files + files(
 )
 
 shared_library(
-  'grl_igt_decoder', 'igt_preload.c', '../fail.c', decode_instruction_files,
+  'grl_igt_decoder', 'igt_preload.c', '../base/fail.c', decode_instruction_files,
   include_directories : '..',
   dependencies : idep_genxml_reader,
   gnu_symbol_visibility : 'hidden',

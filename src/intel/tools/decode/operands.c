@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "fail.h"
+#include "base/fail.h"
 
 #define RENDER_ENGINE_BASE 0x2000
 #define FIRST_GPR          0x2600

@@ -4,8 +4,8 @@
 
 #include <zlib.h>
 
-#include "fail.h"
-#include "files.h"
+#include "base/fail.h"
+#include "base/files.h"
 
 void
 add_source(struct sources *sources, const char *path)

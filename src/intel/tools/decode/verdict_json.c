@@ -2,7 +2,7 @@
 
 /* docs/debugging.md lists the keys. json-c writes a NULL object as null. */
 
-#include "fail.h"
+#include "base/fail.h"
 #include "launch.h"
 #include "operands.h"
 #include "verdict.h"

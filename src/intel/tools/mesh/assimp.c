@@ -7,8 +7,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "fail.h"
-#include "files.h"
+#include "base/fail.h"
+#include "base/files.h"
 #include "lines.h"
 #include "mesh_reader.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "fail.h"
+#include "base/fail.h"
 
 #define WORD_ENDS " \t\r\n#"
 

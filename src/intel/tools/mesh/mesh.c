@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "fail.h"
-#include "files.h"
+#include "base/fail.h"
+#include "base/files.h"
 #include "mesh_reader.h"
 #include "util/bitset.h"
 #include "util/ralloc.h"

@@ -6,7 +6,7 @@
 #include <libgen.h>
 #include <sys/stat.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "util/hash_table.h"
 #include "util/os_file.h"
 #include "util/ralloc.h"

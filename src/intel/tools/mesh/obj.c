@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "mtl.h"
 #include "util/ralloc.h"
 

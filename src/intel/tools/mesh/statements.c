@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "files.h"
+#include "base/files.h"
 
 struct statements
 open_statements(const char *path, char *text)

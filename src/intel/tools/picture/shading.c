@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "vector.h"
 
 #define MAX_EMISSION 1e9f

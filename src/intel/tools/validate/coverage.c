@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "fail.h"
+#include "base/fail.h"
 #include "validator.h"
 
 struct leaf_primitives {

@@ -2,7 +2,7 @@
 
 /* Reads a build's inputs as Vulkan's chapter on acceleration structures describes them. */
 
-#include "fail.h"
+#include "base/fail.h"
 #include "util/half_float.h"
 #include "util/u_math.h"
 #include "validator.h"

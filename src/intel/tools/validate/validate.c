@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "grl.h"
 #include "util/u_math.h"
 #include "validator.h"

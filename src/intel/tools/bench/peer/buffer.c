@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "peer.h"
 
 static uint32_t

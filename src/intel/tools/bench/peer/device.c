@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "peer.h"
 
 #define MAX_DEVICES        32

@@ -4,7 +4,7 @@
 
 #include "util/u_math.h"
 
-#include "fail.h"
+#include "base/fail.h"
 #include "trace.rchit.h"
 #include "trace.rgen.h"
 #include "trace.rmiss.h"

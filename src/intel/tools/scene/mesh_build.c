@@ -2,8 +2,8 @@
 
 #include "mesh_build.h"
 
-#include "fail.h"
-#include "files.h"
+#include "base/fail.h"
+#include "base/files.h"
 
 VkBuildAccelerationStructureFlagsKHR
 build_flags(const struct arguments *arguments)

@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "host_memory.h"
+#include "validate/host_memory.h"
 
 struct host_ray {
    double origin[3], direction[3];

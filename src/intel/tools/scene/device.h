@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "command.h"
+#include "command/command.h"
 #include "grl.h"
 #include "runner/runner.h"
 

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "fail.h"
-#include "mesh_reader.h"
+#include "base/fail.h"
+#include "mesh/mesh_reader.h"
 
 static void
 collect_quads(const struct grl_node *node, struct util_dynarray *quads)

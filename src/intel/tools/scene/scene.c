@@ -2,9 +2,9 @@
 
 #include "scene.h"
 
-#include "fail.h"
-#include "files.h"
-#include "mesh/structure_mesh.h"
+#include "base/fail.h"
+#include "base/files.h"
+#include "structure_mesh.h"
 
 uint64_t
 scene_vertices(struct scene *scene)

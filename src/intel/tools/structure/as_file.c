@@ -6,8 +6,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "fail.h"
-#include "files.h"
+#include "base/fail.h"
+#include "base/files.h"
 #include "grl.h"
 
 const uint8_t as_file_driver_uuid[GRL_UUID_B] = "grl command line";

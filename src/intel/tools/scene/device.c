@@ -2,8 +2,8 @@
 
 #include "device.h"
 
-#include "fail.h"
-#include "files.h"
+#include "base/fail.h"
+#include "base/files.h"
 #include "sim_error_state.h"
 
 struct device

@@ -4,9 +4,9 @@
 
 #pragma once
 
-#include "as_file.h"
 #include "device.h"
 #include "mesh/mesh.h"
+#include "structure/as_file.h"
 
 struct mesh_build {
    const struct device *device;

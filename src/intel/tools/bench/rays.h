@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "bench/bench.h"
+#include "bench.h"
 
 /* Adds a row to the array for each set of rays. */
 void bench_rays(const struct bench *bench, const struct workload *workload, json_object *rows);

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "picture.h"
+#include "draw.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
-#include "fail.h"
+#include "base/fail.h"
 #include "picture/image.h"
 #include "picture/shading.h"
 #include "sim.h"

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "bench_rays.h"
+#include "rays.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#include "bench/peer/ray_pipeline.h"
-#include "bench/ray_sets.h"
-#include "fail.h"
-#include "scene.h"
+#include "base/fail.h"
+#include "peer/ray_pipeline.h"
+#include "ray_sets.h"
+#include "scene/scene.h"
 
 #define SIDE_ON_GPU   4096
 #define SIDE_ON_MODEL 64
