@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "eu_message.h"
+#include "eu/message.h"
 
 struct eu_thread {
    struct sim_walker walker;

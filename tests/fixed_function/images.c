@@ -9,7 +9,7 @@
 #include "dev/intel_device_info.h"
 
 #include "fake_thread.h"
-#include "image/image.h"
+#include "units/image/image.h"
 
 enum {
    WIDTH = 70,

@@ -8,8 +8,8 @@
 #include <string.h>
 
 #include "fake_thread.h"
-#include "rt/rt_intersect.h"
-#include "rt/rt_traverse.h"
+#include "units/rt/rt_intersect.h"
+#include "units/rt/rt_traverse.h"
 
 #define __gen_address_type                              uint64_t
 #define __gen_user_data                                 void

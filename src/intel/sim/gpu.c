@@ -6,9 +6,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "eu_program.h"
-#include "scheduler.h"
-#include "streamer.h"
+#include "eu/program.h"
+#include "eu/scheduler.h"
+#include "streamer/streamer.h"
 #include "util/hash_table.h"
 #include "util/os_time.h"
 #include "util/ralloc.h"

@@ -6,8 +6,8 @@
 
 #include <stdarg.h>
 
-#include "buffers.h"
-#include "caches.h"
+#include "memory/buffers.h"
+#include "memory/caches.h"
 #include "sim_executor.h"
 #include "util/u_dynarray.h"
 

@@ -1,27 +1,50 @@
 # SPDX-License-Identifier: MIT
 
 command_layouts = custom_target(
-  input : 'gen_commands.py',
+  input : 'base/gen_commands.py',
   output : 'command_layouts.h',
   command : [prog_python, '-B', '@INPUT@', mesa_source / 'src/intel/genxml'],
   capture : true,
 )
 
 sim_files = files(
-  'buffers.c', 'caches.c', 'gpu.c', 'scheduler.c', 'sim_error_state.c',
-  'streamer.c', 'streamer_memory.c', 'streamer_registers.c', 'streamer_wait.c', 'streamer_walker.c',
-  'eu_arithmetic.c', 'eu_control.c', 'eu_decode.c', 'eu_group.c', 'eu_memory.c', 'eu_operands.c',
-  'eu_program.c', 'eu_scalar.c', 'eu_send.c', 'eu_thread.c', 'eu_translate.c',
-  'lsc.c', 'lsc_atomic.c',
-  'image/image.c', 'image/sampler.c', 'image/typed.c',
-  'rt/btd.c', 'rt/rt_intersect.c', 'rt/rt_trace.c', 'rt/rt_traverse.c',
+  'eu/access.c',
+  'eu/arithmetic.c',
+  'eu/control.c',
+  'eu/decode.c',
+  'eu/group.c',
+  'eu/operands.c',
+  'eu/program.c',
+  'eu/scalar.c',
+  'eu/scheduler.c',
+  'eu/send.c',
+  'eu/thread.c',
+  'eu/translate.c',
+  'gpu.c',
+  'memory/buffers.c',
+  'memory/caches.c',
+  'sim_error_state.c',
+  'streamer/access.c',
+  'streamer/registers.c',
+  'streamer/streamer.c',
+  'streamer/wait.c',
+  'streamer/walker.c',
+  'units/image/image.c',
+  'units/image/sampler.c',
+  'units/image/typed.c',
+  'units/lsc.c',
+  'units/lsc_atomic.c',
+  'units/rt/btd.c',
+  'units/rt/rt_intersect.c',
+  'units/rt/rt_trace.c',
+  'units/rt/rt_traverse.c',
 )
 
 # The lanes' arithmetic, once for CPUs with AVX2 and once for any.
 sim_alus = []
 foreach name, args : {'avx2' : ['-mavx2', '-mfma', '-mf16c'], 'portable' : ['-O1', '-Wno-psabi']}
   sim_alus += static_library(
-    f'sim_alu_@name@', 'eu_alu.c',
+    f'sim_alu_@name@', 'eu/alu.c',
     c_args : args + [f'-DEU_ALU=eu_alu_@name@', '-ffp-contract=off', '-frounding-math', '-g1'],
     dependencies : idep_mesa_headers,
   )

@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "eu_message.h"
+#include "eu/message.h"
 
 #include "shim.h"
 

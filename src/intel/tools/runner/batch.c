@@ -13,7 +13,7 @@
    ((void)(data), (void)(location), (address) + (delta))
 #include "genxml/genX_pack.h"
 
-#include "eu_message.h"
+#include "eu/message.h"
 #include "genX_grl_walker.h"
 #include "grl_debug.h"
 #include "runner_private.h"

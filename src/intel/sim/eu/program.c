@@ -2,12 +2,12 @@
 
 /* Finds where a kernel ends, and ties its ops together by their control flow. */
 
-#include "eu_program.h"
+#include "program.h"
 
 #include "compiler/brw_isa_info.h"
 #include "dev/intel_device_info.h"
-#include "eu_translate.h"
 #include "gpu.h"
+#include "translate.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 #include "util/simple_mtx.h"

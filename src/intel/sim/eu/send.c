@@ -4,8 +4,8 @@
 
 #include "compiler/brw_eu_defines.h"
 #include "eu.h"
-#include "image/image_messages.h"
-#include "rt/rt_messages.h"
+#include "units/image/image_messages.h"
+#include "units/rt/rt_messages.h"
 
 #define BITS(value, high, low) ((value) >> (low)&BITFIELD_MASK((high) - (low) + 1))
 

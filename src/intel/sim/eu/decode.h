@@ -6,7 +6,7 @@
 
 #include "compiler/brw_eu_defines.h"
 #include "compiler/brw_reg_type.h"
-#include "eu_op.h"
+#include "op.h"
 
 struct brw_isa_info;
 

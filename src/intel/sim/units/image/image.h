@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "eu_message.h"
+#include "eu/message.h"
 #include "isl/isl.h"
 
 enum image_type {

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "eu_message.h"
+#include "eu/message.h"
 
 #define BTD_MAX_LANES 16
 

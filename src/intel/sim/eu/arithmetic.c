@@ -2,7 +2,7 @@
 
 /* What each instruction that computes a value means, in ops. */
 
-#include "eu_translate.h"
+#include "translate.h"
 
 #include "util/u_math.h"
 

@@ -7,7 +7,7 @@
 #include <setjmp.h>
 #include <xmmintrin.h>
 
-#include "eu_program.h"
+#include "program.h"
 #include "scheduler.h"
 #include "util/u_math.h"
 
@@ -143,7 +143,7 @@ random_below(uint64_t *state, uint32_t limit)
    return (next_random(state) >> 32) * limit >> 32;
 }
 
-/* eu_thread.c */
+/* thread.c */
 void eu_core_init(struct eu_core *core, struct sim_gpu *gpu, uint64_t seed);
 void eu_core_end_batch(struct eu_core *core);
 void eu_core_finish(struct eu_core *core);
@@ -161,7 +161,7 @@ void eu_thread_run(struct eu_thread *thread, int budget);
 /* Gives the host's vector unit the rounding and denormal modes of cr0. */
 void eu_apply_float_mode(struct eu_thread *thread);
 
-/* eu_group.c */
+/* group.c */
 struct eu_group *eu_group_create(struct eu_core *core, struct launch *launch, uint64_t index,
                                  unsigned dss);
 void eu_group_start(struct eu_group *group);
@@ -172,7 +172,7 @@ bool eu_group_take_turn(struct eu_group *group);
 _Noreturn void eu_group_report_polling(struct eu_group *group);
 void eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads);
 
-/* eu_memory.c. Finds the region of an access to global memory, or faults. */
+/* access.c. Finds the region of an access to global memory, or faults. */
 const struct region *eu_find_region(struct eu_thread *thread, uint64_t address, uint32_t size_B,
                                     bool write);
 void eu_check_flushed(struct eu_thread *thread, const struct region *region, uint64_t address,

@@ -5,7 +5,7 @@
  */
 
 #include "eu.h"
-#include "eu_lanes.h"
+#include "lanes.h"
 
 #define INLINE static ALWAYS_INLINE
 

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "eu_message.h"
+#include "eu/message.h"
 
 eu_shared_function rt_trace_message;
 eu_shared_function btd_message;

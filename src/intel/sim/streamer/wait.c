@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "scheduler.h"
+#include "eu/scheduler.h"
 #include "streamer.h"
 
 enum pipe_control_write {

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "eu_message.h"
+#include "message.h"
 
 #define OP_LANES  16
 #define OP_SPAN_B (OP_LANES * 4)
@@ -83,7 +83,7 @@ struct eu_op {
 
 /* clang-format off */
 
-/* Each maps its sources a, b and c to a result, lane by lane. See eu_alu.c. */
+/* Each maps its sources a, b and c to a result, lane by lane. See alu.c. */
 #define EU_LANEWISE_OPS(X)                                                                        \
    X(mov) X(and) X(or) X(xor) X(shl) X(shr) X(asr) X(add) X(sub) X(add3) X(add_sub) X(mul) X(mad) \
    X(abs) X(min) X(max) X(umin) X(umax) X(mul_high) X(umul_high) X(extract) X(uextract)           \
@@ -96,7 +96,7 @@ struct eu_op {
 #define EU_MOVEMENT_OPS(X)                                                                       \
    X(select) X(constants) X(gather) X(widen) X(indirect) X(spread) X(deposit) X(narrow) X(scatter)
 
-/* Rare enough to take a lane at a time. See eu_scalar.c. */
+/* Rare enough to take a lane at a time. See scalar.c. */
 #define EU_SCALAR_OPS(X)                                                                        \
    X(cbit) X(lzd) X(fbl) X(fbh) X(ufbh) X(bfrev) X(bfe) X(ubfe) X(bfi1) X(bfi2) X(rol) X(ror)   \
    X(add_sat) X(log) X(exp) X(rsq) X(sin) X(cos)
@@ -122,17 +122,17 @@ struct eu_alu {
    eu_handler *handlers[OP_KIND_COUNT][2];
 };
 
-/* eu_alu.c, built once for each. */
+/* alu.c, built once for each. */
 extern const struct eu_alu eu_alu_avx2, eu_alu_portable;
 
-/* eu_scalar.c */
+/* scalar.c */
 extern eu_handler *const eu_scalar_handlers[OP_KIND_COUNT];
 
-/* eu_control.c */
+/* control.c */
 eu_handler eu_op_leave, eu_op_join, eu_op_while, eu_op_reduce_flag, eu_op_set_float_mode,
    eu_op_wait_for_barrier, eu_op_refuse;
 
-/* eu_send.c */
+/* send.c */
 eu_handler eu_op_send;
 
 /* The parameter of eu_op_reduce_flag: the base-2 logarithm of a cluster's lanes, and this. */

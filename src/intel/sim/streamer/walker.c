@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-#include "eu_program.h"
-#include "scheduler.h"
+#include "eu/program.h"
+#include "eu/scheduler.h"
 #include "streamer.h"
 
 #define PIPELINE_GPGPU 2

@@ -2,7 +2,7 @@
 
 /* Chooses the cheapest ops that read or write a region. */
 
-#include "eu_translate.h"
+#include "translate.h"
 #include "util/u_math.h"
 
 /* In the table of a spread, a dword that no lane writes. */

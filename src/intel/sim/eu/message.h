@@ -63,7 +63,7 @@ unsigned eu_slot(const struct eu_thread *thread);
 uint32_t *eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned simd_width,
                    uint32_t lane_mask);
 
-/* The shared functions, by SFID. eu_send.c holds the table. */
+/* The shared functions, by SFID. send.c holds the table. */
 typedef void eu_shared_function(struct eu_thread *thread, const struct eu_message *message);
 
 /* Untyped global and local memory, with buffer surfaces and scratch. */

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "eu_decode.h"
+#include "decode.h"
 
 /* For each of two passes of 16 lanes: the temporaries' ops, and a few that need none. */
 #define MAX_INSTRUCTION_OPS (2 * (TEMP_COUNT + 2))
@@ -26,11 +26,11 @@ struct translation {
 /* A branch becomes an op whose caller fills in the target and the join. */
 void eu_translate(struct translation *translation);
 
-/* eu_arithmetic.c. One pass each. The predicate and the flag are places of 16 bits. */
+/* arithmetic.c. One pass each. The predicate and the flag are places of 16 bits. */
 void translate_cmp(struct translation *translation, unsigned flag);
 void translate_arithmetic(struct translation *translation, unsigned predicate, unsigned flag);
 
-/* eu_operands.c. Values are 32 bits a lane: integers extended, halves widened. */
+/* operands.c. Values are 32 bits a lane: integers extended, halves widened. */
 
 static inline struct eu_source
 source_constant(uint32_t value)

@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
-#include "commands.h"
+#include "base/commands.h"
 #include "compiler/brw_eu.h"
-#include "eu.h"
+#include "eu/eu.h"
 #include "lsc_atomic.h"
 
 #define INLINE static ALWAYS_INLINE

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "eu_op.h"
+#include "op.h"
 
 /* An op's instruction, and the counts of all that precede it in the kernel. Threads
  * count nothing but what their jumps add to these.

@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "eu_message.h"
 #include "gpu.h"
+#include "message.h"
 #include "util/list.h"
 
 /* So that each can hold two groups. */

@@ -7,8 +7,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "eu_program.h"
-#include "scheduler.h"
+#include "eu/program.h"
+#include "eu/scheduler.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 

@@ -2,7 +2,7 @@
 
 /* Divides an instruction into passes and finds their lanes. Also branches, messages and waits. */
 
-#include "eu_translate.h"
+#include "translate.h"
 
 #include "util/u_math.h"
 

@@ -3,7 +3,7 @@
 #include "lsc_atomic.h"
 
 #include "compiler/brw_eu_defines.h"
-#include "eu.h"
+#include "eu/eu.h"
 #include "util/half_float.h"
 #include "util/u_math.h"
 

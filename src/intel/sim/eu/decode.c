@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "eu_decode.h"
+#include "decode.h"
 
 #include "compiler/brw_eu.h"
 

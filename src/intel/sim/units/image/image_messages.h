@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "eu_message.h"
+#include "eu/message.h"
 
 /* Texel fetches and size queries. Nothing is filtered. */
 eu_shared_function sampler_message;

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "eu_message.h"
+#include "eu/message.h"
 #include "rt_layout.h"
 
 enum rt_control {

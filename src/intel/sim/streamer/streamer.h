@@ -8,7 +8,7 @@
 
 #include <setjmp.h>
 
-#include "commands.h"
+#include "base/commands.h"
 #include "gpu.h"
 
 struct streamer {
@@ -44,7 +44,7 @@ _Noreturn void streamer_fault(struct streamer *streamer, enum sim_fault_kind kin
 /* Ends the batch with the fault that is in gpu->fault already. */
 _Noreturn void streamer_abort(struct streamer *streamer);
 
-/* streamer_memory.c. Sizes are 4 or 8. */
+/* access.c. Sizes are 4 or 8. */
 const struct region *streamer_region(struct streamer *streamer, uint64_t address, uint64_t size_B,
                                      bool write);
 void *streamer_host_memory(struct streamer *streamer, uint64_t address, uint64_t size_B);
@@ -52,21 +52,21 @@ uint64_t streamer_load(struct streamer *streamer, uint64_t address, unsigned siz
 void streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsigned size_B);
 void streamer_check_executor(struct streamer *streamer, const char *error);
 
-/* streamer_wait.c. Runs all walkers to their end. */
+/* wait.c. Runs all walkers to their end. */
 void streamer_drain(struct streamer *streamer);
 
 typedef void command_handler(struct streamer *streamer, const struct command *command);
 
-/* streamer_memory.c */
+/* access.c */
 command_handler mi_store_data_imm, mi_copy_mem_mem, mi_atomic;
 
-/* streamer_registers.c */
+/* registers.c */
 command_handler mi_load_register_imm, mi_load_register_reg, mi_load_register_mem,
    mi_store_register_mem, mi_math, mi_predicate;
 
-/* streamer_wait.c */
+/* wait.c */
 command_handler mi_semaphore_wait, pipe_control;
 
-/* streamer_walker.c */
+/* walker.c */
 command_handler pipeline_select, state_base_address, state_compute_mode, cfe_state,
    binding_table_pool_alloc, btd_state, compute_walker;
