@@ -44,6 +44,7 @@ command_files = files(
   'command/demo.c',
   'command/info.c',
   'command/main.c',
+  'command/options.c',
   'command/render.c',
   'command/report.c',
   'command/trace.c',

@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "bench/bench.h"
 #include "bench/rays.h"
+#include "options.h"
 #include "scene/device.h"
 
 #define DEFAULT_RUNS 15
@@ -17,6 +18,21 @@
 #define SLICES          1000
 #define SLICE_TRIANGLES 1000
 #define INSTANCES       100000
+
+static const struct command_option inputs_option = {"inputs", "NAME,...",
+                                                    "which of the inputs above to time"};
+static const struct command_option work_option = {
+   "work", "NAME,...", "any of sah, fast, update and rays (default all)"};
+static const struct command_option runs_option = {"runs", "N",
+                                                  "how many to take the median of (default 15)"};
+static const struct command_option validate_option = {"validate", "last|all|none",
+                                                      "which runs' trees (default last)"};
+static const struct command_option no_vulkan_option = {"no-vulkan", NULL,
+                                                       "time our builders alone"};
+static const struct command_option profile_option = {"profile", NULL,
+                                                     "also show each kernel's share"};
+static const struct command_option timed_device_option = {"device", "DEVICE",
+                                                          DEVICES " (default opencl)"};
 
 enum input {
    INPUT_BUNNY,
@@ -45,14 +61,14 @@ struct session {
 
 /* A bit for each name in the option's list. */
 static uint32_t
-option_set(const struct arguments *arguments, enum option_id id, const char *const *names,
-           unsigned count, uint32_t if_absent)
+option_set(const struct arguments *arguments, const struct command_option *option,
+           const char *const *names, unsigned count, uint32_t if_absent)
 {
-   if (!arguments->options[id])
+   if (!option_text(arguments, option))
       return if_absent;
 
    uint32_t set = 0;
-   char *list = allocated(strdup(arguments->options[id]));
+   char *list = allocated(strdup(option_text(arguments, option)));
    char *rest = list;
    for (const char *word; (word = strsep(&rest, ","));) {
       unsigned i = 0;
@@ -126,7 +142,8 @@ run_inputs(struct session *session, uint32_t inputs)
 static void
 open_devices(struct bench *bench, const struct arguments *arguments)
 {
-   bench->runner = device_open(arguments, "bench").runner;
+   const char *name = option_text(arguments, &timed_device_option);
+   bench->runner = open_named_device(arguments, name ? name : "opencl", "bench").runner;
 
    struct opencl_device *opencl = runner_opencl(bench->runner);
    const char *error =
@@ -135,7 +152,7 @@ open_devices(struct bench *bench, const struct arguments *arguments)
       fail("%s", error);
 
    bench->why_no_peer = "--no-vulkan was given";
-   if (!arguments->options[OPTION_NO_VULKAN])
+   if (!option_text(arguments, &no_vulkan_option))
       bench->peer = peer_open(runner_device_name(bench->runner), &bench->why_no_peer);
 }
 
@@ -146,14 +163,14 @@ run(const struct arguments *arguments)
    memcpy(works, work_names, sizeof(work_names));
 
    struct session session = {
-      .bench.runs = option_number(arguments, OPTION_RUNS, 1, MAX_RUNS, DEFAULT_RUNS),
-      .bench.validation = option_choice(arguments, OPTION_VALIDATE),
-      .bench.profile = arguments->options[OPTION_PROFILE],
-      .works = option_set(arguments, OPTION_WORK, works, ARRAY_SIZE(works),
+      .bench.runs = option_number(arguments, &runs_option, 1, MAX_RUNS, DEFAULT_RUNS),
+      .bench.validation = option_choice(arguments, &validate_option),
+      .bench.profile = option_text(arguments, &profile_option),
+      .works = option_set(arguments, &work_option, works, ARRAY_SIZE(works),
                           BITFIELD_MASK(ARRAY_SIZE(works))),
       .ray_rows = json_object_new_array(),
    };
-   const uint32_t inputs = option_set(arguments, OPTION_INPUTS, input_names, INPUT_COUNT,
+   const uint32_t inputs = option_set(arguments, &inputs_option, input_names, INPUT_COUNT,
                                       arguments->operand_count ? 0 : BITFIELD_MASK(INPUT_COUNT));
 
    /* A bad file fails before anything is timed. */
@@ -162,7 +179,7 @@ run(const struct arguments *arguments)
       meshes[i] = mesh_load(arguments->operands[i]);
 
    open_devices(&session.bench, arguments);
-   if (arguments->options[OPTION_JSON]) {
+   if (option_text(arguments, &json_option)) {
       session.report = bench_heading_json(&session.bench);
       session.rows = json_object_new_array();
       json_object_object_add(session.report, "rows", session.rows);
@@ -203,8 +220,7 @@ const struct command bench_command = {
               "  tlas        100,000 instances\n"
               "  recording   the CPU time to record the slices\n",
    .max_operands = UINT32_MAX,
-   .options = TAKES(DEVICE) | TAKES(INPUTS) | TAKES(WORK) | TAKES(RUNS) | TAKES(VALIDATE) |
-              TAKES(NO_VULKAN) | TAKES(PROFILE) | TAKES(JSON),
-   .default_device = "opencl",
+   .options = OPTIONS(&inputs_option, &work_option, &runs_option, &validate_option,
+                      &no_vulkan_option, &profile_option, &timed_device_option, &json_option),
    .run = run,
 };

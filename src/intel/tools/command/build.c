@@ -3,20 +3,28 @@
 #include "base/files.h"
 #include "report.h"
 
+static const struct command_option allow_update_option = {"allow-update", NULL,
+                                                          "keep what 'grl update' needs"};
+static const struct command_option error_state_option = {"error-state", "FILE",
+                                                         "dump the batch as an i915 error state"};
+
 static void
 run_build(const struct arguments *arguments)
 {
-   const char *path = arguments->operands[0], *output = arguments->options[OPTION_OUTPUT];
-   struct device device = device_open(arguments, path);
+   const char *path = arguments->operands[0], *output = option_text(arguments, &output_option);
+   struct device device = open_device(arguments, path);
    struct mesh mesh = mesh_load(path);
 
    if (output)
       check_writable(output, path);
 
-   device.error_state = arguments->options[OPTION_ERROR_STATE];
+   device.error_state = option_text(arguments, &error_state_option);
    if (device.error_state)
       check_writable(device.error_state, path);
-   struct mesh_build *build = build_mesh(&device, &mesh, build_flags(arguments));
+   VkBuildAccelerationStructureFlagsKHR flags = builder_flags(arguments);
+   if (option_text(arguments, &allow_update_option))
+      flags |= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;
+   struct mesh_build *build = build_mesh(&device, &mesh, flags);
    device.error_state = NULL;
 
    json_object *report = report_build(build);
@@ -38,7 +46,7 @@ const struct command build_command = {
               "parts is a geometry. The output is a .as file.\n",
    .min_operands = 1,
    .max_operands = 1,
-   .options = TAKES(OUTPUT) | TAKES(BUILDER) | TAKES(ALLOW_UPDATE) | TAKES(ERROR_STATE) |
-              DEVICE_OPTIONS | TAKES(JSON),
+   .options = OPTIONS(&output_option, &builder_option, &allow_update_option, &error_state_option,
+                      &device_option, &seed_option, &json_option),
    .run = run_build,
 };

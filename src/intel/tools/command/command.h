@@ -10,46 +10,23 @@
 
 #include "util/macros.h"
 
-enum option_id {
-   OPTION_OUTPUT,
-   OPTION_BUILDER,
-   OPTION_ALLOW_UPDATE,
-   OPTION_FORMAT,
-   OPTION_ANY_HIT,
-   OPTION_MODE,
-   OPTION_SIZE,
-   OPTION_SAMPLES,
-   OPTION_EYE,
-   OPTION_TARGET,
-   OPTION_FOV,
-   OPTION_SKY,
-   OPTION_SUN,
-   OPTION_AO_DISTANCE,
-   OPTION_BOUNCES,
-   OPTION_MEMORY,
-   OPTION_ERROR_STATE,
-   OPTION_INPUTS,
-   OPTION_WORK,
-   OPTION_RUNS,
-   OPTION_VALIDATE,
-   OPTION_NO_VULKAN,
-   OPTION_PROFILE,
-   OPTION_DEVICE,
-   OPTION_SEED,
-   OPTION_JSON,
-   OPTION_COUNT,
+/* Its address identifies it. */
+struct command_option {
+   const char *name;
+   const char *value; /* as --help shows it; NULL if it takes none */
+   const char *help;
+   char letter; /* of its short form, if any */
 };
 
-#define TAKES(name) BITFIELD_BIT(OPTION_##name)
+/* A command's options, in the order of its --help. */
+#define OPTIONS(...) ((const struct command_option *const[]){__VA_ARGS__, NULL})
 
 /* The command line, as typed. */
 struct arguments {
    const struct command *command;
    char **operands;
    unsigned operand_count;
-
-   /* NULL if absent, but for the device; "" for an option without a value. */
-   const char *options[OPTION_COUNT];
+   const char **values; /* one for each of the command's options */
 };
 
 struct command {
@@ -58,8 +35,8 @@ struct command {
    const char *summary;
    const char *details; /* more for --help, or NULL */
    unsigned min_operands, max_operands;
-   uint32_t options, required_options; /* TAKES(...) */
-   const char *default_device;         /* NULL for the model */
+   const struct command_option *const *options;
+   const struct command_option *required; /* or NULL */
 
    /* Returns only on success: see fail(). */
    void (*run)(const struct arguments *arguments);
@@ -68,21 +45,24 @@ struct command {
 extern const struct command bench_command, build_command, decode_command, demo_command,
    info_command, render_command, trace_command, update_command;
 
-/* argv[0] is the subcommand. Exits on --help and on wrong usage. */
+/* argv[0] is the subcommand. Exits on --help and on wrong usage. The caller frees the values. */
 struct arguments parse_arguments(const struct command *command, int argc, char **argv);
 
 _Noreturn void fail_usage(const struct arguments *arguments, const char *format, ...)
    PRINTFLIKE(2, 3);
 
-/* For an option whose value is listed as "a|b|c": the index of the one given, or 0. */
-unsigned option_choice(const struct arguments *arguments, enum option_id id);
+/* NULL if it is absent, or not the command's; "" for an option without a value. */
+const char *option_text(const struct arguments *arguments, const struct command_option *option);
 
-uint64_t option_number(const struct arguments *arguments, enum option_id id, uint64_t min,
-                       uint64_t max, uint64_t if_absent);
+/* For an option whose value is listed as "a|b|c": the index of the one given, or 0. */
+unsigned option_choice(const struct arguments *arguments, const struct command_option *option);
+
+uint64_t option_number(const struct arguments *arguments, const struct command_option *option,
+                       uint64_t min, uint64_t max, uint64_t if_absent);
 
 /* For count numbers between commas. False, with values unchanged, if the option is absent. */
-bool option_reals(const struct arguments *arguments, enum option_id id, double min, double max,
-                  double *values, unsigned count);
+bool option_reals(const struct arguments *arguments, const struct command_option *option,
+                  double min, double max, double *values, unsigned count);
 
 /* Prints the object on standard output, and frees it. */
 void print_json(json_object *object);

@@ -4,8 +4,8 @@
 #include <limits.h>
 
 #include "base/fail.h"
-#include "command.h"
 #include "decode/report.h"
+#include "options.h"
 
 static void
 run(const struct arguments *arguments)
@@ -20,7 +20,7 @@ run(const struct arguments *arguments)
       add_source(sources, arguments->operands[i]);
 
    json_object *verdict = NULL;
-   const char *error = arguments->options[OPTION_JSON]
+   const char *error = option_text(arguments, &json_option)
                           ? decode_error_state_json(&verdict, file, sources)
                           : decode_error_state(stdout, file, sources);
    if (error)
@@ -42,6 +42,6 @@ const struct command decode_command = {
               "--json prints the verdict, without the list of commands.\n",
    .min_operands = 1,
    .max_operands = UINT_MAX,
-   .options = TAKES(JSON),
+   .options = OPTIONS(&json_option),
    .run = run,
 };

@@ -15,14 +15,14 @@ run_demo(const struct arguments *arguments)
    if (access(BUNNY_PATH, R_OK) != 0)
       fail("%s: is missing: install the package glmark2-data", BUNNY_PATH);
 
-   const char *output = arguments->options[OPTION_OUTPUT];
+   const char *output = option_text(arguments, &output_option);
    if (!output)
       output = DEFAULT_OUTPUT;
    check_writable(output, BUNNY_PATH);
 
-   struct device device = device_open(arguments, BUNNY_PATH);
+   struct device device = open_device(arguments, BUNNY_PATH);
    struct mesh mesh = mesh_load(BUNNY_PATH);
-   struct mesh_build *build = build_mesh(&device, &mesh, build_flags(arguments));
+   struct mesh_build *build = build_mesh(&device, &mesh, builder_flags(arguments));
    json_object *report = report_build(build);
 
    struct scene scene = scene_from_build(build);
@@ -45,6 +45,6 @@ const struct command demo_command = {
    .operands = "",
    .summary = "Build, validate and draw the Stanford bunny",
    .details = "The picture goes to " DEFAULT_OUTPUT " unless -o names a file.\n",
-   .options = TAKES(OUTPUT) | TAKES(BUILDER) | DEVICE_OPTIONS | TAKES(JSON),
+   .options = OPTIONS(&output_option, &builder_option, &device_option, &seed_option, &json_option),
    .run = run_demo,
 };

@@ -18,6 +18,6 @@ const struct command info_command = {
    .summary = "Validate a structure, and print its cost, depth and size",
    .min_operands = 1,
    .max_operands = 1,
-   .options = TAKES(JSON),
+   .options = OPTIONS(&json_option),
    .run = run_info,
 };

@@ -64,6 +64,7 @@ main(int argc, char **argv)
       const struct command *command = find_command(argv[1]);
       const struct arguments arguments = parse_arguments(command, argc - 1, argv + 1);
       command->run(&arguments);
+      free(arguments.values);
    }
 
    if (fflush(stdout) != 0 || ferror(stdout))

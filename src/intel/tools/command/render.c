@@ -7,16 +7,38 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "options.h"
 #include "scene/draw.h"
 
 #define MAX_SIDE    8192
 #define MAX_SAMPLES 65536
 #define MAX_BOUNCES 1024
 
+static const struct command_option mode_option = {"mode", "ao|path|heat",
+                                                  "what to draw (default ao)"};
+static const struct command_option size_option = {"size", "WxH",
+                                                  "of the picture, in pixels (default 512x512)"};
+static const struct command_option samples_option = {"samples", "N", "for each pixel (default 4)"};
+static const struct command_option eye_option = {"eye", "X,Y,Z", "where the camera is"};
+static const struct command_option target_option = {"target", "X,Y,Z",
+                                                    "what it looks at (default the mesh's centre)"};
+static const struct command_option fov_option = {"fov", "DEGREES",
+                                                 "its vertical field of view (default 35)"};
+static const struct command_option sky_option = {"sky", "RADIANCE",
+                                                 "a white sky (default blue, or none with lamps)"};
+static const struct command_option sun_option = {"sun", "IRRADIANCE",
+                                                 "a white sun (default warm, or none with lamps)"};
+static const struct command_option ao_distance_option = {
+   "ao-distance", "LENGTH", "of occluders (default 1/4 of the mesh's size)"};
+static const struct command_option bounces_option = {"bounces", "N",
+                                                     "at most, of a path (default 64)"};
+static const struct command_option memory_option = {"memory", "MIB",
+                                                    "for the paths in flight (default 256)"};
+
 static void
 read_size(const struct arguments *arguments, struct picture *picture)
 {
-   const char *given = arguments->options[OPTION_SIZE];
+   const char *given = option_text(arguments, &size_option);
    if (!given)
       return;
 
@@ -34,10 +56,11 @@ read_size(const struct arguments *arguments, struct picture *picture)
 
 /* False if the option is absent. */
 static bool
-read_point(const struct arguments *arguments, enum option_id id, struct vector *point)
+read_point(const struct arguments *arguments, const struct command_option *option,
+           struct vector *point)
 {
    double xyz[3];
-   if (!option_reals(arguments, id, -FLT_MAX, FLT_MAX, xyz, 3))
+   if (!option_reals(arguments, option, -FLT_MAX, FLT_MAX, xyz, 3))
       return false;
 
    *point = (struct vector){xyz[0], xyz[1], xyz[2]};
@@ -49,22 +72,22 @@ read_picture(const struct arguments *arguments)
 {
    struct picture picture = default_picture;
 
-   picture.mode = option_choice(arguments, OPTION_MODE);
+   picture.mode = option_choice(arguments, &mode_option);
    read_size(arguments, &picture);
-   picture.samples = option_number(arguments, OPTION_SAMPLES, 1, MAX_SAMPLES, picture.samples);
+   picture.samples = option_number(arguments, &samples_option, 1, MAX_SAMPLES, picture.samples);
    picture.max_bounces =
-      option_number(arguments, OPTION_BOUNCES, 0, MAX_BOUNCES, picture.max_bounces);
+      option_number(arguments, &bounces_option, 0, MAX_BOUNCES, picture.max_bounces);
 
-   picture.view.has_eye = read_point(arguments, OPTION_EYE, &picture.view.eye);
-   picture.view.has_target = read_point(arguments, OPTION_TARGET, &picture.view.target);
-   option_reals(arguments, OPTION_FOV, 0.01, 179, &picture.view.fov_degrees, 1);
+   picture.view.has_eye = read_point(arguments, &eye_option, &picture.view.eye);
+   picture.view.has_target = read_point(arguments, &target_option, &picture.view.target);
+   option_reals(arguments, &fov_option, 0.01, 179, &picture.view.fov_degrees, 1);
 
-   option_reals(arguments, OPTION_SKY, 0, 1e4, &picture.sky, 1);
-   option_reals(arguments, OPTION_SUN, 0, 1e4, &picture.sun, 1);
-   option_reals(arguments, OPTION_AO_DISTANCE, 0, FLT_MAX, &picture.ao_distance, 1);
+   option_reals(arguments, &sky_option, 0, 1e4, &picture.sky, 1);
+   option_reals(arguments, &sun_option, 0, 1e4, &picture.sun, 1);
+   option_reals(arguments, &ao_distance_option, 0, FLT_MAX, &picture.ao_distance, 1);
 
    double memory_MiB;
-   if (option_reals(arguments, OPTION_MEMORY, 0.001, 1 << 20, &memory_MiB, 1))
+   if (option_reals(arguments, &memory_option, 0.001, 1 << 20, &memory_MiB, 1))
       picture.path_memory_B = memory_MiB * (1 << 20);
    return picture;
 }
@@ -87,22 +110,22 @@ print_summary(json_object *report, const struct picture *picture, const char *pa
 static void
 run_render(const struct arguments *arguments)
 {
-   const char *path = arguments->operands[0], *output = arguments->options[OPTION_OUTPUT];
+   const char *path = arguments->operands[0], *output = option_text(arguments, &output_option);
    const struct picture picture = read_picture(arguments);
 
-   if (option_choice(arguments, OPTION_FORMAT) == RENDER_FORMAT_CWBVH_WOOP)
+   if (option_choice(arguments, &format_option) == RENDER_FORMAT_CWBVH_WOOP)
       fail_usage(arguments, "--format woop would let light leak: use xe or cwbvh");
    check_writable(output, path);
 
-   struct device device = device_open(arguments, path);
+   struct device device = open_device(arguments, path);
    struct mesh mesh;
-   struct scene scene = scene_load(arguments, &device, path, &mesh);
+   struct scene scene = scene_load(&device, path, scene_options(arguments), &mesh);
    if (picture.mode == RENDER_MODE_PATH && mesh.missing_material)
       warnx("%s", mesh.missing_material);
 
    json_object *report = draw_picture(&scene, &picture, output);
 
-   if (arguments->options[OPTION_JSON])
+   if (option_text(arguments, &json_option))
       print_json(report);
    else
       print_summary(report, &picture, output);
@@ -121,10 +144,10 @@ const struct command render_command = {
               "--eye, the camera shows the whole mesh.\n",
    .min_operands = 1,
    .max_operands = 1,
-   .options = TAKES(OUTPUT) | TAKES(MODE) | TAKES(SIZE) | TAKES(SAMPLES) | TAKES(EYE) |
-              TAKES(TARGET) | TAKES(FOV) | TAKES(SKY) | TAKES(SUN) | TAKES(AO_DISTANCE) |
-              TAKES(BOUNCES) | TAKES(MEMORY) | TAKES(FORMAT) | TAKES(BUILDER) | DEVICE_OPTIONS |
-              TAKES(JSON),
-   .required_options = TAKES(OUTPUT),
+   .options = OPTIONS(&output_option, &builder_option, &format_option, &mode_option, &size_option,
+                      &samples_option, &eye_option, &target_option, &fov_option, &sky_option,
+                      &sun_option, &ao_distance_option, &bounces_option, &memory_option,
+                      &device_option, &seed_option, &json_option),
+   .required = &output_option,
    .run = run_render,
 };

@@ -139,7 +139,7 @@ print_text(const char *path, json_object *report)
 void
 print_report(const struct arguments *arguments, const char *path, json_object *report)
 {
-   if (arguments->options[OPTION_JSON]) {
+   if (option_text(arguments, &json_option)) {
       print_json(report);
    } else {
       print_text(path, report);

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "scene/mesh_build.h"
+#include "options.h"
 
 json_object *report_structure(const struct validation *validation);
 

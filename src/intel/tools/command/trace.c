@@ -8,6 +8,9 @@
 #include "scene/scene.h"
 #include "sim.h"
 
+static const struct command_option any_hit_option = {
+   "any-hit", NULL, "stop at the first hit found, not the closest"};
+
 /* The caller frees them. */
 static struct render_hit *
 trace_rays(const struct scene *scene, const struct ray_file *file, enum render_goal goal,
@@ -85,16 +88,16 @@ static void
 run_trace(const struct arguments *arguments)
 {
    const char *path = arguments->operands[0];
-   struct device device = device_open(arguments, path);
+   struct device device = open_device(arguments, path);
    const struct ray_file rays = ray_file_load(arguments->operands[1]);
 
    struct mesh mesh;
-   struct scene scene = scene_load(arguments, &device, path, &mesh);
+   struct scene scene = scene_load(&device, path, scene_options(arguments), &mesh);
    struct runner_result result;
-   struct render_hit *hits =
-      trace_rays(&scene, &rays,
-                 arguments->options[OPTION_ANY_HIT] ? RENDER_ANY_HIT : RENDER_CLOSEST_HIT, &result);
-   print_hits(&mesh, hits, rays.count, &result, arguments->options[OPTION_JSON]);
+   struct render_hit *hits = trace_rays(
+      &scene, &rays, option_text(arguments, &any_hit_option) ? RENDER_ANY_HIT : RENDER_CLOSEST_HIT,
+      &result);
+   print_hits(&mesh, hits, rays.count, &result, option_text(arguments, &json_option));
 
    free(hits);
    free(rays.rays);
@@ -111,6 +114,7 @@ const struct command trace_command = {
               "a ray: 'miss', or 'geometry primitive t u v'.\n",
    .min_operands = 2,
    .max_operands = 2,
-   .options = TAKES(FORMAT) | TAKES(BUILDER) | TAKES(ANY_HIT) | DEVICE_OPTIONS | TAKES(JSON),
+   .options = OPTIONS(&builder_option, &format_option, &any_hit_option, &device_option,
+                      &seed_option, &json_option),
    .run = run_trace,
 };

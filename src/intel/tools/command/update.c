@@ -41,8 +41,8 @@ static void
 run_update(const struct arguments *arguments)
 {
    const char *path = arguments->operands[0], *mesh_path = arguments->operands[1];
-   const char *output = arguments->options[OPTION_OUTPUT];
-   struct device device = device_open(arguments, mesh_path);
+   const char *output = option_text(arguments, &output_option);
+   struct device device = open_device(arguments, mesh_path);
    struct as_file stored = as_file_load(path);
    const VkBuildAccelerationStructureFlagsKHR flags = stored_flags(path, &stored.validation.header);
    struct mesh mesh = mesh_load(mesh_path);
@@ -80,7 +80,7 @@ const struct command update_command = {
               "triangles as MESH. OUT.as may be IN.as.\n",
    .min_operands = 2,
    .max_operands = 2,
-   .options = TAKES(OUTPUT) | DEVICE_OPTIONS | TAKES(JSON),
-   .required_options = TAKES(OUTPUT),
+   .options = OPTIONS(&output_option, &device_option, &seed_option, &json_option),
+   .required = &output_option,
    .run = run_update,
 };

@@ -7,17 +7,9 @@
 #include "sim_error_state.h"
 
 struct device
-device_open(const struct arguments *arguments, const char *subject)
+device_open(const struct runner_options *options, const char *subject)
 {
-   const struct runner_options options = {
-      .device = arguments->options[OPTION_DEVICE],
-      .seed = option_number(arguments, OPTION_SEED, 0, UINT64_MAX, 0),
-   };
-   if (!runner_is_device(options.device))
-      fail_usage(arguments, "--device takes model, opencl or opencl:NAME, not '%s'",
-                 options.device);
-
-   const struct device device = {.runner = runner_open(&options), .subject = subject};
+   const struct device device = {.runner = runner_open(options), .subject = subject};
    device_check(&device, device.runner);
 
    const struct opencl_device *opencl = runner_opencl(device.runner);

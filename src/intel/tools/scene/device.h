@@ -4,11 +4,8 @@
 
 #pragma once
 
-#include "command/command.h"
 #include "grl.h"
 #include "runner/runner.h"
-
-#define DEVICE_OPTIONS (TAKES(DEVICE) | TAKES(SEED))
 
 struct device {
    struct runner *runner;
@@ -18,8 +15,7 @@ struct device {
    const char *error_state;
 };
 
-/* By --device and --seed. */
-struct device device_open(const struct arguments *arguments, const char *subject);
+struct device device_open(const struct runner_options *options, const char *subject);
 void device_close(struct device *device);
 
 /* Of a runner_*() call, and of a grl_*() call. */

@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include <json-c/json.h>
+
 #include "picture/camera.h"
 #include "scene.h"
 

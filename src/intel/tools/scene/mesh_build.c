@@ -5,19 +5,6 @@
 #include "base/fail.h"
 #include "base/files.h"
 
-VkBuildAccelerationStructureFlagsKHR
-build_flags(const struct arguments *arguments)
-{
-   const VkBuildAccelerationStructureFlagsKHR flags =
-      option_choice(arguments, OPTION_BUILDER) == 0
-         ? VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR
-         : VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
-
-   return arguments->options[OPTION_ALLOW_UPDATE]
-             ? flags | VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR
-             : flags;
-}
-
 static void
 describe_parts(struct mesh_build *build)
 {

@@ -24,9 +24,6 @@ struct mesh_build {
    struct validation validation;
 };
 
-/* By --builder and --allow-update. */
-VkBuildAccelerationStructureFlagsKHR build_flags(const struct arguments *arguments);
-
 /* Uploads the mesh, and allocates for a build or for an update in place. */
 struct mesh_build *mesh_build_create(const struct device *device, const struct mesh *mesh,
                                      VkBuildAccelerationStructureFlagsKHR flags,

@@ -118,13 +118,13 @@ scene_build(const struct device *device, const struct mesh *mesh, enum render_fo
 }
 
 struct scene
-scene_load(const struct arguments *arguments, const struct device *device, const char *path,
+scene_load(const struct device *device, const char *path, struct scene_options options,
            struct mesh *mesh)
 {
-   const enum render_format format = option_choice(arguments, OPTION_FORMAT);
+   const enum render_format format = options.format;
    if (!has_extension(path, ".as")) {
       *mesh = mesh_load(path);
-      return scene_build(device, mesh, format, build_flags(arguments));
+      return scene_build(device, mesh, format, options.flags);
    }
 
    struct as_file file = as_file_load(path);
@@ -136,7 +136,7 @@ scene_load(const struct arguments *arguments, const struct device *device, const
          device_buffer(device, "structure", file.validation.header.size_B, file.structure);
       scene = xe_scene(device, mesh, structure, file.validation.depth);
    } else {
-      scene = scene_build(device, mesh, format, build_flags(arguments));
+      scene = scene_build(device, mesh, format, options.flags);
    }
    as_file_finish(&file);
    return scene;

@@ -22,9 +22,14 @@ struct scene scene_from_build(struct mesh_build *build);
 struct scene scene_build(const struct device *device, const struct mesh *mesh,
                          enum render_format format, VkBuildAccelerationStructureFlagsKHR flags);
 
-/* Of a mesh file or a .as file, by --format and --builder. It sets the mesh. */
-struct scene scene_load(const struct arguments *arguments, const struct device *device,
-                        const char *path, struct mesh *mesh);
+struct scene_options {
+   enum render_format format;
+   VkBuildAccelerationStructureFlagsKHR flags; /* of whatever has to be built */
+};
+
+/* Of a mesh file or a .as file. It sets the mesh. */
+struct scene scene_load(const struct device *device, const char *path, struct scene_options options,
+                        struct mesh *mesh);
 
 void scene_finish(struct scene *scene);
 

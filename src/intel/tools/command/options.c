@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "options.h"
+
+const struct command_option output_option = {"output", "FILE", "the file to write", 'o'};
+const struct command_option builder_option = {"builder", "sah|fast",
+                                              "better trees (default), or faster builds"};
+const struct command_option format_option = {
+   "format", "xe|cwbvh|woop", "the tree (default xe); woop may leak, so only trace takes it"};
+const struct command_option device_option = {"device", "DEVICE", DEVICES " (default model)"};
+const struct command_option seed_option = {"seed", "N", "the model's order of work-groups"};
+const struct command_option json_option = {"json", NULL, "print JSON"};
+
+struct device
+open_named_device(const struct arguments *arguments, const char *name, const char *subject)
+{
+   const struct runner_options options = {
+      .device = name,
+      .seed = option_number(arguments, &seed_option, 0, UINT64_MAX, 0),
+   };
+   if (!runner_is_device(name))
+      fail_usage(arguments, "--device takes " DEVICES ", not '%s'", name);
+   return device_open(&options, subject);
+}
+
+struct device
+open_device(const struct arguments *arguments, const char *subject)
+{
+   const char *name = option_text(arguments, &device_option);
+   return open_named_device(arguments, name ? name : "model", subject);
+}
+
+VkBuildAccelerationStructureFlagsKHR
+builder_flags(const struct arguments *arguments)
+{
+   return option_choice(arguments, &builder_option) == 0
+             ? VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR
+             : VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
+}
+
+struct scene_options
+scene_options(const struct arguments *arguments)
+{
+   return (struct scene_options){
+      .format = option_choice(arguments, &format_option),
+      .flags = builder_flags(arguments),
+   };
+}

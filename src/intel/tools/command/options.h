@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The options that several commands take, and what they stand for. */
+
+#pragma once
+
+#include "command.h"
+#include "scene/scene.h"
+
+extern const struct command_option output_option, builder_option, format_option, device_option,
+   seed_option, json_option;
+
+#define DEVICES "model, opencl or opencl:NAME"
+
+/* By --device and --seed. Messages name the subject. */
+struct device open_device(const struct arguments *arguments, const char *subject);
+
+/* Of a command whose --device has another default. */
+struct device open_named_device(const struct arguments *arguments, const char *name,
+                                const char *subject);
+
+/* By --builder. */
+VkBuildAccelerationStructureFlagsKHR builder_flags(const struct arguments *arguments);
+
+/* By --format and --builder. */
+struct scene_options scene_options(const struct arguments *arguments);
