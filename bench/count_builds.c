@@ -147,7 +147,7 @@ record_one_by_one(struct builder *builder, const struct call *call)
    struct peer *peer = container_of(builder, struct peer_builder, base)->peer;
    VkCommandBuffer commands = peer_begin(peer, false);
    for (uint32_t i = 0; i < call->count; i++) {
-      const VkAccelerationStructureBuildRangeInfoKHR *ranges = &call->ranges[i];
+      const VkAccelerationStructureBuildRangeInfoKHR *ranges = call->ranges[i];
       peer->CmdBuildAccelerationStructuresKHR(commands, 1, &call->infos[i], &ranges);
    }
    peer_end(peer);

@@ -9,7 +9,9 @@ import subprocess
 import pytest
 
 QUICK = ["--device", "model", "--runs", "1"]
-SIDE = 16
+
+# Up to 512 triangles, every build takes the SAH builder.
+SIDE = 24
 
 
 @pytest.fixture
@@ -26,17 +28,43 @@ def hills(tmp_path):
 def test_rows_are_the_builds_that_grl_build_makes(grl, hills):
     report = json.loads(grl("bench", hills, *QUICK, "--no-vulkan", "--profile", "--json").stdout)
     rows = {row["work"]: row for row in report["rows"]}
-    assert list(rows) == ["sah", "fast", "update"]
+    assert list(rows) == ["sah", "fast", "update", "best"]
 
     for row in rows.values():
         assert row["valid"] and row["primitives"] == 2 * (SIDE - 1) ** 2
         assert sum(kernel["walkers"] for kernel in row["kernels"].values()) == row["walkers"]
-    for builder in "sah", "fast":
+    for builder in "best", "sah", "fast":
         built = json.loads(grl("build", hills, "--builder", builder, "--json").stdout)
         assert rows[builder]["cost"] == pytest.approx(built["cost"], rel=0.02)
         assert rows[builder]["reserved_bytes"] == built["reserved_bytes"]
     assert rows["update"]["cost"] == pytest.approx(rows["sah"]["cost"], rel=0.05)
     assert rows["update"]["walkers"] < rows["sah"]["walkers"]
+
+
+def test_rows_run_what_they_name(grl, hills):
+    report = json.loads(grl("bench", hills, *QUICK, "--no-vulkan", "--profile", "--json").stdout)
+    marks = {"split_level", "cluster_leaves", "refit_leaves"}
+    assert {row["work"]: marks & set(row["kernels"]) for row in report["rows"]} == {
+        "best": {"split_level"}, "sah": {"split_level"}, "fast": {"cluster_leaves"},
+        "update": {"refit_leaves"}}
+
+
+@pytest.mark.parametrize("builder", ["best", "sah", "fast"])
+def test_one_builder_can_be_chosen(grl, hills, builder):
+    report = json.loads(grl("bench", hills, *QUICK, "--no-vulkan", "--builder", builder,
+                            "--work", "best,sah,fast,update", "--json").stdout)
+    assert [row["work"] for row in report["rows"]] == [builder]
+
+
+def test_paths_fetch_more_blocks_in_a_deeper_tree(grl, hills, tmp_path):
+    """A flat triangle is a root and a leaf, and rays that start in its plane fetch both."""
+    triangle = tmp_path / "triangle.obj"
+    triangle.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    report = json.loads(grl("bench", triangle, hills, *QUICK, "--no-vulkan", "--work", "sah",
+                            "--json").stdout)
+    one, many = report["rows"]
+    assert 1 < one["path_blocks"] <= 2
+    assert many["depth"] < many["path_blocks"] < 2 * many["cost"]
 
 
 def test_validating_every_run_gives_the_same_trees(grl, hills):
@@ -88,7 +116,9 @@ def test_the_vulkan_side_runs_on_anv(root, build_dir, hills):
     assert "DG2" in report["vulkan_device"]
     for row in report["rows"]:
         assert row["ratio"] == pytest.approx(row["ms"] / row["vulkan_ms"])
-        assert row["vulkan_reserved_bytes"] == row["reserved_bytes"]
+    rows = {row["work"]: row for row in report["rows"]}
+    for ours, theirs in ("best", "best"), ("best", "sah"), ("fast", "fast"):
+        assert rows[theirs]["vulkan_reserved_bytes"] == rows[ours]["reserved_bytes"]
 
     assert [row["rays"] for row in report["ray_rows"]] == ["primary", "incoherent"]
     for row in report["ray_rows"]:

@@ -7,7 +7,8 @@
 
 #include <cmocka.h>
 
-#include "bench/own_builder.h"
+#include "bench/work.h"
+#include "scene/own_builder.h"
 
 static const struct mesh square = {
    .vertices = (float[][3]){{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {1, 1, 0}},
@@ -17,28 +18,37 @@ static const struct mesh square = {
    .indexed = true,
 };
 
+static bool
+is_valid(struct own_builder *own, const struct call *call)
+{
+   struct own_memory memory = own_builder_read_memory(own, call);
+   const bool valid = own_builder_validate(&memory, call, 0, &(struct validation){0});
+   own_memory_finish(&memory);
+   return valid;
+}
+
 static void
 check_that_every_run_is_needed(const struct workload *workload)
 {
-   struct runner *runner = runner_open(&(struct runner_options){0});
-   assert_non_null(runner);
+   struct device device = device_open(&(struct runner_options){0}, "test");
 
    for (enum work work = 0; work < WORK_COUNT; work++) {
-      struct own_builder own = own_builder(runner);
+      struct own_builder own = own_builder(&device);
       const struct call *call = builder_prepare(&own.base, workload, work);
 
       for (unsigned run = 0; run < 2; run++) {
          own_builder_rewind(&own);
          uint32_t first_word;
-         assert_true(runner_read(runner, own.scratch.address, &first_word, sizeof(first_word)));
+         assert_true(
+            runner_read(device.runner, own.scratch.address, &first_word, sizeof(first_word)));
          assert_int_equal(first_word, UINT32_MAX);
-         assert_string_not_equal(own_builder_validate(&own, call).error, "");
+         assert_false(is_valid(&own, call));
          own.base.run(&own.base);
-         assert_string_equal(own_builder_validate(&own, call).error, "");
+         assert_true(is_valid(&own, call));
       }
       builder_release(&own.base);
    }
-   runner_close(runner);
+   device_close(&device);
 }
 
 static void

@@ -17,6 +17,8 @@ tools_files = files(
   'mesh/triangulate.c',
   'structure/as_file.c',
   'structure/host_trace.c',
+  'structure/structure_mesh.c',
+  'structure/tree.c',
   'validate/coverage.c',
   'validate/inputs.c',
   'validate/instances.c',
@@ -32,11 +34,10 @@ idep_tools = declare_dependency(
   dependencies : tools_dependencies,
 )
 
+subdir('scene')
 subdir('bench')
 
 command_files = files(
-  'bench/ray_sets.c',
-  'bench/rays.c',
   'command/arguments.c',
   'command/bench.c',
   'command/build.c',
@@ -49,18 +50,8 @@ command_files = files(
   'command/report.c',
   'command/trace.c',
   'command/update.c',
-  'picture/camera.c',
-  'picture/image.c',
-  'picture/shading.c',
-  'scene/device.c',
-  'scene/draw.c',
-  'scene/mesh_build.c',
-  'scene/ray_file.c',
-  'scene/scene.c',
-  'scene/structure_mesh.c',
 ) + decode_files
-command_dependencies = [idep_bench, idep_genxml_reader, idep_render, idep_runner, idep_tools,
-                        dependency('json-c'), dependency('libpng')]
+command_dependencies = [idep_bench, idep_genxml_reader]
 
 prog_grl = executable(
   'grl', command_files,

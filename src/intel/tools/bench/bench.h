@@ -4,8 +4,8 @@
 
 #include <json-c/json.h>
 
-#include "own_builder.h"
 #include "peer_builder.h"
+#include "scene/own_builder.h"
 
 enum bench_validation {
    VALIDATE_LAST,
@@ -14,14 +14,24 @@ enum bench_validation {
 };
 
 struct bench {
-   struct runner *runner;
+   struct device device;
    struct peer *peer; /* NULL if there is none */
    const char *why_no_peer;
 
    unsigned runs;
    enum bench_validation validation;
+   enum work traced; /* what builds the trees that rays are timed on */
    bool profile;
    double bytes_per_ms; /* of the OpenCL device's memory, when profiling */
+};
+
+/* The structures of one call. */
+struct trees {
+   char error[512];    /* empty if all are valid */
+   double cost;        /* the mean */
+   unsigned depth;     /* the greatest */
+   uint64_t size_B;    /* the sum */
+   double path_blocks; /* see diffuse_path_blocks(); 0 if there are several */
 };
 
 /* One kind of work on one input, by both builders. */
@@ -44,6 +54,9 @@ struct bench_row {
 
 /* Of as many runs, after a few that bring the GPU's clock up. */
 double bench_median_ms(unsigned runs, double (*run)(void *context), void *context);
+
+/* The Vulkan driver's builder. Against our builds that prefer nothing, it makes its best trees. */
+struct peer_builder bench_rival(const struct bench *bench, bool timed);
 
 struct bench_row bench_measure(const struct bench *bench, const struct workload *workload,
                                enum work work);

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "util/os_time.h"
 
 #include "base/fail.h"
 #include "bench.h"
+#include "paths.h"
 
 #define WARM_UP_NS 20000000
 
@@ -47,6 +49,40 @@ struct own_run {
    struct trees trees;
 };
 
+static struct trees
+validate_call(struct own_builder *own, const struct call *call, bool traces_paths)
+{
+   struct own_memory memory = own_builder_read_memory(own, call);
+   struct trees trees = {0};
+
+   for (uint32_t i = 0; i < call->count && !*trees.error; i++) {
+      struct validation validation;
+      if (own_builder_validate(&memory, call, i, &validation)) {
+         trees.cost += validation.cost / call->count;
+         trees.depth = MAX2(trees.depth, validation.depth);
+         trees.size_B += validation.header.size_B;
+      } else {
+         snprintf(trees.error, sizeof(trees.error), "build %u: %s", i, validation.error);
+      }
+   }
+   if (traces_paths && call->count == 1 && !*trees.error)
+      trees.path_blocks = diffuse_path_blocks(&memory.base, *call->structures);
+   own_memory_finish(&memory);
+   return trees;
+}
+
+static uint64_t
+built_size_B(const struct device *device, const struct call *call)
+{
+   uint64_t size_B = 0;
+   for (uint32_t i = 0; i < call->count; i++) {
+      struct grl_header *header = device_read(device, call->structures[i], sizeof(*header));
+      size_B += header->size_B;
+      free(header);
+   }
+   return size_B;
+}
+
 /* Keeps the first invalid tree's message. */
 static double
 run_and_validate(void *context)
@@ -55,14 +91,14 @@ run_and_validate(void *context)
    own_builder_rewind(&run->own);
    const double ms = run_builder(&run->own.base);
    if (!*run->trees.error)
-      run->trees = own_builder_validate(&run->own, run->call);
+      run->trees = validate_call(&run->own, run->call, false);
    return ms;
 }
 
 static void
 measure_own(const struct bench *bench, struct bench_row *row)
 {
-   struct own_run run = {own_builder(bench->runner)};
+   struct own_run run = {own_builder(&bench->device)};
    run.call = builder_prepare(&run.own.base, row->workload, row->work);
    row->reserved_B = run.call->reserved_B;
    row->scratch_B = run.call->scratch_B;
@@ -72,25 +108,34 @@ measure_own(const struct bench *bench, struct bench_row *row)
                 : bench_median_ms(bench->runs, run_builder, &run.own.base);
    row->counters = *run.own.result.counters;
    row->read_backs = run.own.result.opencl.read_backs;
-   row->trees =
-      bench->validation == VALIDATE_LAST ? own_builder_validate(&run.own, run.call) : run.trees;
+   row->trees = bench->validation == VALIDATE_NONE || *run.trees.error
+                   ? run.trees
+                   : validate_call(&run.own, run.call, true);
 
-   struct opencl_device *opencl = runner_opencl(bench->runner);
+   struct opencl_device *opencl = runner_opencl(bench->device.runner);
    if (bench->profile && opencl) {
       opencl_set_profiling(opencl, true);
       bench_median_ms(MIN2(bench->runs, 2), run_builder, &run.own.base);
       opencl_set_profiling(opencl, false);
       row->profile = run.own.result.opencl;
       row->floor_ms =
-         (double)(run.call->input_B + own_builder_size_B(&run.own, run.call)) / bench->bytes_per_ms;
+         (double)(run.call->input_B + built_size_B(&bench->device, run.call)) / bench->bytes_per_ms;
    }
    builder_release(&run.own.base);
+}
+
+struct peer_builder
+bench_rival(const struct bench *bench, bool timed)
+{
+   struct peer_builder rival = peer_builder(bench->peer, timed);
+   rival.base.default_preference = PREFER_FAST_TRACE;
+   return rival;
 }
 
 static void
 measure_peer(const struct bench *bench, struct bench_row *row)
 {
-   struct peer_builder peer = peer_builder(bench->peer, true);
+   struct peer_builder peer = bench_rival(bench, true);
    const struct call *call = builder_prepare(&peer.base, row->workload, row->work);
    row->peer_reserved_B = call->reserved_B;
    row->peer_scratch_B = call->scratch_B;
@@ -120,14 +165,11 @@ double
 bench_recording_ms(const struct bench *bench, const struct workload *workload)
 {
    /* On the model a batch's memory is the host's, and as quick to get as from a driver's pool. */
-   struct runner *model = runner_open(&(struct runner_options){0});
-   if (!model)
-      fail("%s", runner_error());
-
-   struct own_run run = {own_builder(model)};
+   struct device model = device_open(&(struct runner_options){0}, bench->device.subject);
+   struct own_run run = {own_builder(&model)};
    run.call = builder_prepare(&run.own.base, workload, WORK_SAH);
    const double ms = bench_median_ms(bench->runs, record_again, &run);
    builder_release(&run.own.base);
-   runner_close(model);
+   device_close(&model);
    return ms;
 }

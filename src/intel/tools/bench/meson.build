@@ -5,11 +5,13 @@ bench_files = files(
   'peer/commands.c',
   'peer/device.c',
   'peer/ray_pipeline.c',
-  'builder.c',
   'measure.c',
-  'own_builder.c',
+  'paths.c',
   'peer_builder.c',
+  'ray_sets.c',
+  'rays.c',
   'report.c',
+  'work.c',
   'workload.c',
 )
 foreach stage : ['rgen', 'rmiss', 'rchit']
@@ -21,7 +23,7 @@ foreach stage : ['rgen', 'rmiss', 'rchit']
     depend_files : 'peer/ray_tiles.h',
   )
 endforeach
-bench_dependencies = [idep_tools, idep_runner, dependency('json-c'), dependency('dl')]
+bench_dependencies = [idep_scene, dependency('dl')]
 
 idep_bench = declare_dependency(
   link_with : static_library('bench', bench_files, dependencies : bench_dependencies),

@@ -16,14 +16,15 @@ upload(struct builder *builder, const void *data, uint64_t size_B)
 }
 
 static VkAccelerationStructureBuildSizesInfoKHR
-get_sizes(struct builder *builder, const struct call *call)
+get_sizes(struct builder *builder, const VkAccelerationStructureBuildGeometryInfoKHR *info,
+          const uint32_t *primitive_counts)
 {
    const struct peer *peer = as_peer(builder)->peer;
    VkAccelerationStructureBuildSizesInfoKHR sizes = {
       VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
    peer->GetAccelerationStructureBuildSizesKHR(peer->device,
                                                VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
-                                               call->infos, &call->ranges->primitiveCount, &sizes);
+                                               info, primitive_counts, &sizes);
    return sizes;
 }
 
@@ -34,17 +35,17 @@ allocate_scratch(struct builder *builder, uint64_t size_B)
 }
 
 static void
-create_structures(struct builder *builder, struct call *call, uint64_t stride_B)
+create_structures(struct builder *builder, struct call *call, uint64_t size_B)
 {
    struct peer *peer = as_peer(builder)->peer;
-   const struct peer_buffer storage = peer_device_buffer(peer, call->count * stride_B, NULL);
+   const struct peer_buffer storage = peer_device_buffer(peer, size_B, NULL);
 
    for (uint32_t i = 0; i < call->count; i++) {
       const VkAccelerationStructureCreateInfoKHR info = {
          .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
          .buffer = storage.buffer,
-         .offset = i * stride_B,
-         .size = stride_B,
+         .offset = call->structures[i],
+         .size = call->sizes[i].accelerationStructureSize,
          .type = call->infos[i].type,
       };
       VkAccelerationStructureKHR *structure = APPEND(&peer->structures, VkAccelerationStructureKHR);
@@ -64,15 +65,11 @@ static void
 record(struct builder *builder, const struct call *call)
 {
    struct peer *peer = as_peer(builder)->peer;
-   typedef const VkAccelerationStructureBuildRangeInfoKHR *range_list;
-   range_list *ranges = ALLOCATE(range_list, call->count);
-   for (uint32_t i = 0; i < call->count; i++)
-      ranges[i] = &call->ranges[i];
+   const VkAccelerationStructureBuildRangeInfoKHR *const *ranges = (const void *)call->ranges;
 
    peer->CmdBuildAccelerationStructuresKHR(peer_begin(peer, as_peer(builder)->timed), call->count,
                                            call->infos, ranges);
    peer_end(peer);
-   free(ranges);
 }
 
 static double

@@ -4,7 +4,7 @@
 
 #include "peer/peer.h"
 
-#include "builder.h"
+#include "work.h"
 
 struct peer_builder {
    struct builder base;

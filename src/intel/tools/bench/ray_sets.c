@@ -34,14 +34,6 @@ make_primary(const struct mesh *mesh, uint32_t side, struct render_ray *rays)
    }
 }
 
-/* In the cube from -1 to 1. */
-static struct vector
-random_point(uint64_t state[2])
-{
-   const double x = random_fraction(state), y = random_fraction(state), z = random_fraction(state);
-   return (struct vector){2 * x - 1, 2 * y - 1, 2 * z - 1};
-}
-
 static void
 make_incoherent(const struct mesh *mesh, uint32_t count, struct render_ray *rays)
 {
@@ -50,17 +42,12 @@ make_incoherent(const struct mesh *mesh, uint32_t count, struct render_ray *rays
    s_rand_xorshift128plus(state, false);
 
    for (uint32_t i = 0; i < count; i++) {
-      const struct vector p = random_point(state);
+      const struct vector p = vector_add((struct vector){-1, -1, -1}, random_point(state), 2);
       const struct vector offset = {p.x * bounds.size.x, p.y * bounds.size.y, p.z * bounds.size.z};
-
-      struct vector direction;
-      do {
-         direction = random_point(state);
-      } while (vector_dot(direction, direction) > 1 || vector_dot(direction, direction) == 0);
 
       rays[i].t_max = FLT_MAX;
       vector_store(rays[i].origin, vector_add(bounds.centre, offset, 0.5));
-      vector_store(rays[i].direction, vector_unit(direction));
+      vector_store(rays[i].direction, random_direction(state));
    }
 }
 

@@ -62,10 +62,7 @@ static double
 run_own(void *context)
 {
    const struct ray_bench *b = context;
-   struct runner_result result;
-
-   device_check(&b->device, runner_submit(b->batch, &result));
-   return result.ms;
+   return device_submit(&b->device, b->batch).ms;
 }
 
 static double
@@ -111,9 +108,10 @@ static void
 measure_peer(const struct ray_bench *b, const struct render_ray *rays, json_object *row)
 {
    struct peer *peer = b->bench->peer;
-   struct peer_builder builder = peer_builder(peer, false);
-   const struct workload one_instance = {.mesh = b->workload->mesh, .instance_count = 1};
-   const uint64_t structure = *builder_prepare(&builder.base, &one_instance, WORK_SAH)->structures;
+   struct peer_builder builder = bench_rival(b->bench, false);
+   const struct call *bottom = builder_prepare(&builder.base, b->workload, b->bench->traced);
+   builder.base.run(&builder.base);
+   const uint64_t structure = *builder_prepare_top(&builder.base, bottom)->structures;
    builder.base.run(&builder.base);
 
    struct ray_pipeline pipeline = ray_pipeline_create(peer);
@@ -159,15 +157,14 @@ measure_set(struct ray_bench *b, enum ray_set set)
 void
 bench_rays(const struct bench *bench, const struct workload *workload, json_object *rows)
 {
-   struct ray_bench b = {bench, workload, .device = {bench->runner, workload->name}};
+   struct ray_bench b = {bench, workload, .device = {bench->device.runner, workload->name}};
 
-   b.side = runner_is_model(bench->runner) ? SIDE_ON_MODEL : SIDE_ON_GPU;
+   b.side = runner_is_model(bench->device.runner) ? SIDE_ON_MODEL : SIDE_ON_GPU;
    b.count = b.side * b.side;
    b.rays = device_buffer(&b.device, "rays", b.count * sizeof(struct render_ray), NULL);
    b.hits = device_buffer(&b.device, "hits", b.count * sizeof(struct render_hit), NULL);
    for (unsigned format = 0; format < RENDER_FORMAT_COUNT; format++) {
-      b.scenes[format] = scene_build(&b.device, workload->mesh, format,
-                                     VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR);
+      b.scenes[format] = scene_build(&b.device, workload->mesh, format, work_flags[bench->traced]);
    }
 
    for (unsigned set = 0; set < RAY_SET_COUNT; set++)
@@ -175,8 +172,8 @@ bench_rays(const struct bench *bench, const struct workload *workload, json_obje
 
    for (unsigned format = 0; format < RENDER_FORMAT_COUNT; format++)
       scene_finish(&b.scenes[format]);
-   runner_buffer_destroy(bench->runner, &b.rays);
-   runner_buffer_destroy(bench->runner, &b.hits);
+   runner_buffer_destroy(bench->device.runner, &b.rays);
+   runner_buffer_destroy(bench->device.runner, &b.hits);
 }
 
 static void

@@ -8,7 +8,7 @@
 void
 bench_print_heading(const struct bench *bench, bool has_builds)
 {
-   printf("GRL:    %s\n", runner_device_name(bench->runner));
+   printf("GRL:    %s\n", runner_device_name(bench->device.runner));
    if (bench->peer)
       printf("Vulkan: %s, %s\n", bench->peer->name, bench->peer->driver);
    else
@@ -16,10 +16,11 @@ bench_print_heading(const struct bench *bench, bool has_builds)
    if (!has_builds)
       return;
 
-   printf("Median of %u, in ms. Bytes are of the built structure, for each primitive.\n\n",
+   printf("Median of %u, in ms. Bytes are of the built structure, for each primitive.\n"
+          "Paths are the blocks that a segment of a diffuse path fetches.\n\n",
           bench->runs);
-   printf("%-14s %10s %-6s %9s %9s %6s %8s %6s %7s %6s %10s\n", "input", "primitives", "work",
-          "GRL", "Vulkan", "ratio", "cost", "bytes", "walkers", "stalls", "read-backs");
+   printf("%-14s %10s %-6s %9s %9s %6s %8s %6s %7s %6s %10s %8s\n", "input", "primitives", "work",
+          "GRL", "Vulkan", "ratio", "cost", "bytes", "walkers", "stalls", "read-backs", "paths");
 }
 
 /* A figure that was not measured is 0. */
@@ -79,13 +80,15 @@ bench_print_row(const struct bench *bench, const struct bench_row *row)
    print_figure(6, 2, ratio(row));
    print_figure(8, 3, row->trees.cost);
    print_figure(6, 2, (double)row->trees.size_B / primitives);
-   printf(" %7" PRIu64 " %6" PRIu64 " %10" PRIu64 "\n", row->counters.walkers, row->counters.stalls,
+   printf(" %7" PRIu64 " %6" PRIu64 " %10" PRIu64, row->counters.walkers, row->counters.stalls,
           row->read_backs);
+   print_figure(8, 3, row->trees.path_blocks);
+   putchar('\n');
 
    if (*row->trees.error)
       printf("   INVALID: %s\n", row->trees.error);
-   if (bench->profile && runner_is_model(bench->runner))
-      print_kernel_counts(runner_gpu(bench->runner));
+   if (bench->profile && runner_is_model(bench->device.runner))
+      print_kernel_counts(runner_gpu(bench->device.runner));
    else if (bench->profile)
       print_kernel_times(row);
    fflush(stdout);
@@ -98,7 +101,7 @@ json_object *
 bench_heading_json(const struct bench *bench)
 {
    json_object *heading = json_object_new_object();
-   add(heading, "device", string, runner_device_name(bench->runner));
+   add(heading, "device", string, runner_device_name(bench->device.runner));
    add(heading, "runs", uint64, bench->runs);
    if (bench->peer) {
       add(heading, "vulkan_device", string, bench->peer->name);
@@ -168,10 +171,13 @@ bench_row_json(const struct bench *bench, const struct bench_row *row)
       add(object, "cost", double, row->trees.cost);
       add(object, "depth", uint64, row->trees.depth);
       add(object, "compacted_bytes", uint64, row->trees.size_B);
+      if (row->trees.path_blocks > 0)
+         add(object, "path_blocks", double, row->trees.path_blocks);
    }
 
-   if (bench->profile && runner_is_model(bench->runner)) {
-      json_object_object_add(object, "kernels", kernel_counts_json(runner_gpu(bench->runner)));
+   if (bench->profile && runner_is_model(bench->device.runner)) {
+      json_object_object_add(object, "kernels",
+                             kernel_counts_json(runner_gpu(bench->device.runner)));
    } else if (bench->profile) {
       json_object_object_add(object, "kernels", kernel_times_json(&row->profile));
       add(object, "read_back_ms", double, row->profile.read_back_ms);

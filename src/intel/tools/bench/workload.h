@@ -6,6 +6,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include "base/vector.h"
 #include "mesh/mesh.h"
 
 struct workload {
@@ -27,6 +28,10 @@ uint32_t workload_primitives(const struct workload *workload);
 
 /* From 0 to under 1, by xorshift128+. */
 float random_fraction(uint64_t state[2]);
+
+/* In the unit cube, and on the unit sphere. */
+struct vector random_point(uint64_t state[2]);
+struct vector random_direction(uint64_t state[2]);
 
 /* Of its vertices along one axis, leaving out NaNs. */
 void mesh_span(const struct mesh *mesh, unsigned axis, float *lower, float *upper);

@@ -22,7 +22,9 @@
 static const struct command_option inputs_option = {"inputs", "NAME,...",
                                                     "which of the inputs above to time"};
 static const struct command_option work_option = {
-   "work", "NAME,...", "any of sah, fast, update and rays (default all)"};
+   "work", "NAME,...", "any of best, sah, fast, update and rays (default all)"};
+static const struct command_option timed_builder_option = {
+   "builder", "best|sah|fast", "time only its builds, and rays through its trees (default best)"};
 static const struct command_option runs_option = {"runs", "N",
                                                   "how many to take the median of (default 15)"};
 static const struct command_option validate_option = {"validate", "last|all|none",
@@ -143,9 +145,9 @@ static void
 open_devices(struct bench *bench, const struct arguments *arguments)
 {
    const char *name = option_text(arguments, &timed_device_option);
-   bench->runner = open_named_device(arguments, name ? name : "opencl", "bench").runner;
+   bench->device = open_named_device(arguments, name ? name : "opencl", "bench");
 
-   struct opencl_device *opencl = runner_opencl(bench->runner);
+   struct opencl_device *opencl = runner_opencl(bench->device.runner);
    const char *error =
       opencl && bench->profile ? opencl_measure_bandwidth(opencl, &bench->bytes_per_ms) : NULL;
    if (error)
@@ -153,7 +155,17 @@ open_devices(struct bench *bench, const struct arguments *arguments)
 
    bench->why_no_peer = "--no-vulkan was given";
    if (!option_text(arguments, &no_vulkan_option))
-      bench->peer = peer_open(runner_device_name(bench->runner), &bench->why_no_peer);
+      bench->peer = peer_open(runner_device_name(bench->device.runner), &bench->why_no_peer);
+}
+
+static void
+choose_builder(struct session *session, const struct arguments *arguments)
+{
+   static const enum work builders[] = {WORK_BEST, WORK_SAH, WORK_FAST};
+
+   session->bench.traced = builders[option_choice(arguments, &timed_builder_option)];
+   if (option_text(arguments, &timed_builder_option))
+      session->works &= RAYS_BIT | BITFIELD_BIT(session->bench.traced);
 }
 
 static void
@@ -170,6 +182,7 @@ run(const struct arguments *arguments)
                           BITFIELD_MASK(ARRAY_SIZE(works))),
       .ray_rows = json_object_new_array(),
    };
+   choose_builder(&session, arguments);
    const uint32_t inputs = option_set(arguments, &inputs_option, input_names, INPUT_COUNT,
                                       arguments->operand_count ? 0 : BITFIELD_MASK(INPUT_COUNT));
 
@@ -203,7 +216,7 @@ run(const struct arguments *arguments)
    json_object_put(session.ray_rows);
    if (session.bench.peer)
       peer_close(session.bench.peer);
-   runner_close(session.bench.runner);
+   device_close(&session.bench.device);
    if (session.invalid_rows)
       fail("a tree is invalid in %u of the rows", session.invalid_rows);
 }
@@ -220,7 +233,8 @@ const struct command bench_command = {
               "  tlas        100,000 instances\n"
               "  recording   the CPU time to record the slices\n",
    .max_operands = UINT32_MAX,
-   .options = OPTIONS(&inputs_option, &work_option, &runs_option, &validate_option,
-                      &no_vulkan_option, &profile_option, &timed_device_option, &json_option),
+   .options =
+      OPTIONS(&inputs_option, &work_option, &timed_builder_option, &runs_option, &validate_option,
+              &no_vulkan_option, &profile_option, &timed_device_option, &json_option),
    .run = run,
 };

@@ -3,8 +3,8 @@
 #include "options.h"
 
 const struct command_option output_option = {"output", "FILE", "the file to write", 'o'};
-const struct command_option builder_option = {"builder", "sah|fast",
-                                              "better trees (default), or faster builds"};
+const struct command_option builder_option = {
+   "builder", "best|sah|fast", "the best trees, good ones (default), or fast builds"};
 const struct command_option format_option = {
    "format", "xe|cwbvh|woop", "the tree (default xe); woop may leak, so only trace takes it"};
 const struct command_option device_option = {"device", "DEVICE", DEVICES " (default model)"};
@@ -33,9 +33,10 @@ open_device(const struct arguments *arguments, const char *subject)
 VkBuildAccelerationStructureFlagsKHR
 builder_flags(const struct arguments *arguments)
 {
-   return option_choice(arguments, &builder_option) == 0
-             ? VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR
-             : VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
+   static const VkBuildAccelerationStructureFlagsKHR flags[] = {PREFER_FAST_TRACE, 0,
+                                                                PREFER_FAST_BUILD};
+   return option_text(arguments, &builder_option) ? flags[option_choice(arguments, &builder_option)]
+                                                  : 0;
 }
 
 struct scene_options

@@ -88,14 +88,14 @@ report_kernels(const struct sim_gpu *gpu)
 json_object *
 report_build(const struct mesh_build *build)
 {
-   struct runner *runner = build->device->runner;
+   struct runner *runner = build->builder.device->runner;
    json_object *report = report_structure(&build->validation);
 
-   add_count(report, "reserved_bytes", build->sizes.structure_B);
-   add_count(report, "scratch_bytes", build->scratch.size_B);
+   add_count(report, "reserved_bytes", build->call->reserved_B);
+   add_count(report, "scratch_bytes", build->builder.scratch.size_B);
    json_object_object_add(report, "device", json_object_new_string(runner_device_name(runner)));
-   add_real(report, "ms", build->result.ms);
-   add_counters(report, build->result.counters, runner_is_model(runner));
+   add_real(report, "ms", build->builder.result.ms);
+   add_counters(report, build->builder.result.counters, runner_is_model(runner));
    if (runner_is_model(runner))
       json_object_object_add(report, "kernels", report_kernels(runner_gpu(runner)));
    return report;

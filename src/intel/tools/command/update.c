@@ -23,8 +23,8 @@ static void
 check_counts(const struct mesh_build *update, const struct as_file *stored, const char *path)
 {
    const struct grl_header *header = &stored->validation.header;
-   const struct build_inputs counts = {&update->info, update->ranges};
-   const char *mesh_path = update->device->subject;
+   const struct build_inputs counts = {update->call->infos, *update->call->ranges};
+   const char *mesh_path = update->builder.device->subject;
    struct validation validation;
 
    if (update->mesh->triangle_count != header->primitive_count) {
@@ -33,7 +33,7 @@ check_counts(const struct mesh_build *update, const struct as_file *stored, cons
    }
    if (!validate_structure(stored->structure, header->size_B, &counts, &validation))
       fail("%s: does not match %s: its parts differ (%s)", mesh_path, path, validation.error);
-   if (header->size_B > update->sizes.structure_B)
+   if (header->size_B > update->call->reserved_B)
       fail("%s: is larger than any build of its triangles", path);
 }
 
@@ -46,14 +46,12 @@ run_update(const struct arguments *arguments)
    struct as_file stored = as_file_load(path);
    const VkBuildAccelerationStructureFlagsKHR flags = stored_flags(path, &stored.validation.header);
    struct mesh mesh = mesh_load(mesh_path);
-   struct mesh_build *update =
-      mesh_build_create(&device, &mesh, flags, VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR);
+   struct mesh_build *update = mesh_build_create(&device, &mesh, flags);
 
    check_counts(update, &stored, path);
    check_writable(output, mesh_path);
-   device_deserialize(&device, &stored, update->structure.address);
 
-   if (!mesh_build_run(update)) {
+   if (!mesh_build_update(update, &stored)) {
       if (update->validation.differs_in_input) {
          fail("%s: does not match %s: two triangles shared vertices there, "
               "but not at the same corners here (%s)",

@@ -2,9 +2,9 @@
 
 #pragma once
 
+#include "base/vector.h"
 #include "mesh/mesh.h"
 #include "render.h"
-#include "vector.h"
 
 /* Of the triangles whose corners are all finite. Without any, a unit cube. */
 struct centred_box {

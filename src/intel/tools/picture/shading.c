@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/fail.h"
-#include "vector.h"
+#include "base/vector.h"
 
 #define MAX_EMISSION 1e9f
 

@@ -87,7 +87,7 @@ write_error_state(const struct device *device, const struct runner_result *resul
 }
 
 struct runner_result
-device_run(const struct device *device, struct runner_batch *batch)
+device_submit(const struct device *device, struct runner_batch *batch)
 {
    struct runner_result result;
    const bool succeeded = runner_submit(batch, &result);
@@ -102,6 +102,14 @@ device_run(const struct device *device, struct runner_batch *batch)
          fail("%s: %s (see 'grl decode %s')", device->subject, runner_error(), path);
    }
    device_check(device, succeeded);
+   return result;
+}
+
+struct runner_result
+device_run(const struct device *device, struct runner_batch *batch)
+{
+   const struct runner_result result = device_submit(device, batch);
+
    runner_batch_destroy(batch);
    return result;
 }

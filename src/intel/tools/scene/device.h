@@ -31,5 +31,8 @@ void *device_read(const struct device *device, uint64_t address, uint64_t size_B
 
 struct runner_batch *device_batch(const struct device *device);
 
-/* Runs the batch once, and destroys it. A fault or hang leaves an error state. */
+/* A fault or hang leaves an error state. */
+struct runner_result device_submit(const struct device *device, struct runner_batch *batch);
+
+/* Submits the batch once, and destroys it. */
 struct runner_result device_run(const struct device *device, struct runner_batch *batch);

@@ -4,7 +4,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
-#include "structure_mesh.h"
+#include "structure/structure_mesh.h"
 
 uint64_t
 scene_vertices(struct scene *scene)
@@ -65,18 +65,20 @@ xe_scene(const struct device *device, const struct mesh *mesh, struct runner_buf
 struct scene
 scene_from_build(struct mesh_build *build)
 {
-   const struct runner_buffer structure = build->structure;
-
-   build->structure = (struct runner_buffer){0};
-   return xe_scene(build->device, build->mesh, structure, build->validation.depth);
+   return xe_scene(build->builder.device, build->mesh, own_builder_take_structures(&build->builder),
+                   build->validation.depth);
 }
 
 static struct scene
 cwbvh_scene(const struct mesh *mesh, const struct mesh_build *build, enum render_format format)
 {
-   const struct device *device = build->device;
+   const struct device *device = build->builder.device;
+   const struct grl_build built = own_builder_build(build->call, 0);
    struct scene scene = {.device = device, .mesh = mesh};
-   struct render_cwbvh cwbvh = {.triangle_count = mesh->triangle_count, .format = format};
+   struct render_cwbvh cwbvh = {
+      .triangle_count = MAX2(mesh->triangle_count, build->validation.header.leaf_count),
+      .format = format,
+   };
    const struct render_cwbvh_sizes sizes = render_get_cwbvh_sizes(&cwbvh);
    const uint64_t vertices = scene_vertices(&scene);
 
@@ -85,7 +87,7 @@ cwbvh_scene(const struct mesh *mesh, const struct mesh_build *build, enum render
 
    struct runner_buffer scratch = device_buffer(device, "CWBVH's scratch", sizes.scratch_B, NULL);
    struct runner_batch *batch = device_batch(device);
-   render_cmd_encode_cwbvh(runner_batch_commands(batch), &cwbvh, grl_get_binary_tree(&build->build),
+   render_cmd_encode_cwbvh(runner_batch_commands(batch), &cwbvh, grl_get_binary_tree(&built),
                            vertices, scratch.address);
    device_run(device, batch);
    runner_buffer_destroy(device->runner, &scratch);

@@ -5,17 +5,27 @@
 #include <float.h>
 #include <math.h>
 
-#include "grl_format.h"
+#include "base/vector.h"
+#include "tree.h"
 #include "util/macros.h"
 
 struct traversal {
    struct host_tracer *tracer;
    struct host_hit *closest;
-   struct host_ray ray; /* in the current space; t_max shrinks with each hit */
-   uint32_t instance;
+   struct host_ray ray;                  /* in the current space; t_max shrinks with each hit */
+   const struct tree_instance *instance; /* NULL in the traced structure itself */
 };
 
 static void visit_node(struct traversal *traversal, const struct grl_node *node);
+
+static void
+turn_normal_to_world(const struct tree_instance *instance, double normal[3])
+{
+   struct vector world = {0};
+   for (unsigned row = 0; row < 3; row++)
+      world = vector_add(world, vector_load(instance->to_object[row]), normal[row]);
+   vector_store_doubles(normal, world);
+}
 
 static void
 offer(struct traversal *traversal, struct host_hit candidate)
@@ -23,7 +33,10 @@ offer(struct traversal *traversal, struct host_hit candidate)
    const struct host_tracer *tracer = traversal->tracer;
 
    candidate.found = true;
-   candidate.instance = traversal->instance;
+   if (traversal->instance) {
+      candidate.instance = traversal->instance->index;
+      turn_normal_to_world(traversal->instance, candidate.normal);
+   }
    if (tracer->accept ? !tracer->accept(tracer->context, &traversal->ray, &candidate)
                       : candidate.procedural)
       return;
@@ -75,24 +88,25 @@ intersect_triangle(const struct host_ray *ray, const float *const corners[3], st
    hit->t = (weight[0] * z[0] + weight[1] * z[1] + weight[2] * z[2]) / sum;
    hit->u = weight[1] / sum;
    hit->v = weight[2] / sum;
+
+   const struct vector a = vector_load(corners[0]);
+   vector_store_doubles(hit->normal, vector_cross(vector_between(a, vector_load(corners[1])),
+                                                  vector_between(a, vector_load(corners[2]))));
    return hit->t >= ray->t_min && hit->t <= ray->t_max;
 }
 
 static void
 visit_quad(struct traversal *traversal, const struct grl_quad *quad)
 {
-   const uint32_t j = quad->delta_and_corners >> GRL_QUAD_CORNERS_SHIFT;
-   const float *const triangles[2][3] = {
-      {quad->vertices[0], quad->vertices[1], quad->vertices[2]},
-      {quad->vertices[j & 3], quad->vertices[j >> 2 & 3], quad->vertices[j >> 4 & 3]},
-   };
+   struct tree_triangle triangles[2];
+   const unsigned count = tree_triangles(quad, triangles);
 
-   for (unsigned i = 0; i < 2; i++) {
-      struct host_hit hit = {
-         .geometry = quad->header.geometry_index_and_flags & GRL_LEAF_INDEX_BITS,
-         .primitive = quad->primitive_index + i * (quad->delta_and_corners & GRL_QUAD_DELTA_BITS),
-      };
-      if (intersect_triangle(&traversal->ray, triangles[i], &hit))
+   for (unsigned i = 0; i < count; i++) {
+      const uint8_t *at = triangles[i].corners;
+      const float *const corners[3] = {quad->vertices[at[0]], quad->vertices[at[1]],
+                                       quad->vertices[at[2]]};
+      struct host_hit hit = {.geometry = tree_geometry(quad), .primitive = triangles[i].primitive};
+      if (intersect_triangle(&traversal->ray, corners, &hit))
          offer(traversal, hit);
    }
 }
@@ -102,7 +116,7 @@ visit_procedural(struct traversal *traversal, const struct grl_procedural *leaf)
 {
    const struct host_hit hit = {
       .procedural = true,
-      .geometry = leaf->header.geometry_index_and_flags & GRL_LEAF_INDEX_BITS,
+      .geometry = tree_geometry(leaf),
       .primitive = leaf->primitive_index[0],
    };
    offer(traversal, hit);
@@ -111,33 +125,38 @@ visit_procedural(struct traversal *traversal, const struct grl_procedural *leaf)
 static void
 visit_instance(struct traversal *world, const struct grl_instance *leaf)
 {
+   const struct tree_instance instance = tree_instance(leaf);
    struct traversal object = *world;
 
-   object.instance = leaf->instance_index;
+   object.instance = &instance;
    for (unsigned row = 0; row < 3; row++) {
       object.ray.origin[row] = object.ray.direction[row] = 0;
       for (unsigned c = 0; c < 3; c++) {
-         const double w = leaf->world_to_object[c][row];
-         object.ray.origin[row] +=
-            w * (world->ray.origin[c] - leaf->object_to_world_translation[c]);
+         const double w = instance.to_object[row][c];
+         object.ray.origin[row] += w * (world->ray.origin[c] - instance.to_world[c][3]);
          object.ray.direction[row] += w * world->ray.direction[c];
       }
    }
 
-   const uint64_t start = leaf->start_node_and_flags & GRL_ADDRESS_BITS;
-   visit_node(&object, (const void *)host_memory_at(world->tracer->memory, start).data);
+   visit_node(&object, tree_root(host_memory_at(world->tracer->memory, instance.structure).data));
    world->ray.t_max = object.ray.t_max;
 }
 
 static bool
-meets_child(const struct host_ray *ray, const struct grl_node *node, unsigned child)
+is_within(double near, double far)
 {
-   double near = ray->t_min, far = ray->t_max;
+   return near <= far + 4 * DBL_EPSILON * fabs(far);
+}
 
+/* Sets where the ray enters the box. */
+static bool
+meets_box(const struct host_ray *ray, const struct tree_box *box, double *near)
+{
+   double far = ray->t_max;
+
+   *near = ray->t_min;
    for (unsigned axis = 0; axis < 3; axis++) {
-      const double step = ldexp(1, node->exponent[axis] - 8), d = ray->direction[axis];
-      const double lower = node->origin[axis] + node->planes[axis][0][child] * step;
-      const double upper = node->origin[axis] + node->planes[axis][1][child] * step;
+      const double lower = box->lower[axis], upper = box->upper[axis], d = ray->direction[axis];
 
       if (d == 0) {
          if (ray->origin[axis] < lower || ray->origin[axis] > upper)
@@ -145,64 +164,72 @@ meets_child(const struct host_ray *ray, const struct grl_node *node, unsigned ch
          continue;
       }
       const double a = (lower - ray->origin[axis]) / d, b = (upper - ray->origin[axis]) / d;
-      near = MAX2(near, MIN2(a, b));
+      *near = MAX2(*near, MIN2(a, b));
       far = MIN2(far, MAX2(a, b));
    }
-   return near <= far + 4 * DBL_EPSILON * fabs(far);
+   return is_within(*near, far);
 }
 
 static void
-visit_child(struct traversal *traversal, const void *block, enum grl_block_type type)
+visit_child(struct traversal *traversal, const struct tree_child *child)
 {
-   /* Every kind of leaf has its mask in the same place. */
-   const struct grl_leaf_header *leaf = block;
-
-   if (type == GRL_BLOCK_NODE) {
-      visit_node(traversal, block);
+   if (child->type == GRL_BLOCK_NODE) {
+      visit_node(traversal, child->block);
       return;
    }
 
    traversal->tracer->blocks_fetched++;
-   if (!(leaf->shader_index_and_mask >> GRL_LEAF_MASK_SHIFT & traversal->ray.mask))
+   if (!(child->mask & traversal->ray.mask))
       return;
 
-   if (type == GRL_BLOCK_QUAD)
-      visit_quad(traversal, block);
-   else if (type == GRL_BLOCK_PROCEDURAL)
-      visit_procedural(traversal, block);
+   if (child->type == GRL_BLOCK_QUAD)
+      visit_quad(traversal, child->block);
+   else if (child->type == GRL_BLOCK_PROCEDURAL)
+      visit_procedural(traversal, child->block);
    else
-      visit_instance(traversal, block);
+      visit_instance(traversal, child->block);
 }
 
 static void
 visit_node(struct traversal *traversal, const struct grl_node *node)
 {
-   const struct grl_node *block = node + node->child_offset_blocks;
-
    traversal->tracer->blocks_fetched++;
    if (!(node->mask & traversal->ray.mask))
       return;
 
-   for (unsigned child = 0; child < GRL_NODE_WIDTH; child++) {
-      const bool invalid =
-         node->planes[0][0][child] & ~node->planes[0][1][child] & GRL_INVALID_LOWER;
+   struct tree_child children[GRL_NODE_WIDTH];
+   const unsigned count = tree_children(node, children);
+   struct {
+      double near;
+      const struct tree_child *child;
+   } met[GRL_NODE_WIDTH];
+   unsigned met_count = 0;
 
-      if (!invalid && meets_child(&traversal->ray, node, child))
-         visit_child(traversal, block, node->child[child] >> GRL_CHILD_TYPE_SHIFT);
-      block += node->child[child] & BITFIELD_MASK(GRL_CHILD_TYPE_SHIFT);
+   for (unsigned i = 0; i < count; i++) {
+      double near;
+      if (!meets_box(&traversal->ray, &children[i].box, &near))
+         continue;
+
+      unsigned place = met_count++;
+      for (; place > 0 && met[place - 1].near > near; place--)
+         met[place] = met[place - 1];
+      met[place].near = near;
+      met[place].child = &children[i];
    }
+
+   for (unsigned i = 0; i < met_count && is_within(met[i].near, traversal->ray.t_max); i++)
+      visit_child(traversal, met[i].child);
 }
 
 struct host_hit
 host_trace(struct host_tracer *tracer, uint64_t structure, const struct host_ray *ray)
 {
    const uint8_t *bytes = host_memory_at(tracer->memory, structure).data;
-   const struct grl_header *header = (const void *)bytes;
    struct host_hit closest = {0};
    struct traversal traversal = {.tracer = tracer, .closest = &closest, .ray = *ray};
 
    /* As for the ray unit, a null structure is a miss. */
-   if (header)
-      visit_node(&traversal, (const void *)(bytes + header->root_offset_B));
+   if (bytes)
+      visit_node(&traversal, tree_root(bytes));
    return closest;
 }

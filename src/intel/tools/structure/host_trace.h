@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Traces the Xe format on the CPU, in double precision and without cracks. It
- * is for tests, and takes only structures that have passed the validator.
+ * takes the nearest child first, and only structures that have passed the validator.
  */
 
 #pragma once
@@ -22,6 +22,7 @@ struct host_hit {
    uint32_t instance; /* 0 if a bottom-level structure was traced */
    uint32_t geometry, primitive;
    double t, u, v;
+   double normal[3]; /* of a triangle, in the ray's space and of any length */
 };
 
 struct host_tracer {

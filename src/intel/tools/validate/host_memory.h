@@ -4,6 +4,9 @@
 
 #pragma once
 
+#include <stdbool.h>
+#include <stdlib.h>
+
 #include "grl_format.h"
 
 struct host_range {
@@ -15,13 +18,39 @@ struct host_range {
 struct host_memory {
    const struct host_range *ranges;
    uint32_t count;
+   bool sorted; /* by address, so that many are searched quickly */
 };
+
+static inline int
+compare_host_ranges(const void *a, const void *b)
+{
+   const uint64_t first = ((const struct host_range *)a)->address & GRL_ADDRESS_BITS;
+   const uint64_t second = ((const struct host_range *)b)->address & GRL_ADDRESS_BITS;
+   return (first > second) - (first < second);
+}
+
+static inline struct host_memory
+sorted_host_memory(struct host_range *ranges, uint32_t count)
+{
+   if (count)
+      qsort(ranges, count, sizeof(*ranges), compare_host_ranges);
+   return (struct host_memory){ranges, count, true};
+}
 
 /* From the address to the end of its range; empty if no range has it. */
 static inline struct host_range
 host_memory_at(const struct host_memory *memory, uint64_t address)
 {
-   for (uint32_t i = 0; i < memory->count; i++) {
+   uint32_t first = 0, end = memory->count;
+   while (memory->sorted && end - first > 1) {
+      const uint32_t middle = first + (end - first) / 2;
+      if (compare_host_ranges(&memory->ranges[middle], &(struct host_range){address}) <= 0)
+         first = middle;
+      else
+         end = middle;
+   }
+
+   for (uint32_t i = first; i < end; i++) {
       const struct host_range *range = &memory->ranges[i];
       const uint64_t offset_B = (address - range->address) & GRL_ADDRESS_BITS;
 

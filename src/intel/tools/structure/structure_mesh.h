@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "as_file.h"
 #include "mesh/mesh.h"
-#include "structure/as_file.h"
 
 /* The triangles of a valid structure, a part for each geometry and each in its
  * primitive's place. Those that it does not store are NaN. Fails unless it is a

@@ -23,6 +23,20 @@ vector_store(float to[3], struct vector v)
 }
 
 static inline struct vector
+vector_load_doubles(const double v[3])
+{
+   return (struct vector){v[0], v[1], v[2]};
+}
+
+static inline void
+vector_store_doubles(double to[3], struct vector v)
+{
+   to[0] = v.x;
+   to[1] = v.y;
+   to[2] = v.z;
+}
+
+static inline struct vector
 vector_scale(struct vector v, double scale)
 {
    return (struct vector){v.x * scale, v.y * scale, v.z * scale};

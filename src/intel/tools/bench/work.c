@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "work.h"
+
+#include "base/fail.h"
+
+const char *const work_names[WORK_COUNT] = {"sah", "fast", "update", "best"};
+
+const VkBuildAccelerationStructureFlagsKHR work_flags[WORK_COUNT] = {
+   [WORK_FAST] = PREFER_FAST_BUILD,
+   [WORK_UPDATE] = VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR,
+   [WORK_BEST] = PREFER_FAST_TRACE,
+};
+
+static struct call *
+prepare_triangles(struct builder *builder, const struct workload *workload, enum work work)
+{
+   const struct mesh *mesh = workload->mesh;
+   const uint32_t count = MAX2(workload->slice_count, 1);
+   const uint32_t triangles =
+      workload->slice_count ? workload->slice_triangles : mesh->triangle_count;
+   struct call *call = builder_create_call(builder, count);
+   const VkAccelerationStructureGeometryKHR geometry = builder_upload_mesh(builder, call, mesh);
+
+   call->input_B = call->input_B * count * triangles / mesh->triangle_count;
+   for (uint32_t i = 0; i < count; i++) {
+      builder_describe(builder, call, i, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, 1,
+                       work_flags[work]);
+      *call->geometries[i] = geometry;
+      *call->ranges[i] = mesh_range(mesh, i * triangles, triangles);
+   }
+   builder_allocate(builder, call);
+   builder_record_build(builder, call);
+   if (work != WORK_UPDATE)
+      return call;
+
+   builder->run(builder);
+   const uint64_t moved = builder->upload(builder, builder_keep(builder, moved_vertices(mesh)),
+                                          mesh->vertex_count * sizeof(*mesh->vertices));
+   for (uint32_t i = 0; i < count; i++)
+      call->geometries[i]->geometry.triangles.vertexData.deviceAddress = moved;
+   builder_record_update(builder, call);
+   return call;
+}
+
+/* Keeps the instances until the release. */
+static struct call *
+prepare_instances(struct builder *builder, VkAccelerationStructureInstanceKHR *instances,
+                  uint32_t count, enum work work)
+{
+   struct call *call = builder_create_call(builder, 1);
+
+   builder_describe_instances(builder, call, 0, builder_keep(builder, instances), count,
+                              work_flags[work]);
+   builder_allocate(builder, call);
+   builder_record_build(builder, call);
+   return call;
+}
+
+struct call *
+builder_prepare_top(struct builder *builder, const struct call *bottom)
+{
+   VkAccelerationStructureInstanceKHR *instances =
+      ALLOCATE(VkAccelerationStructureInstanceKHR, bottom->count);
+   for (uint32_t i = 0; i < bottom->count; i++) {
+      instances[i] = (VkAccelerationStructureInstanceKHR){
+         .transform.matrix = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}},
+         .mask = 0xff,
+         .accelerationStructureReference = bottom->structures[i],
+      };
+   }
+   const bool best = bottom->infos->flags & PREFER_FAST_TRACE;
+   return prepare_instances(builder, instances, bottom->count, best ? WORK_BEST : WORK_SAH);
+}
+
+struct call *
+builder_prepare(struct builder *builder, const struct workload *workload, enum work work)
+{
+   const uint32_t count = workload->instance_count;
+   if (!count)
+      return prepare_triangles(builder, workload, work);
+
+   const uint64_t bottom = prepare_triangles(builder, workload, WORK_SAH)->structures[0];
+   builder->run(builder);
+   struct call *call =
+      prepare_instances(builder, workload_instances(workload, bottom, false), count, work);
+   if (work != WORK_UPDATE)
+      return call;
+
+   builder->run(builder);
+   const void *moved = builder_keep(builder, workload_instances(workload, bottom, true));
+   (*call->geometries)->geometry.instances.data.deviceAddress =
+      builder->upload(builder, moved, call->input_B);
+   builder_record_update(builder, call);
+   return call;
+}

@@ -1,0 +1,252 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "own_builder.h"
+
+#include <time.h>
+
+#include "base/fail.h"
+
+static struct own_builder *
+as_own(struct builder *builder)
+{
+   return container_of(builder, struct own_builder, base);
+}
+
+static struct runner_buffer
+create_buffer(struct own_builder *own, const char *name, uint64_t size_B, const void *data)
+{
+   return *APPEND(&own->buffers, struct runner_buffer) =
+             device_buffer(own->device, name, size_B, data);
+}
+
+static uint64_t
+upload(struct builder *builder, const void *data, uint64_t size_B)
+{
+   struct own_builder *own = as_own(builder);
+   const uint64_t address = create_buffer(own, "input", size_B, data).address;
+   *APPEND(&own->inputs, struct host_range) = (struct host_range){address, size_B, data};
+   return address;
+}
+
+static VkAccelerationStructureBuildSizesInfoKHR
+get_sizes(struct builder *builder, const VkAccelerationStructureBuildGeometryInfoKHR *info,
+          const uint32_t *primitive_counts)
+{
+   struct grl_sizes sizes;
+   device_check_result(as_own(builder)->device,
+                       grl_get_build_sizes(info, primitive_counts, &sizes));
+   return (VkAccelerationStructureBuildSizesInfoKHR){
+      .accelerationStructureSize = sizes.structure_B,
+      .buildScratchSize = sizes.build_scratch_B,
+      .updateScratchSize = sizes.update_scratch_B,
+   };
+}
+
+static void
+spoil(struct own_builder *own, struct runner_buffer buffer)
+{
+   device_check(own->device, runner_fill(own->device->runner, buffer.address, 0xff, buffer.size_B));
+}
+
+static uint64_t
+allocate_scratch(struct builder *builder, uint64_t size_B)
+{
+   struct own_builder *own = as_own(builder);
+   own->scratch = create_buffer(own, "scratch", size_B, NULL);
+   return own->scratch.address;
+}
+
+static bool
+is_top_level(const struct call *call, uint32_t index)
+{
+   return call->infos[index].type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR;
+}
+
+static struct runner_buffer
+room_of(const struct call *call, uint32_t index)
+{
+   return (struct runner_buffer){call->structures[index],
+                                 call->sizes[index].accelerationStructureSize};
+}
+
+static void
+create_structures(struct builder *builder, struct call *call, uint64_t size_B)
+{
+   struct own_builder *own = as_own(builder);
+
+   own->structures = create_buffer(own, "structure", size_B, NULL);
+   spoil(own, own->structures);
+   for (uint32_t i = 0; i < call->count; i++) {
+      call->structures[i] += own->structures.address;
+      if (!is_top_level(call, i))
+         *APPEND(&own->bottoms, struct runner_buffer) = room_of(call, i);
+   }
+}
+
+static double
+cpu_ms(void)
+{
+   struct timespec time;
+   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+   return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static void
+destroy_batch(struct own_builder *own)
+{
+   if (own->batch)
+      runner_batch_destroy(own->batch);
+   own->batch = NULL;
+}
+
+struct grl_build
+own_builder_build(const struct call *call, uint32_t index)
+{
+   const bool update = call->infos[index].mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
+   return (struct grl_build){
+      .info = &call->infos[index],
+      .destination = call->structures[index],
+      .source = update ? call->structures[index] : 0,
+      .ranges = call->ranges[index],
+   };
+}
+
+static void
+record(struct builder *builder, const struct call *call)
+{
+   struct own_builder *own = as_own(builder);
+   struct grl_build *builds = ALLOCATE(struct grl_build, call->count);
+   for (uint32_t i = 0; i < call->count; i++)
+      builds[i] = own_builder_build(call, i);
+
+   destroy_batch(own);
+   own->batch = device_batch(own->device);
+
+   const double start_ms = cpu_ms();
+   device_check_result(own->device,
+                       grl_cmd_build(runner_batch_commands(own->batch), builds, call->count));
+   own->record_ms = cpu_ms() - start_ms;
+   free(builds);
+}
+
+static double
+run(struct builder *builder)
+{
+   struct own_builder *own = as_own(builder);
+   own->result = device_submit(own->device, own->batch);
+   return own->result.ms;
+}
+
+static void
+release(struct builder *builder)
+{
+   struct own_builder *own = as_own(builder);
+
+   /* The runner finds its newest buffers soonest. */
+   destroy_batch(own);
+   util_dynarray_foreach_reverse(&own->buffers, struct runner_buffer, buffer)
+      runner_buffer_destroy(own->device->runner, buffer);
+   util_dynarray_fini(&own->buffers);
+   util_dynarray_fini(&own->inputs);
+   util_dynarray_fini(&own->bottoms);
+   free(own->first_structures);
+   own->first_structures = NULL;
+}
+
+struct own_builder
+own_builder(const struct device *device)
+{
+   return (struct own_builder){
+      .base = {upload, get_sizes, allocate_scratch, create_structures, record, run, release},
+      .device = device,
+   };
+}
+
+struct runner_buffer
+own_builder_take_structures(struct own_builder *own)
+{
+   util_dynarray_foreach(&own->buffers, struct runner_buffer, buffer) {
+      if (buffer->address == own->structures.address)
+         *buffer = (struct runner_buffer){0};
+   }
+   return own->structures;
+}
+
+void
+own_builder_rewind(struct own_builder *own)
+{
+   const uint64_t address = own->structures.address, size_B = own->structures.size_B;
+   if (own->first_structures) {
+      device_check(own->device,
+                   runner_write(own->device->runner, address, own->first_structures, size_B));
+   } else {
+      own->first_structures = device_read(own->device, address, size_B);
+   }
+   spoil(own, own->scratch);
+}
+
+/* A failed build's header may say anything. */
+static void
+copy_structure(struct own_builder *own, struct runner_buffer room, struct own_memory *memory)
+{
+   struct grl_header *header = device_read(own->device, room.address, sizeof(*header));
+   const uint64_t size_B = CLAMP(header->size_B, GRL_ROOT_OFFSET_B, room.size_B);
+   free(header);
+
+   void *copy = *APPEND(&memory->copies, void *) = device_read(own->device, room.address, size_B);
+   *APPEND(&memory->ranges, struct host_range) = (struct host_range){room.address, size_B, copy};
+}
+
+struct own_memory
+own_builder_read_memory(struct own_builder *own, const struct call *call)
+{
+   struct own_memory memory = {0};
+   bool has_top_level = false;
+
+   for (uint32_t i = 0; i < call->count; i++) {
+      copy_structure(own, room_of(call, i), &memory);
+      has_top_level |= is_top_level(call, i);
+   }
+   if (has_top_level) {
+      util_dynarray_foreach(&own->bottoms, struct runner_buffer, room)
+         copy_structure(own, *room, &memory);
+   }
+   util_dynarray_foreach(&own->inputs, struct host_range, input)
+      *APPEND(&memory.ranges, struct host_range) = *input;
+
+   memory.base = sorted_host_memory(util_dynarray_begin(&memory.ranges),
+                                    util_dynarray_num_elements(&memory.ranges, struct host_range));
+   return memory;
+}
+
+void
+own_memory_finish(struct own_memory *memory)
+{
+   util_dynarray_foreach(&memory->copies, void *, copy)
+      free(*copy);
+   util_dynarray_fini(&memory->copies);
+   util_dynarray_fini(&memory->ranges);
+}
+
+bool
+own_builder_validate(const struct own_memory *memory, const struct call *call, uint32_t index,
+                     struct validation *validation)
+{
+   const struct host_range structure = host_memory_at(&memory->base, call->structures[index]);
+   const struct build_inputs inputs = {&call->infos[index], call->ranges[index], &memory->base};
+   return validate_structure(structure.data, structure.size_B, &inputs, validation);
+}
+
+struct validation
+own_builder_require_valid(struct own_builder *own, const struct call *call)
+{
+   struct own_memory memory = own_builder_read_memory(own, call);
+   struct validation validation = {0};
+
+   for (uint32_t i = 0; i < call->count; i++) {
+      if (!own_builder_validate(&memory, call, i, &validation))
+         fail("%s: the build is not valid: %s", own->device->subject, validation.error);
+   }
+   own_memory_finish(&memory);
+   return validation;
+}
