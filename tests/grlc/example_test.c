@@ -111,9 +111,47 @@ kernels_are_listed_for_supported_devices(UNUSED void **state)
    const struct grl_kernel *kernel;
    for (unsigned i = 0; (kernel = grl_get_kernel(&dg2, i)); i++) {
       listed += strcmp(kernel->source, "example.cl") == 0;
-      assert_in_range(kernel->binary->prog_data.base.total_scratch, 0, grl_max_scratch_B(&dg2));
+      assert_in_range(kernel->scratch_B, 0, grl_max_scratch_B(&dg2));
    }
-   assert_int_equal(listed, 2);
+   assert_int_equal(listed, 3);
+}
+
+/* Mesa's own form of each kernel, and Mesa's choice of its width, are the reference. */
+static void
+descriptions_agree_with_mesa(UNUSED void **state)
+{
+   struct intel_device_info dg2;
+   assert_true(intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"), &dg2));
+   struct brw_isa_info isa;
+   brw_init_isa_info(&isa, &dg2);
+
+   unsigned relocations = 0;
+   const struct grl_kernel *kernel;
+   for (unsigned i = 0; (kernel = grl_get_kernel(&dg2, i)); i++) {
+      const struct brw_cs_prog_data *program = &kernel->binary->prog_data;
+      assert_int_equal(kernel->lanes, brw_cs_get_dispatch_info(&dg2, program, NULL).simd_size);
+      assert_int_equal(kernel->start_B, brw_cs_prog_data_prog_offset(program, kernel->lanes));
+      assert_memory_equal(kernel->group_size, program->local_size, sizeof(kernel->group_size));
+      assert_int_equal(kernel->shared_B, program->base.total_shared);
+      assert_int_equal(kernel->uses_barrier, program->uses_barrier);
+      assert_int_equal(kernel->argument_count, kernel->binary->arg_count);
+      assert_int_equal(kernel->code_B, program->base.program_size);
+
+      const uint64_t address = 0x700001000, constants = address + program->base.const_data_offset;
+      struct brw_shader_reloc_value values[] = {
+         {BRW_SHADER_RELOC_CONST_DATA_ADDR_LOW, (uint32_t)constants},
+         {BRW_SHADER_RELOC_CONST_DATA_ADDR_HIGH, constants >> 32},
+      };
+      uint8_t *ours = malloc(kernel->code_B), *mesas = malloc(kernel->code_B);
+      grl_copy_kernel(kernel, ours, address);
+      memcpy(mesas, kernel->binary->code, kernel->code_B);
+      brw_write_shader_relocs(&isa, mesas, &program->base, values, ARRAY_SIZE(values));
+      assert_memory_equal(ours, mesas, kernel->code_B);
+      relocations += kernel->relocation_count;
+      free(ours);
+      free(mesas);
+   }
+   assert_true(relocations > 0);
 }
 
 static void
@@ -136,6 +174,7 @@ main(void)
       cmocka_unit_test(incoherent_streamer_needs_safe_waits),
       cmocka_unit_test(kernel_receives_registers_unless_skipped),
       cmocka_unit_test(kernels_are_listed_for_supported_devices),
+      cmocka_unit_test(descriptions_agree_with_mesa),
       cmocka_unit_test(mark_leads_to_its_line),
    };
    return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,8 +2,8 @@
 
 #include "harness.h"
 
-#include "compiler/brw_kernel.h"
 #include "decoder/intel_decoder.h"
+#include "util/u_math.h"
 
 #define MI_BATCH_BUFFER_END (0x0a << 23)
 
@@ -94,19 +94,24 @@ harness_destroy(struct harness *harness)
 void
 harness_make_kernel(struct grl_kernel *kernel, const uint16_t *sizes_B, unsigned count)
 {
-   struct brw_kernel *binary = rzalloc(NULL, struct brw_kernel);
-   struct brw_kernel_arg_desc *arguments = rzalloc_array(binary, struct brw_kernel_arg_desc, count);
-   *binary = (struct brw_kernel){
-      .prog_data = {.base.grf_used = 128, .local_size = {16, 1, 1}, .prog_mask = 1 << 1},
-      .arg_count = count,
-      .args = arguments,
-   };
+   struct grl_kernel_argument *arguments = rzalloc_array(NULL, struct grl_kernel_argument, count);
+   unsigned end_B = 0;
    for (unsigned i = 0; i < count; i++) {
-      arguments[i] = (struct brw_kernel_arg_desc){align(binary->args_size, sizes_B[i]), sizes_B[i]};
-      binary->args_size = arguments[i].offset + sizes_B[i];
+      const unsigned offset_B = align(end_B, sizes_B[i]);
+      arguments[i] =
+         (struct grl_kernel_argument){sizeof(struct grl_system_values) + offset_B, sizes_B[i]};
+      end_B = offset_B + sizes_B[i];
    }
-   for (unsigned platform = 0; platform < GRL_PLATFORM_COUNT; platform++)
-      kernel[platform] = (struct grl_kernel){.binary = binary};
+   for (unsigned platform = 0; platform < GRL_PLATFORM_COUNT; platform++) {
+      kernel[platform] = (struct grl_kernel){
+         .code = "",
+         .lanes = 16,
+         .group_size = {16, 1, 1},
+         .registers = 128,
+         .arguments = arguments,
+         .argument_count = count,
+      };
+   }
 }
 
 const char *

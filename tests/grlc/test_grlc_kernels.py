@@ -46,7 +46,7 @@ def test_each_platform_gets_its_binary(compile_kernels, tmp_path):
 
 def test_lanes_choose_the_simd_width_and_headers_are_dependencies(compile_kernels, tmp_path):
     compile_kernels(KERNEL % COPY, "--lanes=32", "--depfile", tmp_path / "k.d")
-    assert ".prog_mask = 4," in (tmp_path / "k.cl.c").read_text()
+    assert ".lanes = 32," in (tmp_path / "k.cl.c").read_text()
     assert re.findall(r"\w+\.h\b", (tmp_path / "k.d").read_text()) == ["portable.h", "grl_shared.h"]
 
 

@@ -63,7 +63,7 @@ rig_dispatch(const char *name, unsigned groups, uint64_t in, uint64_t out,
 
    const size_t index = rig.walker_count++;
    const uint64_t address = KERNELS_ADDRESS + index * KERNEL_SPACE_B;
-   map(name, address, kernel->binary->code, kernel->binary->prog_data.base.program_size, true);
+   map(name, address, kernel->code, kernel->code_B, true);
    assert_true(sim_name_kernel(rig.gpu, address, name, NULL));
 
    /* After 32 bytes of system values. */

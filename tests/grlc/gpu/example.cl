@@ -26,3 +26,15 @@ record(global uint *out, uint small, ulong large)
       out[3] = (uint)get_num_groups(0);
    }
 }
+
+constant uint squares[] = {0, 1, 4, 9, 16, 25, 36, 49};
+
+/* It has constants, local memory and a barrier. */
+KERNEL(EXAMPLE_GROUP_SIZE)
+look_up(global uint *values)
+{
+   local uint found[EXAMPLE_GROUP_SIZE];
+   found[local_id()] = squares[values[local_id()] % 8];
+   barrier(CLK_LOCAL_MEM_FENCE);
+   values[local_id()] = found[EXAMPLE_GROUP_SIZE - 1 - local_id()];
+}

@@ -50,14 +50,20 @@ const char *opencl_read(struct opencl_device *device, uint64_t address, void *da
 const char *opencl_fill(struct opencl_device *device, uint64_t address, uint8_t byte,
                         uint64_t size_B);
 
-/* All that the executor knows of a kernel. Its pointers must outlive the device. */
+struct opencl_argument_place {
+   uint32_t offset_B; /* in the argument block */
+   uint32_t size_B;
+};
+
+/* All that the executor knows of a kernel. Its strings must outlive the device. */
 struct opencl_kernel_info {
    const char *source;
    const char *entry_point;
 
-   /* Offsets count from the end of the argument block's system values. */
+   /* Mesa 25.0's form, read if places is NULL. Offsets count from the end of the system values. */
    const struct brw_kernel_arg_desc *arguments;
    unsigned argument_count;
+   const struct opencl_argument_place *places;
 };
 
 /* The result is the data for sim_name_kernel(), or NULL if out of memory. */

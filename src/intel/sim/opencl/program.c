@@ -29,6 +29,17 @@ get_program(struct opencl_device *device, const char *source)
    return program;
 }
 
+static struct opencl_argument_place
+place_of(const struct opencl_kernel_info *info, unsigned index)
+{
+   if (info->places)
+      return info->places[index];
+
+   const struct brw_kernel_arg_desc argument = info->arguments[index];
+   return (struct opencl_argument_place){sizeof(struct brw_kernel_sysvals) + argument.offset,
+                                         argument.size};
+}
+
 struct opencl_kernel *
 opencl_add_kernel(struct opencl_device *device, const struct opencl_kernel_info *info)
 {
@@ -44,8 +55,8 @@ opencl_add_kernel(struct opencl_device *device, const struct opencl_kernel_info 
 
    for (unsigned i = 0; i < info->argument_count; i++) {
       struct opencl_argument *argument = &kernel->arguments[i];
-      argument->offset_B = sizeof(struct brw_kernel_sysvals) + info->arguments[i].offset;
-      argument->size_B = info->arguments[i].size;
+      argument->offset_B = place_of(info, i).offset_B;
+      argument->size_B = place_of(info, i).size_B;
       kernel->block_B = MAX2(kernel->block_B, argument->offset_B + argument->size_B);
    }
 

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 #include "common/intel_gem.h"
-#include "compiler/brw_kernel.h"
 #include "grl_driver.h"
 
 /* anv sets its bases once, in a batch that is not in the dump. General state is
@@ -13,21 +12,18 @@
  */
 #define POSSIBLE_BASES 16
 
-#define INSTRUCTION_B 16
-
-/* The driver patches an immediate in each instruction that has a relocation. */
+/* The driver patches the relocations. */
 static bool
-is_code_of(const struct error_state *state, uint64_t address, const struct brw_kernel *kernel)
+is_code_of(const struct error_state *state, uint64_t address, const struct grl_kernel *kernel)
 {
-   const struct brw_stage_prog_data *program = &kernel->prog_data.base;
-   const uint8_t *found = find_bytes(state, address, program->program_size), *code = kernel->code;
+   const uint8_t *found = find_bytes(state, address, kernel->code_B), *code = kernel->code;
    if (!found)
       return false;
 
-   for (uint32_t i = 0; i < program->program_size; i++) {
+   for (uint32_t i = 0; i < kernel->code_B; i++) {
       bool may_differ = false;
-      for (uint32_t k = 0; k < program->num_relocs && found[i] != code[i]; k++)
-         may_differ |= i - program->relocs[k].offset < INSTRUCTION_B;
+      for (uint32_t k = 0; k < kernel->relocation_count && found[i] != code[i]; k++)
+         may_differ |= i - kernel->relocations[k].offset_B < sizeof(uint32_t);
       if (found[i] != code[i] && !may_differ)
          return false;
    }
@@ -42,7 +38,7 @@ recognize_kernel(const struct listing *listing, uint64_t address)
 
    const struct grl_kernel *kernel;
    for (unsigned i = 0; (kernel = grl_get_kernel(&listing->set->devinfo, i)); i++) {
-      if (is_code_of(listing->state, address, kernel->binary))
+      if (is_code_of(listing->state, address, kernel))
          break;
    }
    return kernel;
@@ -55,13 +51,23 @@ add_arguments(struct launch *launch, const uint8_t *data, uint32_t size_B)
       memcpy(&launch->arguments[launch->argument_count++], data + i, MIN2(size_B - i, 8));
 }
 
+static bool
+has_room_for_arguments(const struct grl_kernel *kernel, uint32_t block_B)
+{
+   for (unsigned i = 0; i < kernel->argument_count; i++) {
+      if (kernel->arguments[i].offset_B + kernel->arguments[i].size_B > block_B)
+         return false;
+   }
+   return true;
+}
+
 static void
 read_arguments(const struct listing *listing, const struct entry *walker,
                const struct grl_kernel *kernel, struct launch *launch)
 {
    const uint64_t address =
       listing->general_base + field(&walker->instruction, "Indirect Data Start Address");
-   const uint32_t start_B = sizeof(struct brw_kernel_sysvals);
+   const uint32_t start_B = sizeof(struct grl_system_values);
    const uint32_t size_B = field(&walker->instruction, "Indirect Data Length");
    const uint8_t *block = find_bytes(listing->state, address, size_B);
 
@@ -69,11 +75,9 @@ read_arguments(const struct listing *listing, const struct entry *walker,
    if (!launch->has_arguments)
       return;
 
-   if (kernel && start_B + kernel->binary->args_size <= size_B) {
-      for (unsigned i = 0; i < kernel->binary->arg_count; i++) {
-         const struct brw_kernel_arg_desc *argument = &kernel->binary->args[i];
-         add_arguments(launch, block + start_B + argument->offset, argument->size);
-      }
+   if (kernel && has_room_for_arguments(kernel, size_B)) {
+      for (unsigned i = 0; i < kernel->argument_count; i++)
+         add_arguments(launch, block + kernel->arguments[i].offset_B, kernel->arguments[i].size_B);
    } else {
       add_arguments(launch, block + start_B, size_B - start_B);
       while (launch->argument_count && !launch->arguments[launch->argument_count - 1])

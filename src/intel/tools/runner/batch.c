@@ -163,8 +163,7 @@ dispatch(struct grl_batch *base, const struct grl_dispatch *dispatch)
                  dispatch->post_sync_address);
    GENX(COMPUTE_WALKER_pack)(NULL, dwords, &walker);
 
-   batch->scratch_B =
-      MAX2(batch->scratch_B, dispatch->kernel->binary->prog_data.base.total_scratch);
+   batch->scratch_B = MAX2(batch->scratch_B, dispatch->kernel->scratch_B);
 }
 
 static void

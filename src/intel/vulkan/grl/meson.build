@@ -46,6 +46,8 @@ grl_lanes = get_variable('grl_lanes', '16')
 grl_clc_cache = get_variable('grl_clc_cache', meson.current_build_dir() / 'clc-cache')
 
 grlc_common_files = files(
+  'grlc/backends/__init__.py',
+  'grlc/backends/intel_clc.py',
   'grlc/command.py',
   'grlc/kernels.py',
   'grlc/output.py',

@@ -93,32 +93,52 @@ allocate(struct grl_batch *batch, enum grl_memory memory, uint64_t size_B)
    return allocation;
 }
 
+/* anv may have taken the code from its disk cache, with the addresses of another run. */
+static bool
+relocate(struct anv_device *device, const struct anv_shader_bin *shader,
+         const struct grl_kernel *kernel)
+{
+   void *code = malloc(kernel->code_B);
+   if (!code)
+      return false;
+
+   grl_copy_kernel(kernel, code,
+                   device->physical->va.instruction_state_pool.addr + shader->kernel.offset);
+   memcpy(shader->kernel.map, code, kernel->code_B);
+   free(code);
+   return true;
+}
+
 /* Uploads a kernel at its first use. The device's cache keeps it from then on. */
 static const struct anv_shader_bin *
 get_shader(struct anv_device *device, const struct grl_kernel *kernel)
 {
-   const struct brw_kernel *binary = kernel->binary;
    const uint32_t key_B = strlen(kernel->sha1);
 
    struct anv_shader_bin *shader =
       anv_device_search_for_kernel(device, device->internal_cache, kernel->sha1, key_B, NULL);
    if (!shader) {
+      const struct brw_cs_prog_data program = {
+         .base = {.stage = MESA_SHADER_COMPUTE, .program_size = kernel->code_B},
+      };
       const struct anv_shader_upload_params upload = {
          .stage = MESA_SHADER_KERNEL,
          .key_data = kernel->sha1,
          .key_size = key_B,
-         .kernel_data = binary->code,
-         .kernel_size = binary->prog_data.base.program_size,
-         .prog_data = &binary->prog_data.base,
-         .prog_data_size = sizeof(binary->prog_data),
+         .kernel_data = kernel->code,
+         .kernel_size = kernel->code_B,
+         .prog_data = &program.base,
+         .prog_data_size = sizeof(program),
          .bind_map = &(struct anv_pipeline_bind_map){0},
          .push_desc_info = &(struct anv_push_descriptor_info){0},
       };
       shader = anv_device_upload_kernel(device, device->internal_cache, &upload);
    }
-   if (shader)
-      anv_shader_bin_unref(device, shader);
-   return shader;
+   if (!shader)
+      return NULL;
+
+   anv_shader_bin_unref(device, shader);
+   return kernel->relocation_count == 0 || relocate(device, shader, kernel) ? shader : NULL;
 }
 
 /* The walker ignores conditional rendering, as Vulkan requires. It does not

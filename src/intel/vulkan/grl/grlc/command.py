@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from .backends.intel_clc import IntelClc
 from .kernels import PLATFORMS, Toolchain
 from .source import CompileError, Session
 
@@ -15,7 +16,8 @@ GRL_DIR = Path(__file__).resolve().parent.parent
 
 
 def toolchain(options: argparse.Namespace) -> Toolchain:
-    return Toolchain(options.intel_clc, options.platform or ["dg2"], options.lanes, options.cache)
+    backend = IntelClc(options.lanes, options.intel_clc, options.cache)
+    return Toolchain(backend, options.platform or ["dg2"])
 
 
 def run(parser: argparse.ArgumentParser,

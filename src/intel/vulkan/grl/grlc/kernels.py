@@ -1,28 +1,18 @@
 # SPDX-License-Identifier: MIT
-"""Compiles the kernels of an OpenCL C file with intel_clc."""
+"""Compiles the kernels of an OpenCL C file."""
 
-import os
 import re
-import subprocess
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .backends import Backend, Binary, Refusal
 from .output import c_string
 from .source import CompileError, Position, Session, without_comments
 
 PLATFORMS = ("dg2", "mtl", "lnl", "bmg", "ptl")
 
-# The kernels fill the registers as this version of clang compiles them. Another
-# may tip one into a spill, which is slower but correct, and then only a warning.
-TUNED_CLANG = 15
-
 # More lanes leave each half the registers. They serve to test another GPU's sub-groups.
 TUNED_LANES = 16
-
-# All headers become one file, whose unused functions would then be reported.
-CLANG_FLAGS = ["-cl-std=cl2.0", "-Wall", "-Werror", "-Wno-unused-function",
-               "-Wno-unused-const-variable"]
 
 SIGNATURE = re.compile(r"^[ \t]*(?:KERNEL\s*\((?:[^()]|\([^()]*\))*\)|(?:__)?kernel\s+void)"
                        r"\s*(\w+)\s*\(([^{;]*)\)\s*\{", re.MULTILINE)
@@ -35,13 +25,6 @@ def kernel_symbol(source: Path, entry: str) -> str:
 
 
 @dataclass
-class Binary:
-    c_text: str
-    sha1: str
-    scratch_B: int
-
-
-@dataclass
 class CompiledKernel:
     entry: str
     symbol: str
@@ -49,30 +32,14 @@ class CompiledKernel:
     argument_sizes_B: list[int] = field(default_factory=list)
     binaries: dict[str, Binary] = field(default_factory=dict)
 
+    def c_name(self, platform: str) -> str:
+        return f"{self.entry}_{platform}"
+
 
 @dataclass
 class Toolchain:
-    intel_clc: Path
+    backend: Backend
     platforms: list[str]
-    lanes: int
-    cache: Path | None
-
-    def run(self, source: str, entry: str, prefix: str,
-            platform: str) -> subprocess.CompletedProcess[str]:
-        environment = {"NIR_DEBUG": "novalidate", "MESA_SPIRV_LOG_LEVEL": "error", **os.environ}
-        if self.cache:
-            environment["MESA_SHADER_CACHE_DIR"] = str(self.cache)
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".cl") as file:
-            file.write(source)
-            file.flush()
-            return subprocess.run(
-                [self.intel_clc, "-p", platform, "-e", entry, "--prefix", prefix,
-                 "--in", file.name, "--", *CLANG_FLAGS, f"-DLANES={self.lanes}"],
-                env=environment, capture_output=True, text=True, errors="replace", check=False)
-
-    def has_tuned_clang(self) -> bool:
-        probe = f"#if __clang_major__ != {TUNED_CLANG}\n#error\n#endif\nkernel void k(void) {{}}\n"
-        return self.run(probe, "k", "k", self.platforms[0]).returncode == 0
 
 
 class KernelFile:
@@ -123,25 +90,24 @@ class KernelFile:
         kernel = CompiledKernel(entry, kernel_symbol(self.path, entry),
                                 [i for i, text in enumerate(parameters) if READ_ONLY.match(text)])
         for platform in toolchain.platforms:
-            text = self._run_intel_clc(entry, f"{entry}_{platform}", platform, toolchain)
-            text, _, last_line = text.rstrip().rpartition("\n")
-            scratch_B = int(re.findall(r"\.base\.total_scratch = (\d+)", text)[0])
-            if scratch_B and not may_use_scratch:
-                spills = re.findall(r"\.prog_spilled = (\d+)", text)[0] != "0"
-                message = (f"kernel '{entry}' {'spills' if spills else 'keeps a private array'} in "
-                           f"scratch memory on {platform} ({scratch_B} bytes a thread)")
-                if not spills or (toolchain.lanes <= TUNED_LANES and toolchain.has_tuned_clang()):
-                    raise self.position(entry).error(
-                        f"{message}: fix that, or list it with a reason in meson.build")
-                self.session.warn(self.position(entry), message)
-            kernel.binaries[platform] = Binary(text, last_line.split('"')[1], scratch_B)
-            kernel.argument_sizes_B = [
-                int(size) for size in re.findall(r"^   \{ \d+, (\d+) \},$", text, re.MULTILINE)]
+            try:
+                binary = toolchain.backend.compile(self.text, entry, platform,
+                                                   kernel.c_name(platform))
+            except Refusal as refusal:
+                program, status, messages = refusal.args
+                raise CompileError(f"{messages}{self.path}: error: {program} cannot compile "
+                                   f"'{entry}' for {platform} (status {status})") from None
+            if binary.scratch_B and not may_use_scratch:
+                self._report_scratch(entry, platform, binary, toolchain.backend)
+            kernel.binaries[platform] = binary
+            kernel.argument_sizes_B = [size_B for _, size_B in binary.arguments]
         return kernel
 
-    def _run_intel_clc(self, entry: str, prefix: str, platform: str, toolchain: Toolchain) -> str:
-        result = toolchain.run(self.text, entry, prefix, platform)
-        if result.returncode:
-            raise CompileError(f"{result.stderr}{self.path}: error: intel_clc cannot compile "
-                               f"'{entry}' for {platform} (status {result.returncode})")
-        return result.stdout
+    def _report_scratch(self, entry: str, platform: str, binary: Binary, backend: Backend) -> None:
+        message = (f"kernel '{entry}' {'spills' if binary.spills else 'keeps a private array'} in "
+                   f"scratch memory on {platform} ({binary.scratch_B} bytes a thread)")
+        if not binary.spills or (backend.lanes <= TUNED_LANES
+                                 and backend.has_tuned_clang(platform)):
+            raise self.position(entry).error(
+                f"{message}: fix that, or list it with a reason in meson.build")
+        self.session.warn(self.position(entry), message)

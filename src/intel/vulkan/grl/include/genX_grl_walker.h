@@ -7,9 +7,21 @@
 #pragma once
 
 #include "common/intel_compute_slm.h"
+#include "util/u_math.h"
+
+/* For drivers that read grl_kernel.binary. */
+#if __has_include("compiler/brw_kernel.h")
 #include "compiler/brw_kernel.h"
+#endif
 
 #include "grl_driver.h"
+
+/* Xe3 gives a thread 32, 64, 96, 128, 160, 192 or 256 registers. */
+static inline unsigned
+grl_encode_register_count(unsigned registers)
+{
+   return registers > 192 ? 7 : (registers - 1) / 32;
+}
 
 /* The offsets are from the bases of instructions and of general state. */
 static inline struct GENX(COMPUTE_WALKER)
@@ -17,21 +29,21 @@ static inline struct GENX(COMPUTE_WALKER)
               uint32_t kernel_offset_B, uint32_t arguments_offset_B,
               __gen_address_type post_sync_address)
 {
-   const struct brw_cs_prog_data *program = &dispatch->kernel->binary->prog_data;
-   const struct intel_cs_dispatch_info shape =
-      brw_cs_get_dispatch_info(batch->devinfo, program, NULL);
-   const uint32_t shared_B = program->base.total_shared;
+   const struct grl_kernel *kernel = dispatch->kernel;
+   const uint32_t group_size =
+      kernel->group_size[0] * kernel->group_size[1] * kernel->group_size[2];
+   const uint32_t threads = DIV_ROUND_UP(group_size, kernel->lanes);
+   const uint32_t last_thread_lanes = group_size - (threads - 1) * kernel->lanes;
 
    const struct GENX(INTERFACE_DESCRIPTOR_DATA) descriptor = {
-      .KernelStartPointer =
-         kernel_offset_B + brw_cs_prog_data_prog_offset(program, shape.simd_size),
-      .NumberofThreadsinGPGPUThreadGroup = shape.threads,
-      .NumberOfBarriers = program->uses_barrier,
-      .SharedLocalMemorySize = intel_compute_slm_encode_size(GFX_VER, shared_B),
+      .KernelStartPointer = kernel_offset_B + kernel->start_B,
+      .NumberofThreadsinGPGPUThreadGroup = threads,
+      .NumberOfBarriers = kernel->uses_barrier,
+      .SharedLocalMemorySize = intel_compute_slm_encode_size(GFX_VER, kernel->shared_B),
       .PreferredSLMAllocationSize = intel_compute_preferred_slm_calc_encode_size(
-         batch->devinfo, shared_B, shape.group_size, shape.simd_size),
+         batch->devinfo, kernel->shared_B, group_size, kernel->lanes),
 #if GFX_VER >= 30
-      .RegistersPerThread = ptl_register_blocks(program->base.grf_used),
+      .RegistersPerThread = grl_encode_register_count(kernel->registers),
 #endif
    };
 
@@ -46,12 +58,12 @@ static inline struct GENX(COMPUTE_WALKER)
    }
 
    const struct GENX(COMPUTE_WALKER_BODY) body = {
-      .SIMDSize = shape.simd_size / 16,
-      .MessageSIMD = shape.simd_size / 16,
-      .ExecutionMask = shape.right_mask,
-      .LocalXMaximum = program->local_size[0] - 1,
-      .LocalYMaximum = program->local_size[1] - 1,
-      .LocalZMaximum = program->local_size[2] - 1,
+      .SIMDSize = kernel->lanes / 16,
+      .MessageSIMD = kernel->lanes / 16,
+      .ExecutionMask = BITFIELD_MASK(last_thread_lanes),
+      .LocalXMaximum = kernel->group_size[0] - 1,
+      .LocalYMaximum = kernel->group_size[1] - 1,
+      .LocalZMaximum = kernel->group_size[2] - 1,
       .ThreadGroupIDXDimension = dispatch->groups[0],
       .ThreadGroupIDYDimension = dispatch->groups[1],
       .ThreadGroupIDZDimension = dispatch->groups[2],

@@ -16,13 +16,53 @@ struct brw_kernel;
 struct grl_batch;
 struct intel_device_info;
 
+/* The start of every argument block. */
+struct grl_system_values {
+   uint32_t group_counts[3];
+   uint32_t unused[5];
+};
+
+struct grl_kernel_argument {
+   uint16_t offset_B; /* in the argument block */
+   uint16_t size_B;   /* a struct's may lack its tail padding */
+};
+
+/* The dword at offset_B of the code is (the code's address + target_B) >> shift. */
+struct grl_kernel_relocation {
+   uint32_t offset_B;
+   uint32_t target_B;
+   uint32_t shift;
+};
+
 /* A kernel, compiled for one platform. Its address identifies it. */
 struct grl_kernel {
    const char *name;   /* the entry point */
    const char *source; /* the name of its .cl file */
    const char *sha1;
+
+   /* The same kernel in Mesa 25.0's form, if its intel_clc compiled it. GRL does not read this. */
    const struct brw_kernel *binary;
+
+   /* Instructions, which start at start_B, and then constants. */
+   const void *code;
+   uint32_t code_B;
+   uint32_t start_B;
+
+   uint32_t lanes; /* of a thread */
+   uint32_t group_size[3];
+   uint32_t registers;
+   uint32_t shared_B;  /* a group's local memory */
+   uint32_t scratch_B; /* a thread's */
+   bool uses_barrier;
+
+   const struct grl_kernel_argument *arguments;
+   uint32_t argument_count;
+   const struct grl_kernel_relocation *relocations;
+   uint32_t relocation_count;
 };
+
+/* Copies the code_B bytes of a kernel's code, relocated to run at a GPU address. */
+void grl_copy_kernel(const struct grl_kernel *kernel, void *destination, uint64_t address);
 
 /* Whether kernels were compiled for this device. Nothing can be recorded otherwise. */
 bool grl_supports_device(const struct intel_device_info *devinfo);

@@ -6,8 +6,8 @@
 
 #include "streamer_private.h"
 
-#include "compiler/brw_kernel.h"
 #include "dev/intel_device_info.h"
+#include "util/u_math.h"
 
 uint32_t *
 grl_cs_emit(struct grl_cs *cs, unsigned dwords)
@@ -122,16 +122,24 @@ pass(struct grl_cs *cs, struct grl_allocation block, size_t offset_B, uint32_t s
    }
 }
 
+static uint32_t
+argument_block_B(const struct grl_kernel *kernel)
+{
+   uint32_t end_B = sizeof(struct grl_system_values);
+   for (unsigned i = 0; i < kernel->argument_count; i++)
+      end_B = MAX2(end_B, (uint32_t)kernel->arguments[i].offset_B + kernel->arguments[i].size_B);
+   return align(end_B, 64);
+}
+
 void
 grl_cs_dispatch(struct grl_cs *cs, const struct grl_cs_launch *launch)
 {
    struct grl_batch *batch = cs->batch;
    const struct grl_kernel *kernel = &launch->kernel[grl_get_platform(batch->devinfo)];
-   const struct brw_kernel *binary = kernel->binary;
-   assert(binary && binary->arg_count == launch->argument_count);
+   assert(kernel->code && kernel->argument_count == launch->argument_count);
    assert(launch->post_sync_address % 8 == 0);
 
-   const uint32_t block_B = align(sizeof(struct brw_kernel_sysvals) + binary->args_size, 64);
+   const uint32_t block_B = argument_block_B(kernel);
    const struct grl_allocation block =
       batch->driver->allocate(batch, GRL_MEMORY_ARGUMENTS, block_B);
    batch->out_of_memory |= !block.map;
@@ -141,12 +149,12 @@ grl_cs_dispatch(struct grl_cs *cs, const struct grl_cs_launch *launch)
 
    for (unsigned axis = 0; axis < 3; axis++) {
       const bool is_stored = launch->indirect && launch->reads_group_counts;
-      pass(cs, block, offsetof(struct brw_kernel_sysvals, num_work_groups[axis]), 4,
+      pass(cs, block, offsetof(struct grl_system_values, group_counts[axis]), 4,
            is_stored ? grl_cs_dimension(axis) : grl_cs_host(launch->groups[axis]));
    }
    for (unsigned i = 0; i < launch->argument_count; i++) {
-      pass(cs, block, sizeof(struct brw_kernel_sysvals) + binary->args[i].offset,
-           binary->args[i].size, launch->arguments[i]);
+      pass(cs, block, kernel->arguments[i].offset_B, kernel->arguments[i].size_B,
+           launch->arguments[i]);
    }
 
    /* The kernel may read, and its post-sync may overwrite, what the streamer stored. */

@@ -2,7 +2,8 @@
 
 #include "grl_registry.h"
 
-#include "compiler/brw_kernel.h"
+#include <string.h>
+
 #include "dev/intel_device_info.h"
 
 /* The linker names a section's ends, unless it is empty. */
@@ -41,7 +42,7 @@ grl_get_kernel(const struct intel_device_info *devinfo, unsigned index)
       return NULL;
 
    for (const struct grl_kernel **entry = kernels_start; entry != kernels_end; entry++) {
-      if ((*entry)[platform].binary && index-- == 0)
+      if ((*entry)[platform].code && index-- == 0)
          return &(*entry)[platform];
    }
    return NULL;
@@ -59,8 +60,19 @@ grl_max_scratch_B(const struct intel_device_info *devinfo)
    uint32_t most_B = 0;
    const struct grl_kernel *kernel;
    for (unsigned i = 0; (kernel = grl_get_kernel(devinfo, i)); i++)
-      most_B = MAX2(most_B, kernel->binary->prog_data.base.total_scratch);
+      most_B = MAX2(most_B, kernel->scratch_B);
    return most_B;
+}
+
+void
+grl_copy_kernel(const struct grl_kernel *kernel, void *destination, uint64_t address)
+{
+   memcpy(destination, kernel->code, kernel->code_B);
+   for (unsigned i = 0; i < kernel->relocation_count; i++) {
+      const struct grl_kernel_relocation relocation = kernel->relocations[i];
+      const uint32_t value = (address + relocation.target_B) >> relocation.shift;
+      memcpy((char *)destination + relocation.offset_B, &value, sizeof(value));
+   }
 }
 
 bool
