@@ -40,14 +40,6 @@ address_48b(uint64_t address)
 }
 
 static void
-init_builder(struct mi_builder *b, struct grl_cs *cs)
-{
-   mi_builder_init(b, cs->batch->devinfo, cs);
-   mi_builder_set_mocs(b, cs->batch->mocs);
-   mi_builder_set_write_check(b, true);
-}
-
-static void
 pack_immediates(struct grl_cs *cs)
 {
    const unsigned length = 1 + 2 * cs->immediate_count;
@@ -64,11 +56,36 @@ pack_immediates(struct grl_cs *cs)
 }
 
 static uint32_t
+alu(uint32_t opcode, uint32_t operand1, uint32_t operand2)
+{
+   const struct GENX(MI_MATH_ALU_INSTRUCTION) instruction = {
+      .ALUOpcode = opcode,
+      .Operand1 = operand1,
+      .Operand2 = operand2,
+   };
+   uint32_t word;
+   GENX(MI_MATH_ALU_INSTRUCTION_pack)(NULL, &word, &instruction);
+   return word;
+}
+
+static void
+emit_math(struct grl_cs *cs, const uint32_t *words, unsigned count)
+{
+   uint32_t *dw = grl_cs_emit(cs, 1 + count);
+   pack(cs, MI_MATH, dw, math)
+   {
+      math.DWordLength = 1 + count - GENX(MI_MATH_length_bias);
+      math.MOCS = cs->batch->mocs;
+   }
+   memcpy(dw + 1, words, count * sizeof(*words));
+}
+
+static uint32_t
 load_source(uint32_t source, unsigned operand)
 {
    if (operand == GRL_CS_ZERO || operand == GRL_CS_ONES)
-      return _mi_pack_alu(operand == GRL_CS_ONES ? MI_ALU_LOAD1 : MI_ALU_LOAD0, source, 0);
-   return _mi_pack_alu(MI_ALU_LOAD, source, operand);
+      return alu(operand == GRL_CS_ONES ? MI_ALU_LOAD1 : MI_ALU_LOAD0, source, 0);
+   return alu(MI_ALU_LOAD, source, operand);
 }
 
 static void
@@ -92,24 +109,28 @@ pack_math(struct grl_cs *cs)
       [GRL_CS_STORE] = {MI_ALU_ADD, MI_ALU_STOREIND, MI_ALU_ACCU},
    };
 
-   struct mi_builder b;
-   init_builder(&b, cs);
+   uint32_t words[GRL_CS_MAX_COMMAND_DWORDS - 1];
+   unsigned count = 0;
    for (unsigned i = 0; i < cs->step_count; i++) {
       const struct grl_cs_step step = cs->steps[i];
       const bool loads = step.op == GRL_CS_LOAD, stores = step.op == GRL_CS_STORE;
       assert(forms[step.op].opcode);
 
-      const uint32_t words[] = {
-         load_source(MI_ALU_SRCA, step.a),
-         load_source(MI_ALU_SRCB, step.b),
-         _mi_pack_alu(forms[step.op].opcode, 0, 0),
-         stores ? _mi_pack_alu(forms[step.op].store, forms[step.op].kept, step.result)
-                : _mi_pack_alu(forms[step.op].store, step.result, forms[step.op].kept),
-         _mi_pack_alu(stores ? MI_ALU_FENCE_WR : MI_ALU_FENCE_RD, 0, 0),
-      };
-      _mi_builder_push_math(&b, words, loads || stores ? 5 : 4);
+      /* A step stays within one command. */
+      if (count + 4 + (loads || stores) > ARRAY_SIZE(words)) {
+         emit_math(cs, words, count);
+         count = 0;
+      }
+      words[count++] = load_source(MI_ALU_SRCA, step.a);
+      words[count++] = load_source(MI_ALU_SRCB, step.b);
+      words[count++] = alu(forms[step.op].opcode, 0, 0);
+      words[count++] = stores ? alu(forms[step.op].store, forms[step.op].kept, step.result)
+                              : alu(forms[step.op].store, step.result, forms[step.op].kept);
+      if (loads || stores)
+         words[count++] = alu(stores ? MI_ALU_FENCE_WR : MI_ALU_FENCE_RD, 0, 0);
    }
-   mi_builder_flush_math(&b);
+   if (count)
+      emit_math(cs, words, count);
 }
 
 static struct mi_value
@@ -126,7 +147,9 @@ static void
 pack_copy(struct grl_cs *cs, struct grl_cs_value to, struct grl_cs_value from)
 {
    struct mi_builder b;
-   init_builder(&b, cs);
+   mi_builder_init(&b, cs->batch->devinfo, cs);
+   mi_builder_set_mocs(&b, cs->batch->mocs);
+   mi_builder_set_write_check(&b, true);
    mi_store(&b, to_mi_value(to), to_mi_value(from));
 }
 
@@ -172,11 +195,8 @@ pack_fence(struct grl_cs *cs)
       fence.FenceType = FENCE_TYPE_MI_WRITE;
    }
 #else
-   const uint32_t word = _mi_pack_alu(MI_ALU_FENCE_WR, 0, 0);
-   struct mi_builder b;
-   init_builder(&b, cs);
-   _mi_builder_push_math(&b, &word, 1);
-   mi_builder_flush_math(&b);
+   const uint32_t word = alu(MI_ALU_FENCE_WR, 0, 0);
+   emit_math(cs, &word, 1);
 #endif
 }
 
