@@ -53,6 +53,7 @@ install_data(mesa_build / 'src/intel/tools/libintel_noop_drm_shim.so', install_d
 foreach dir : ['gpu', 'grlc', 'include']
   install_subdir(product / dir, install_dir : data_dir, exclude_directories : '__pycache__')
 endforeach
+install_data('../src/intel/tools/runner/gpu/portable_nvidia.h', install_dir : data_dir / 'gpu')
 install_data(product / 'compile_metakernels.py', install_dir : data_dir)
 install_data(prog_intel_clc.full_path(), install_dir : libexec_dir, install_mode : 'rwxr-xr-x')
 

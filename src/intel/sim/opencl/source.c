@@ -72,7 +72,8 @@ expand(struct expansion *expansion, const char *path, unsigned depth)
    for (unsigned number = 1; rest; number++) {
       const char *line = strsep(&rest, "\n");
       char word[256];
-      if (sscanf(line, " # include \"%255[^\"]\"", word) == 1) {
+      if (sscanf(line, " # include \"%255[^\"]\"", word) == 1 ||
+          (sscanf(line, " # include <%255[^>]>", word) == 1 && find_source(expansion, word))) {
          OPENCL_TRY(expand(expansion, word, depth + 1));
          append(expansion, "#line %u \"%s\"\n", number + 1, name);
       } else if (sscanf(line, " # pragma %255s", word) == 1 && !strcmp(word, "once")) {

@@ -9,7 +9,7 @@ import argparse
 import re
 from pathlib import Path
 
-INCLUDE = re.compile(rb'^\s*#\s*include\s*"(?:[^"]*/)?([^"/]+)"', re.MULTILINE)
+INCLUDE = re.compile(rb'^\s*#\s*include\s*["<](?:[^">]*/)?([^">/]+)[">]', re.MULTILINE)
 
 
 def find_sources(folders: list[Path]) -> list[Path]:

@@ -5,7 +5,7 @@ runner_sources = custom_target(
   depfile : 'runner_sources.d',
   command : [prog_python, files('embed_sources.py'), '@OUTPUT@', '@DEPFILE@',
              meson.project_source_root() / 'src/intel/vulkan/grl',
-             meson.project_source_root() / 'src/render'],
+             meson.project_source_root() / 'src/render', meson.current_source_dir() / 'gpu'],
 )
 
 runner_dependencies = [idep_grl, idep_sim, idep_sim_opencl]
