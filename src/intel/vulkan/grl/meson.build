@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: MIT
 
+if run_command(prog_python, '-c', 'import lark', check : false).returncode() != 0
+  error('GRL needs the Python module lark, for @0@'.format(prog_python.full_path()))
+endif
+
 # In gpu/. Every KERNEL() of a file is compiled.
 grl_kernel_files = [
   'collapse.cl',
