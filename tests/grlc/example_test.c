@@ -116,6 +116,20 @@ kernels_are_listed_for_supported_devices(UNUSED void **state)
    assert_int_equal(listed, 3);
 }
 
+static void
+dispatch_on_an_unlisted_chip_fails_the_batch(UNUSED void **state)
+{
+   struct runner *runner = runner_open(&(struct runner_options){0});
+   struct grl_batch *batch = runner_batch_commands(runner_batch_create(runner, 0));
+   struct intel_device_info unlisted = *batch->devinfo;
+   unlisted.platform = INTEL_PLATFORM_TGL;
+   batch->devinfo = &unlisted;
+
+   grl_example_record_if(batch, 0x1000, 0x2000);
+   assert_true(batch->out_of_memory);
+   runner_close(runner);
+}
+
 /* Mesa's own form of each kernel, and Mesa's choice of its width, are the reference. */
 static void
 descriptions_agree_with_mesa(UNUSED void **state)
@@ -174,6 +188,7 @@ main(void)
       cmocka_unit_test(incoherent_streamer_needs_safe_waits),
       cmocka_unit_test(kernel_receives_registers_unless_skipped),
       cmocka_unit_test(kernels_are_listed_for_supported_devices),
+      cmocka_unit_test(dispatch_on_an_unlisted_chip_fails_the_batch),
       cmocka_unit_test(descriptions_agree_with_mesa),
       cmocka_unit_test(mark_leads_to_its_line),
    };

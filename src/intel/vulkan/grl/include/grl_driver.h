@@ -156,7 +156,7 @@ struct grl_batch {
    uint32_t mocs;
    uint32_t debug; /* enum grl_debug */
 
-   /* Set when a hook fails. The batch must then not be submitted. */
+   /* Set when a hook fails, or the device has no kernels. The batch must then not be submitted. */
    bool out_of_memory;
 };
 

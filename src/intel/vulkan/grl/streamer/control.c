@@ -135,8 +135,14 @@ void
 grl_cs_dispatch(struct grl_cs *cs, const struct grl_cs_launch *launch)
 {
    struct grl_batch *batch = cs->batch;
-   const struct grl_kernel *kernel = &launch->kernel[grl_get_platform(batch->devinfo)];
-   assert(kernel->code && kernel->argument_count == launch->argument_count);
+   const enum grl_platform platform = grl_get_platform(batch->devinfo);
+   if (platform == GRL_PLATFORM_COUNT || !launch->kernel[platform].code) {
+      batch->out_of_memory = true;
+      return;
+   }
+
+   const struct grl_kernel *kernel = &launch->kernel[platform];
+   assert(kernel->argument_count == launch->argument_count);
    assert(launch->post_sync_address % 8 == 0);
 
    const uint32_t block_B = argument_block_B(kernel);
