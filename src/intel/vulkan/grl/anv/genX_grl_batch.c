@@ -5,14 +5,18 @@
  * and the other hooks neither read nor change it.
  */
 
-#include "genX_grl_batch.h"
+#include "grl_batch.h"
 
-#if GFX_VERx10 >= 125
+#include "genxml/gen_macros.h"
+
+#if GFX_VERx10 >= 125 && GFX_VERx10 <= 300
+
+#include "genxml/genX_pack.h"
 
 #include "genX_mi_builder.h"
 
 #include "../include/genX_grl_walker.h"
-#include "../include/grl_debug.h"
+#include "grl_compat.h"
 
 /* The largest bucket of an anv_bo_pool. */
 #define MAX_ALLOCATION_B (128ull << 20)
@@ -35,11 +39,10 @@ begin(struct grl_batch *batch)
 {
    struct anv_cmd_buffer *cmd_buffer = cmd_buffer_of(batch);
 
-   genX(cmd_buffer_update_color_aux_op)(cmd_buffer, ISL_AUX_OP_NONE);
-   genX(flush_pipeline_select_gpgpu)(cmd_buffer);
+   genX(cmd_buffer_update_color_aux_op)(cmd_buffer, GRL_ANV_NO_COLOR_AUX_OP);
+   grl_anv_select_compute(cmd_buffer);
    genX(cmd_buffer_apply_pipe_flushes)(cmd_buffer);
-   genX(cmd_buffer_ensure_cfe_state)(cmd_buffer,
-                                     cmd_buffer->device->physical->max_grl_scratch_size);
+   genX(cmd_buffer_ensure_cfe_state)(cmd_buffer, grl_max_scratch_B(batch->devinfo));
 
    struct mi_builder b;
    mi_builder_init(&b, batch->devinfo, &cmd_buffer->batch);
@@ -95,27 +98,25 @@ allocate(struct grl_batch *batch, enum grl_memory memory, uint64_t size_B)
 
 /* anv may have taken the code from its disk cache, with the addresses of another run. */
 static bool
-relocate(struct anv_device *device, const struct anv_shader_bin *shader,
-         const struct grl_kernel *kernel)
+relocate(struct anv_device *device, const grl_anv_shader *shader, const struct grl_kernel *kernel)
 {
    void *code = malloc(kernel->code_B);
    if (!code)
       return false;
 
-   grl_copy_kernel(kernel, code,
-                   device->physical->va.instruction_state_pool.addr + shader->kernel.offset);
-   memcpy(shader->kernel.map, code, kernel->code_B);
+   grl_copy_kernel(kernel, code, grl_anv_instruction_base(device) + shader->kernel.offset);
+   grl_anv_replace_code(device, shader, code);
    free(code);
    return true;
 }
 
 /* Uploads a kernel at its first use. The device's cache keeps it from then on. */
-static const struct anv_shader_bin *
+static const grl_anv_shader *
 get_shader(struct anv_device *device, const struct grl_kernel *kernel)
 {
    const uint32_t key_B = strlen(kernel->sha1);
 
-   struct anv_shader_bin *shader =
+   grl_anv_shader *shader =
       anv_device_search_for_kernel(device, device->internal_cache, kernel->sha1, key_B, NULL);
    if (!shader) {
       const struct brw_cs_prog_data program = {
@@ -137,7 +138,7 @@ get_shader(struct anv_device *device, const struct grl_kernel *kernel)
    if (!shader)
       return NULL;
 
-   anv_shader_bin_unref(device, shader);
+   grl_anv_shader_unref(device, shader);
    return kernel->relocation_count == 0 || relocate(device, shader, kernel) ? shader : NULL;
 }
 
@@ -149,7 +150,7 @@ dispatch(struct grl_batch *batch, const struct grl_dispatch *launch)
 {
    struct anv_cmd_buffer *cmd_buffer = cmd_buffer_of(batch);
 
-   const struct anv_shader_bin *shader = get_shader(cmd_buffer->device, launch->kernel);
+   const grl_anv_shader *shader = get_shader(cmd_buffer->device, launch->kernel);
    if (!shader) {
       fail(batch, VK_ERROR_OUT_OF_HOST_MEMORY);
       return;
@@ -161,6 +162,7 @@ dispatch(struct grl_batch *batch, const struct grl_dispatch *launch)
    uint32_t *space = emit(batch, GENX(COMPUTE_WALKER_length));
    if (space)
       GENX(COMPUTE_WALKER_pack)(&cmd_buffer->batch, space, &walker);
+   grl_anv_after_walker(cmd_buffer);
 }
 
 static void
@@ -168,14 +170,20 @@ flush(struct grl_batch *batch, enum grl_flush kind)
 {
    struct anv_cmd_buffer *cmd_buffer = cmd_buffer_of(batch);
 
-   enum anv_pipe_bits bits = ANV_PIPE_CS_STALL_BIT | ANV_PIPE_HDC_PIPELINE_FLUSH_BIT |
-                             ANV_PIPE_UNTYPED_DATAPORT_CACHE_FLUSH_BIT;
-   if (kind == GRL_FLUSH_FOR_STREAMER)
-      bits |= ANV_PIPE_DATA_CACHE_FLUSH_BIT | ANV_PIPE_END_OF_PIPE_SYNC_BIT;
-   genX(emit_apply_pipe_flushes)(&cmd_buffer->batch, cmd_buffer->device, GPGPU, bits, NULL);
+   const enum anv_pipe_bits bits = ANV_PIPE_CS_STALL_BIT | ANV_PIPE_HDC_PIPELINE_FLUSH_BIT |
+                                   ANV_PIPE_UNTYPED_DATAPORT_CACHE_FLUSH_BIT;
+   if (kind == GRL_FLUSH_FOR_KERNELS) {
+      genx_batch_emit_pipe_control(&cmd_buffer->batch, batch->devinfo, GPGPU, bits);
+      return;
+   }
+
+   /* Only with a write does the stall last until the flush is complete. */
+   genx_batch_emit_pipe_control_write(&cmd_buffer->batch, batch->devinfo, GPGPU, WriteImmediateData,
+                                      cmd_buffer->device->workaround_address, 0,
+                                      bits | ANV_PIPE_DATA_CACHE_FLUSH_BIT);
 }
 
-static const struct grl_driver driver = {
+const struct grl_driver genX(grl_driver) = {
    .begin = begin,
    .emit = emit,
    .address = address,
@@ -183,39 +191,5 @@ static const struct grl_driver driver = {
    .dispatch = dispatch,
    .flush = flush,
 };
-
-struct anv_grl_batch
-genX(grl_batch_start)(struct anv_cmd_buffer *cmd_buffer)
-{
-   const struct anv_device *device = cmd_buffer->device;
-
-   return (struct anv_grl_batch){
-      .base.driver = &driver,
-      .base.devinfo = device->info,
-      .base.mocs = device->isl_dev.mocs.internal,
-      .base.debug = grl_debug_from_environment(),
-      .cmd_buffer = cmd_buffer,
-   };
-}
-
-void
-genX(grl_batch_finish)(struct anv_grl_batch *batch, enum grl_result result)
-{
-   struct anv_cmd_buffer *cmd_buffer = batch->cmd_buffer;
-
-   /* From Xe2 on, anv must fence our stores before the streamer's next load. */
-   cmd_buffer->batch.write_fence_status = true;
-
-   if (batch->base.out_of_memory)
-      result = GRL_ERROR_OUT_OF_MEMORY;
-   if (result == GRL_SUCCESS || anv_batch_has_error(&cmd_buffer->batch))
-      return;
-
-   const VkResult error = result == GRL_ERROR_OUT_OF_MEMORY ? VK_ERROR_OUT_OF_HOST_MEMORY
-                          : result == GRL_ERROR_TOO_LARGE   ? VK_ERROR_OUT_OF_DEVICE_MEMORY
-                                                            : VK_ERROR_UNKNOWN;
-   anv_batch_set_error(&cmd_buffer->batch,
-                       vk_errorf(cmd_buffer, error, "%s", grl_result_string(result)));
-}
 
 #endif

@@ -10,6 +10,7 @@
 
 #include "../include/grl.h"
 #include "../include/grl_format.h"
+#include "grl_hooks.h"
 
 #define DIRECTORY "bvh_dump"
 
@@ -40,7 +41,7 @@ grl_record_dump(struct anv_cmd_buffer *cmd_buffer, struct grl_batch *batch,
 {
    struct anv_device *device = cmd_buffer->device;
    const bool top_level = build->info->type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR;
-   if (!INTEL_DEBUG(top_level ? DEBUG_BVH_TLAS : DEBUG_BVH_BLAS))
+   if (!(top_level ? INTEL_DEBUG(DEBUG_BVH_TLAS) : INTEL_DEBUG(DEBUG_BVH_BLAS)))
       return;
 
    const enum anv_bo_alloc_flags flags =
@@ -88,13 +89,23 @@ write_file(const struct grl_serialized_header *data, uint64_t size_B, bool top_l
    mesa_logi("wrote %s", path);
 }
 
-void
-grl_write_dumps(struct anv_device *device)
+bool
+grl_follows_submissions(void)
 {
+   return INTEL_DEBUG(DEBUG_BVH_BLAS) || INTEL_DEBUG(DEBUG_BVH_TLAS);
+}
+
+/* Writes what the GPU has serialized since the last call. */
+void
+grl_after_submit(struct anv_queue *queue, VkResult result)
+{
+   if (!grl_follows_submissions())
+      return;
+
    simple_mtx_lock(&mutex);
    list_for_each_entry(struct dump, dump, &dumps, link) {
       struct grl_serialized_header *header = dump->bo->map;
-      if (dump->owner->device != device || header->serialized_size_B == 0)
+      if (dump->owner->device != queue->device || header->serialized_size_B == 0)
          continue;
 
       write_file(header, MIN2(header->serialized_size_B, dump->bo->size), dump->top_level);
@@ -104,8 +115,11 @@ grl_write_dumps(struct anv_device *device)
 }
 
 void
-grl_free_dumps(struct anv_cmd_buffer *cmd_buffer)
+grl_forget_commands(struct anv_cmd_buffer *cmd_buffer)
 {
+   if (!grl_follows_submissions())
+      return;
+
    simple_mtx_lock(&mutex);
    list_for_each_entry_safe(struct dump, dump, &dumps, link) {
       if (dump->owner == cmd_buffer) {

@@ -7,15 +7,9 @@
 #pragma once
 
 struct anv_cmd_buffer;
-struct anv_device;
 struct grl_batch;
 struct grl_build;
 
 /* Follows a build, and serializes its result if INTEL_DEBUG asks for that. */
 void grl_record_dump(struct anv_cmd_buffer *cmd_buffer, struct grl_batch *batch,
                      const struct grl_build *build);
-
-/* Writes what the GPU has serialized since the last call. */
-void grl_write_dumps(struct anv_device *device);
-
-void grl_free_dumps(struct anv_cmd_buffer *cmd_buffer);

@@ -2,16 +2,13 @@
 
 /* VK_KHR_acceleration_structure. The Vulkan runtime supplies the rest. */
 
-#include "genX_grl.h"
-
-#if GFX_VERx10 >= 125
-
-#include "ds/intel_tracepoints.h"
 #include "vk_acceleration_structure.h"
 #include "vk_util.h"
 
-#include "genX_grl_batch.h"
+#include "grl_batch.h"
+#include "grl_compat.h"
 #include "grl_dump.h"
+#include "grl_hooks.h"
 
 /* More than the address space: the size query has no other way to refuse. */
 #define IMPOSSIBLE_SIZE_B (1ull << 48)
@@ -22,15 +19,14 @@ address_of(VkAccelerationStructureKHR handle)
    return vk_acceleration_structure_get_va(vk_acceleration_structure_from_handle(handle));
 }
 
-void
-genX(grl_init_physical_device)(struct anv_physical_device *device)
+bool
+grl_builds_for(const struct intel_device_info *devinfo)
 {
-   memcpy(device->rt_uuid, grl_format_uuid, VK_UUID_SIZE);
-   device->max_grl_scratch_size = grl_max_scratch_B(&device->info);
+   return grl_supports_device(devinfo) && !grl_anv_traces_in_64_bit_mode(devinfo);
 }
 
-void
-genX(GetAccelerationStructureBuildSizesKHR)(
+static VKAPI_ATTR void VKAPI_CALL
+grl_GetAccelerationStructureBuildSizesKHR(
    VkDevice _device, VkAccelerationStructureBuildTypeKHR buildType,
    const VkAccelerationStructureBuildGeometryInfoKHR *pBuildInfo,
    const uint32_t *pMaxPrimitiveCounts, VkAccelerationStructureBuildSizesInfoKHR *pSizeInfo)
@@ -47,8 +43,8 @@ genX(GetAccelerationStructureBuildSizesKHR)(
    pSizeInfo->updateScratchSize = sizes.update_scratch_B;
 }
 
-void
-genX(GetDeviceAccelerationStructureCompatibilityKHR)(
+static VKAPI_ATTR void VKAPI_CALL
+grl_GetDeviceAccelerationStructureCompatibilityKHR(
    VkDevice _device, const VkAccelerationStructureVersionInfoKHR *pVersionInfo,
    VkAccelerationStructureCompatibilityKHR *pCompatibility)
 {
@@ -101,22 +97,25 @@ record_builds(VkCommandBuffer handle, uint32_t count,
       anv_batch_set_error(&cmd_buffer->batch, VK_ERROR_OUT_OF_HOST_MEMORY);
       return;
    }
-   for (uint32_t i = 0; i < count; i++)
+   uint32_t top_levels = 0;
+   for (uint32_t i = 0; i < count; i++) {
       builds[i] = describe_build(&infos[i], ranges, i);
+      top_levels += infos[i].type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR;
+   }
 
    trace_intel_begin_as_build(&cmd_buffer->trace);
-   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
    const enum grl_result result = grl_cmd_build(&batch.base, builds, count);
    for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
       grl_record_dump(cmd_buffer, &batch.base, &builds[i]);
-   genX(grl_batch_finish)(&batch, result);
-   trace_intel_end_as_build(&cmd_buffer->trace);
+   anv_grl_batch_finish(&batch, result);
+   grl_anv_trace_end_of_build(cmd_buffer, top_levels, count - top_levels);
 
    STACK_ARRAY_FINISH(builds);
 }
 
-void
-genX(CmdBuildAccelerationStructuresKHR)(
+static VKAPI_ATTR void VKAPI_CALL
+grl_CmdBuildAccelerationStructuresKHR(
    VkCommandBuffer commandBuffer, uint32_t infoCount,
    const VkAccelerationStructureBuildGeometryInfoKHR *pInfos,
    const VkAccelerationStructureBuildRangeInfoKHR *const *ppBuildRangeInfos)
@@ -124,8 +123,8 @@ genX(CmdBuildAccelerationStructuresKHR)(
    record_builds(commandBuffer, infoCount, pInfos, &(struct ranges){.direct = ppBuildRangeInfos});
 }
 
-void
-genX(CmdBuildAccelerationStructuresIndirectKHR)(
+static VKAPI_ATTR void VKAPI_CALL
+grl_CmdBuildAccelerationStructuresIndirectKHR(
    VkCommandBuffer commandBuffer, uint32_t infoCount,
    const VkAccelerationStructureBuildGeometryInfoKHR *pInfos,
    const VkDeviceAddress *pIndirectDeviceAddresses, const uint32_t *pIndirectStrides,
@@ -139,71 +138,87 @@ genX(CmdBuildAccelerationStructuresIndirectKHR)(
    record_builds(commandBuffer, infoCount, pInfos, &ranges);
 }
 
-void
-genX(CmdCopyAccelerationStructureKHR)(VkCommandBuffer commandBuffer,
-                                      const VkCopyAccelerationStructureInfoKHR *pInfo)
+static VKAPI_ATTR void VKAPI_CALL
+grl_CmdCopyAccelerationStructureKHR(VkCommandBuffer commandBuffer,
+                                    const VkCopyAccelerationStructureInfoKHR *pInfo)
 {
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
-   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
    const enum grl_result result =
       grl_cmd_copy(&batch.base, address_of(pInfo->src), address_of(pInfo->dst));
-   genX(grl_batch_finish)(&batch, result);
+   anv_grl_batch_finish(&batch, result);
 }
 
-void
-genX(CmdCopyAccelerationStructureToMemoryKHR)(
-   VkCommandBuffer commandBuffer, const VkCopyAccelerationStructureToMemoryInfoKHR *pInfo)
+static VKAPI_ATTR void VKAPI_CALL
+grl_CmdCopyAccelerationStructureToMemoryKHR(VkCommandBuffer commandBuffer,
+                                            const VkCopyAccelerationStructureToMemoryInfoKHR *pInfo)
 {
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
-   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
    const enum grl_result result =
       grl_cmd_serialize(&batch.base, address_of(pInfo->src), pInfo->dst.deviceAddress,
                         cmd_buffer->device->physical->driver_uuid);
-   genX(grl_batch_finish)(&batch, result);
+   anv_grl_batch_finish(&batch, result);
 }
 
-void
-genX(CmdCopyMemoryToAccelerationStructureKHR)(
-   VkCommandBuffer commandBuffer, const VkCopyMemoryToAccelerationStructureInfoKHR *pInfo)
+static VKAPI_ATTR void VKAPI_CALL
+grl_CmdCopyMemoryToAccelerationStructureKHR(VkCommandBuffer commandBuffer,
+                                            const VkCopyMemoryToAccelerationStructureInfoKHR *pInfo)
 {
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
-   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
+   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
    const enum grl_result result =
       grl_cmd_deserialize(&batch.base, pInfo->src.deviceAddress, address_of(pInfo->dst));
-   genX(grl_batch_finish)(&batch, result);
+   anv_grl_batch_finish(&batch, result);
 }
 
 void
-genX(grl_write_query)(struct anv_cmd_buffer *cmd_buffer, VkQueryType type, uint64_t structure,
-                      struct anv_address values)
+grl_take_entrypoints(struct vk_device_dispatch_table *table)
 {
-   enum grl_query query;
-   switch (type) {
-   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR:
-      query = GRL_QUERY_COMPACTED_SIZE;
-      break;
-   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SIZE_KHR:
-      query = GRL_QUERY_CURRENT_SIZE;
-      break;
-   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR:
-      query = GRL_QUERY_SERIALIZED_SIZE;
-      break;
-   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_BOTTOM_LEVEL_POINTERS_KHR:
-      /* anv reads this one from the slot's second value. */
-      query = GRL_QUERY_INSTANCE_COUNT;
-      values = anv_address_add(values, sizeof(uint64_t));
-      break;
-   default:
-      unreachable("not a query of an acceleration structure");
-   }
-
-   struct anv_grl_batch batch = genX(grl_batch_start)(cmd_buffer);
-   const enum grl_result result =
-      grl_cmd_query(&batch.base, query, structure, anv_address_physical(values));
-   genX(grl_batch_finish)(&batch, result);
+   table->GetAccelerationStructureBuildSizesKHR = grl_GetAccelerationStructureBuildSizesKHR;
+   table->GetDeviceAccelerationStructureCompatibilityKHR =
+      grl_GetDeviceAccelerationStructureCompatibilityKHR;
+   table->CmdBuildAccelerationStructuresKHR = grl_CmdBuildAccelerationStructuresKHR;
+   table->CmdBuildAccelerationStructuresIndirectKHR = grl_CmdBuildAccelerationStructuresIndirectKHR;
+   table->CmdCopyAccelerationStructureKHR = grl_CmdCopyAccelerationStructureKHR;
+   table->CmdCopyAccelerationStructureToMemoryKHR = grl_CmdCopyAccelerationStructureToMemoryKHR;
+   table->CmdCopyMemoryToAccelerationStructureKHR = grl_CmdCopyMemoryToAccelerationStructureKHR;
 }
 
-#endif
+static enum grl_query
+query_of(VkQueryType type)
+{
+   switch (type) {
+   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR:
+      return GRL_QUERY_COMPACTED_SIZE;
+   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SIZE_KHR:
+      return GRL_QUERY_CURRENT_SIZE;
+   case VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_SIZE_KHR:
+      return GRL_QUERY_SERIALIZED_SIZE;
+   default:
+      assert(type == VK_QUERY_TYPE_ACCELERATION_STRUCTURE_SERIALIZATION_BOTTOM_LEVEL_POINTERS_KHR);
+      return GRL_QUERY_INSTANCE_COUNT;
+   }
+}
+
+void
+grl_write_queries(struct anv_cmd_buffer *cmd_buffer, VkQueryType type, uint32_t count,
+                  const VkAccelerationStructureKHR *structures, uint64_t address, uint32_t stride_B)
+{
+   const enum grl_query query = query_of(type);
+
+   /* anv reads this one from a slot's second value. */
+   if (query == GRL_QUERY_INSTANCE_COUNT)
+      address += sizeof(uint64_t);
+
+   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   enum grl_result result = GRL_SUCCESS;
+   for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++) {
+      result = grl_cmd_query(&batch.base, query, address_of(structures[i]),
+                             address + (uint64_t)i * stride_B);
+   }
+   anv_grl_batch_finish(&batch, result);
+}

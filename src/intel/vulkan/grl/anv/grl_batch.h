@@ -6,8 +6,6 @@
 
 #include "anv_private.h"
 
-#include "genxml/gen_macros.h"
-
 #include "../include/grl.h"
 
 struct anv_grl_batch {
@@ -15,7 +13,9 @@ struct anv_grl_batch {
    struct anv_cmd_buffer *cmd_buffer;
 };
 
-struct anv_grl_batch genX(grl_batch_start)(struct anv_cmd_buffer *cmd_buffer);
+extern const struct grl_driver gfx125_grl_driver, gfx20_grl_driver, gfx30_grl_driver;
+
+struct anv_grl_batch anv_grl_batch_start(struct anv_cmd_buffer *cmd_buffer);
 
 /* Any failure becomes the command buffer's error. */
-void genX(grl_batch_finish)(struct anv_grl_batch *batch, enum grl_result result);
+void anv_grl_batch_finish(struct anv_grl_batch *batch, enum grl_result result);
