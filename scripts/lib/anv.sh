@@ -1,21 +1,29 @@
 # SPDX-License-Identifier: MIT
 # Builds of anv: with our folder (grl), with Mesa's common builder (stock), and
-# with Mesa's own GRL (old-grl).
+# with Mesa 25.0's own GRL (old-grl).
 #
-# All three come from one Mesa tree in the cache. Only files whose contents
+# Each Mesa has one tree in the cache for all. Only files whose contents
 # differ are written to it, so Ninja compiles Mesa's common code once, and after
 # a change to our folder only what that touches.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 
 # shellcheck source=scripts/lib/project.sh
 source "$(dirname "${BASH_SOURCE[0]}")/project.sh"
 
 product=src/intel/vulkan/grl
 
-# The toolchain has the OpenCL compilers, so this tree needs no LLVM.
+# 25.0 or current.
+anv_mesa=25.0
+
+# The toolchain has the OpenCL compilers, so 25.0's tree needs no LLVM.
 anv_options=(
    -Dintel-clc=system -Dmesa-clc=system -Dllvm=disabled -Dshared-llvm=disabled -Dintel-elk=false
    -Dtools=drm-shim -Doptimization=0 -Ddebug=false -Db_ndebug=false
+)
+
+# Current Mesa builds its own compilers, and ours.
+current_anv_options=(
+   -Dintel-elk=false "-Dtools=intel,drm-shim" -Doptimization=0 -Ddebug=false -Db_ndebug=false
 )
 
 anv_target=src/intel/vulkan/libvulkan_intel.so
@@ -23,12 +31,27 @@ anv_target=src/intel/vulkan/libvulkan_intel.so
 # Built in the toolchain's tree.
 anv_compilers=(src/compiler/clc/mesa_clc src/compiler/spirv/vtn_bindgen)
 
+# Built in current Mesa's tree, and kept beside our driver.
+current_compilers=(src/compiler/clc/mesa_clc "$product/grlc/backends/grl_clc/grl_clc")
+
+# want_platform NAME: from now on, this checkout's drivers have its kernels too.
+want_platform() {
+   [[ ,$(wanted_platforms), != *",$1,"* ]] || return 0
+   mkdir -p "$build_dir"
+   echo "$1" >>"$build_dir/anv-platforms"
+}
+
+wanted_platforms() {
+   { cat "$build_dir/anv-platforms" 2>/dev/null || true; echo dg2; } | sort -u | paste -sd ,
+}
+
 # anv_patch_sets DRIVER
 anv_patch_sets() {
-   echo toolchain driver
-   case $1 in
-   grl) echo anv ;;
-   stock) echo stock ;;
+   case $anv_mesa/$1 in
+   25.0/grl) echo toolchain driver anv ;;
+   25.0/stock) echo toolchain driver stock ;;
+   25.0/old-grl) echo toolchain driver ;;
+   current/*) echo debian12 anv driver ;;
    esac
 }
 
@@ -78,17 +101,34 @@ offer_compilers() {
    PATH=$anv_tree/bin:$PATH
 }
 
+# Kernels that this checkout's own build has compiled need not be compiled again.
+share_kernel_cache() {
+   mkdir -p "$mesa_dir/clc-cache" "$anv_tree/build/$product"
+   [[ -e $anv_tree/build/$product/clc-cache ]] ||
+      ln -s "$mesa_dir/clc-cache" "$anv_tree/build/$product/clc-cache"
+}
+
 # compile_anv DRIVER: the caller holds the tree's lock.
 compile_anv() {
-   local driver=$1 build=$anv_tree/build option=-Dintel-bvh-grl=true
-   [[ $driver != stock ]] || option=-Dintel-bvh-grl=false
+   local driver=$1 build=$anv_tree/build with_grl=true options=()
+   [[ $driver != stock ]] || with_grl=false
 
    say "building anv ($driver) in $anv_tree (the first time, ten minutes or more)"
    update_anv_source "$driver"
-   offer_compilers "$driver"
-   configure_mesa "$anv_tree/source" "$build" "${anv_options[@]}" "$option"
-   quietly meson configure "$build" "$option"
+   if [[ $anv_mesa == current ]]; then
+      need_glslang
+      options+=(-Dintel-grl="$with_grl")
+   else
+      offer_compilers "$driver"
+      options+=(-Dintel-bvh-grl="$with_grl")
+   fi
+   [[ $driver != grl ]] || options+=(-Dintel-grl-platforms="$(wanted_platforms)")
+
+   configure_mesa "$anv_tree/source" "$build" "${anv_options[@]}" "${options[@]}"
+   quietly meson configure "$build" "${options[@]}"
+   share_kernel_cache
    quietly run_ninja -C "$build" "$anv_target"
+   [[ $anv_mesa != current ]] || quietly run_ninja -C "$build" "$noop_shim"
 }
 
 # build_anv DRIVER OUTPUT_DIR KEY
@@ -97,9 +137,13 @@ build_anv() {
    compile_anv "$1"
 
    # A new file, since a running program may have the old one mapped.
-   cp --remove-destination "$anv_tree/build/$anv_target" "$output"
+   cp "$anv_tree/build/$anv_target" "$output/new"
+   mv "$output/new" "$output/${anv_target##*/}"
+   if [[ $anv_mesa/$1 == current/grl ]]; then
+      cp --preserve=timestamps --remove-destination "${current_compilers[@]/#/$anv_tree/build/}" "$output"
+   fi
    echo "$3" >"$output/built-for"
-   cat >"$output/icd.json" <<EOF
+   [[ -s $output/icd.json ]] || cat >"$output/icd.json" <<EOF
 {
    "file_format_version": "1.0.0",
    "ICD": { "api_version": "1.4.0", "library_path": "./libvulkan_intel.so" }
@@ -107,28 +151,57 @@ build_anv() {
 EOF
 }
 
-# Sets anv_tree.
+# Sets anv_tree, and anv_tools, the build that has its compilers and no-op shim, for Mesa 25.0.
 need_anv_tools() {
-   need_mesa
-   install_packages anv
    once "$mesa_dir/anv-tools" quietly run_ninja -C "$mesa_dir/build" "${anv_compilers[@]}"
    anv_tree=$cache/anv-$(mesa_key toolchain "$mesa_dir" "${anv_options[@]}")
+   anv_tools=$mesa_dir/build
 }
 
-# need_anv grl|stock|old-grl: sets anv_dir, which holds the driver and icd.json.
-need_anv() {
-   local driver=$1 key
-   [[ $driver != old-grl || $cache != *" "* ]] ||
-      die "Mesa's own GRL cannot be built in a path with a space: set GRL_CACHE"
-   need_anv_tools
+# The same for current Mesa.
+need_current_anv_tools() {
+   anv_tree=$cache/anv-26.1-$(echo "$mesa_identity $llvm ${mesa_options[*]} ${anv_options[*]}" |
+      sha256sum | cut -c 1-12)
+   anv_tools=$anv_tree/build
+}
 
+# in_anv_tree 25.0|current COMMAND...: sets anv_tree, and runs COMMAND for that Mesa.
+in_anv_tree() {
+   local anv_mesa=$1
+   shift
+   need_mesa
+   install_packages anv
+   if [[ $anv_mesa == current ]]; then
+      local anv_options=("${current_anv_options[@]}")
+      on_current_mesa need_current_anv_tools
+      on_current_mesa "$@"
+   else
+      need_anv_tools
+      "$@"
+   fi
+}
+
+with_anv_lock() {
+   with_lock "$anv_tree.lock" "$@"
+}
+
+# need_anv grl|stock|old-grl [25.0|current]: sets anv_dir, which holds the driver and icd.json.
+need_anv() {
+   [[ $1 != old-grl || $cache != *" "* ]] ||
+      die "Mesa's own GRL cannot be built in a path with a space: set GRL_CACHE"
+   in_anv_tree "${2:-25.0}" build_anv_unless_done "$1"
+}
+
+build_anv_unless_done() {
+   local driver=$1 key
    key=$(anv_patches_key "$driver")
    if [[ $driver == grl ]]; then
       anv_dir=$build_dir/anv
-      key+=" $(product_key) $anv_tree"
+      [[ $anv_mesa == 25.0 ]] || anv_dir+=-$anv_mesa
+      key+=" $(product_key) $anv_tree $(wanted_platforms)"
       grep -qsxF "$key" "$anv_dir/built-for" || rm -f "$anv_dir/.done"
    else
       anv_dir=$anv_tree/$driver-$key
    fi
-   once "$anv_dir" with_lock "$anv_tree.lock" build_anv "$driver" "$anv_dir" "$key"
+   once "$anv_dir" with_anv_lock build_anv "$driver" "$anv_dir" "$key"
 }

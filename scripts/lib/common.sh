@@ -14,13 +14,17 @@ build_dir=$(realpath -m -- "${GRL_BUILD_DIR:-$root/build}")
 # Debian's own, which sees the python3-* packages: another may lead the PATH.
 python=/usr/bin/python3
 
+# Tells a test that something it needs cannot be had. Meson's tests use the same.
+skip_status=77
+failure_status=1
+
 say() {
    echo "grl: $*" >&2
 }
 
 die() {
    say "$@"
-   exit 1
+   exit "$failure_status"
 }
 
 # Runs a program, and shows the end of its output only if it fails.

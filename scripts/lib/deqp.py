@@ -149,6 +149,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("lists", metavar="CASE_LIST", type=Path, nargs="*", default=[DEFAULT_CASES],
                         help="a name or a pattern with * on each line (default: our own choice)")
     parser.add_argument("--driver", choices=["grl", "stock", "old-grl"], default="grl")
+    parser.add_argument("--mesa", choices=["25.0", "current"], default="25.0")
+    parser.add_argument("--platform", choices=["dg2", "mtl", "lnl", "bmg", "ptl"], default="dg2")
     parser.add_argument("--no-op", action="store_true",
                         help="drop the batches, to find the cases that pass without a GPU")
     parser.add_argument("--skip", metavar="CASE_LIST", type=Path, action="append", default=[],
@@ -171,11 +173,12 @@ def prepare(arguments: argparse.Namespace) -> Deqp:
     if not (arguments.binary.is_file() and os.access(arguments.binary, os.X_OK)):
         raise Error(f"{arguments.binary} is not a program")
 
-    options = ["--driver", arguments.driver] + ["--no-op", "dg2"] * arguments.no_op
+    options = ["--mesa", arguments.mesa, "--driver", arguments.driver,
+               "--no-op" if arguments.no_op else "--platform", arguments.platform]
     setup = subprocess.run([ROOT / "scripts/with-anv", *options, "env", "-0"],
                            stdout=subprocess.PIPE)
     if setup.returncode:
-        sys.exit(1)
+        sys.exit(setup.returncode)
     for variable in setup.stdout.split(b"\0")[:-1]:
         name, _, value = variable.partition(b"=")
         os.environb[name] = value

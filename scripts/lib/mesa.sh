@@ -7,9 +7,36 @@ source "$(dirname "${BASH_SOURCE[0]}")/packages.sh"
 
 mesa_version=25.0.7
 mesa_sha256=592272df3cf01e85e7db300c449df5061092574d099da275d19e97ef0510f8a6
+mesa_suite=trixie
+mesa_patches=patches/mesa
+mesa_download=$cache/download
+mesa_unavailable_status=1
 
-# A tarball or a tree. Either is copied into the cache and never changed.
-mesa_origin=$(realpath -m -- "${GRL_MESA:-$cache/download/mesa_$mesa_version.orig.tar.xz}")
+current_mesa_version=26.1.6
+
+# Runs a command for current Mesa: the functions below then work on that one.
+on_current_mesa() {
+   local mesa_version=$current_mesa_version mesa_suite=trixie-backports
+   local mesa_patches=patches/mesa-26.1
+   local mesa_sha256=5296b88a0f1e012e2cb9ada150a2bbadf728ca81e5a4fb2ab43c83a4d2158606
+   local mesa_download=$cache/download-26.1 own_mesa=$own_current_mesa mesa_origin mesa_identity
+   local mesa_unavailable_status=$skip_status
+   find_mesa
+   "$@"
+}
+
+# version_of TREE|TARBALL: prints nothing if that is not Mesa.
+version_of() {
+   cat "$1/VERSION" 2>/dev/null ||
+      tar -xOf "$1" --occurrence --wildcards --no-wildcards-match-slash '*/VERSION' 2>/dev/null ||
+      true
+}
+
+# GRL_MESA stands for the Mesa whose version it has; the other still comes from Debian.
+own_mesa=${GRL_MESA:-} own_current_mesa=
+if [[ -n $own_mesa && $(version_of "$own_mesa") == 26.* ]]; then
+   own_current_mesa=$own_mesa own_mesa=
+fi
 
 mesa_options=(
    --wrap-mode=nofallback -Dplatforms= -Dgallium-drivers= -Dvulkan-drivers=intel
@@ -38,15 +65,17 @@ toolchain_targets=(
 )
 
 download_mesa() {
-   local job="fetch Mesa (GRL_MESA can name a copy)" version
-   say "fetching Mesa $mesa_version from Debian 13"
-   update_private_apt "$job" deb-src Sources
+   local job="fetch Mesa $mesa_version (GRL_MESA=TARBALL names a copy)" version
+   local failure_status=$mesa_unavailable_status
+   say "fetching Mesa $mesa_version from Debian's $mesa_suite"
+   update_private_apt "$job" deb-src Sources "$mesa_suite"
    version=$(private_apt apt-cache showsrc mesa |
       awk -v want="$mesa_version-" '$1 == "Version:" && index($2, want) == 1 && !found++ { print $2 }')
-   [[ -n $version ]] || die "cannot $job: Debian 13 no longer has $mesa_version"
-   empty_dir "$cache/download"
-   cd "$cache/download" || exit
+   [[ -n $version ]] || die "cannot $job: Debian's $mesa_suite no longer has it"
+   empty_dir "$mesa_download"
+   cd "$mesa_download" || exit
    run_apt "$job" private_apt apt-get source --download-only --tar-only "mesa=$version"
+   failure_status=1
    sha256sum --status -c <<<"$mesa_sha256  $mesa_origin" ||
       die "$mesa_origin does not have the SHA-256 of Mesa $mesa_version"
 }
@@ -66,7 +95,7 @@ check_mesa_version() {
 
 # Changes whenever the source does.
 identify_mesa() {
-   if [[ -z ${GRL_MESA:-} ]]; then
+   if [[ -z $own_mesa ]]; then
       echo "$mesa_sha256"
    elif [[ -d $mesa_origin ]]; then
       check_mesa_version "$mesa_origin"
@@ -80,9 +109,15 @@ identify_mesa() {
    fi
 }
 
+# Sets mesa_origin, a tarball or tree that is copied and never changed, and mesa_identity.
+find_mesa() {
+   mesa_origin=$(realpath -m -- "${own_mesa:-$mesa_download/mesa_$mesa_version.orig.tar.xz}")
+   mesa_identity=$(identify_mesa)
+}
+
 # mesa_key PATCH_SET OPTIONS...: names a build by all that goes into it.
 mesa_key() {
-   { echo "$mesa_identity" && cat "$root/patches/mesa/$1"/*.patch && echo "$llvm" "$@"; } |
+   { echo "$mesa_identity" && cat "$root/$mesa_patches/$1"/*.patch && echo "$llvm" "$@"; } |
       sha256sum | cut -c 1-12
 }
 
@@ -90,7 +125,7 @@ mesa_key() {
 unpack_mesa() {
    local dir=$1 set patch error
    shift
-   [[ -n ${GRL_MESA:-} ]] || once "$cache/download" with_lock "$cache/apt.lock" download_mesa
+   [[ -n $own_mesa ]] || once "$mesa_download" with_lock "$cache/apt.lock" download_mesa
    empty_dir "$dir"
    if [[ -d $mesa_origin ]]; then
       pack_mesa_tree | tar -C "$dir" -x --no-same-owner
@@ -101,7 +136,7 @@ unpack_mesa() {
    check_mesa_version "$dir"
 
    for set; do
-      for patch in "$root/patches/mesa/$set"/*.patch; do
+      for patch in "$root/$mesa_patches/$set"/*.patch; do
          # A user's own tree may have it already.
          patch -d "$dir" -p1 -R -f --dry-run -i "$patch" &>/dev/null ||
             patch -d "$dir" -p1 -f -i "$patch" &>/dev/null ||
@@ -119,8 +154,14 @@ set_up_mesa_build() {
    local source=$1 build=$2
    shift 2
    empty_dir "$build"
-   printf "[binaries]\nllvm-config = 'llvm-config-%s'\npython = '%s'\npython3 = '%s'\n" \
-      "$llvm" "$python" "$python" >"$build/native.ini"
+   # Mesa asks for Python by several names. Current Mesa tries the last of these first.
+   cat >"$build/native.ini" <<EOF
+[binaries]
+llvm-config = 'llvm-config-$llvm'
+python = '$python'
+python3 = '$python'
+python3.16 = '$python'
+EOF
    quietly meson setup "$build" "$source" --native-file "$build/native.ini" \
       "${mesa_options[@]}" "$@"
 }
@@ -140,7 +181,7 @@ build_toolchain() {
 # Sets mesa_dir, which holds source/ and build/.
 need_mesa() {
    local key
-   mesa_identity=$(identify_mesa)
+   find_mesa
    install_packages build
    need_meson
    key=$(mesa_key toolchain "$(mesa_key precompiled)" "${mesa_options[@]}" \

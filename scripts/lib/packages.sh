@@ -77,7 +77,7 @@ system_mirror() {
       awk -v codename="$codename" '$1 == codename && !found++ { print $2 }'
 }
 
-# update_private_apt JOB deb|deb-src INDEX
+# update_private_apt JOB deb|deb-src INDEX [SUITE]
 update_private_apt() {
    local dir=$cache/apt mirror
    [[ -n $(system_mirror) ]] || as_root apt-get update &>/dev/null </dev/null || true
@@ -86,7 +86,7 @@ update_private_apt() {
 
    mkdir -p "$dir/lists/partial" "$dir/cache/archives/partial"
    echo "$2 [target=$3 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-      "$mirror trixie main" >"$dir/sources.list"
+      "$mirror ${4:-trixie} main" >"$dir/sources.list"
    run_apt "$1" private_apt apt-get update --error-on=any
 }
 
@@ -110,4 +110,26 @@ need_meson() {
    else
       install_packages meson
    fi
+}
+
+unpack_glslang() {
+   say "fetching glslang from Debian 13"
+   update_private_apt "fetch glslang" deb Packages
+   empty_dir "$cache/glslang"
+   cd "$cache/glslang" || exit
+   run_apt "fetch glslang" private_apt apt-get download glslang-tools libc6 libstdc++6 libgcc-s1
+
+   local package
+   for package in *.deb; do
+      quietly dpkg -x "$package" .
+   done
+   mkdir bin
+   install "$root/scripts/lib/unpacked_glslang" bin/glslangValidator
+}
+
+# Current Mesa needs a later glslang than Debian 12's.
+need_glslang() {
+   [[ $codename == bookworm ]] || return 0
+   once "$cache/glslang" with_lock "$cache/apt.lock" unpack_glslang
+   PATH=$cache/glslang/bin:$PATH
 }

@@ -5,13 +5,17 @@
 # shellcheck source=scripts/lib/mesa.sh
 source "$(dirname "${BASH_SOURCE[0]}")/mesa.sh"
 
+# More options for Meson.
+project_options=()
+
 configure_project() {
    local stamp=$build_dir/configured-for inputs="$root $mesa_dir" again=()
+   inputs+=${project_options[*]:+ ${project_options[*]}}
    [[ -e $stamp && $(<"$stamp") == "$inputs" ]] && return
    say "configuring $build_dir"
    rm -f "$stamp"
    [[ -d $build_dir/meson-private ]] && again=(--reconfigure --clearcache)
-   quietly meson setup "${again[@]}" "$build_dir" "$root" -Dmesa="$mesa_dir"
+   quietly meson setup "${again[@]}" "$build_dir" "$root" -Dmesa="$mesa_dir" "${project_options[@]}"
    echo "$inputs" >"$stamp"
 }
 
