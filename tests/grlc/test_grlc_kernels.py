@@ -73,12 +73,34 @@ def test_spill_is_an_error_only_with_the_tuned_clang_and_lanes(compile_kernels, 
     """The wrapper answers the probe for clang's version, and reports any scratch as a spill."""
     wrapper = tmp_path / "intel_clc"
     wrapper.write_text(f"""#!/bin/sh
-        [ "$4" = put ] || exit {probe_status}
+        [ "$4" = put ] || [ {probe_status} = 0 ] || exit 1
+        sed -i /^#error/d "$8"
         '{mesa_dir}/build/src/intel/compiler/intel_clc' "$@" | sed 's/spilled = 0/spilled = 2/'""")
     wrapper.chmod(0o755)
     assert f"k.cl:3:1: {severity}: kernel 'put' spills" in compile_kernels(
         KERNEL % PRIVATE_ARRAY, "--intel-clc", wrapper, f"--lanes={lanes}",
         status=int(severity == "error"))
+
+
+def test_the_cache_spares_only_what_has_not_changed(compile_kernels, mesa_dir, tmp_path):
+    wrapper, log = tmp_path / "intel_clc", tmp_path / "log"
+
+    def runs(text, *options):
+        log.write_text("")
+        compile_kernels(text, "--intel-clc", wrapper, *options)
+        return len(log.read_text()), (tmp_path / "k.cl.c").read_text()
+
+    script = f"""#!/bin/sh
+        echo >>'{log}'
+        exec '{mesa_dir}/build/src/intel/compiler/intel_clc' "$@"\n"""
+    wrapper.write_text(script)
+    wrapper.chmod(0o755)
+    count, first = runs(KERNEL % COPY)
+    assert count == 1 and runs(KERNEL % COPY) == (0, first)
+    for changed in runs(KERNEL % "*out = index;"), runs(KERNEL % COPY, "--lanes=32"):
+        assert changed[0] == 1 and changed[1] != first
+    wrapper.write_text(script + "# Another build.\n")
+    assert runs(KERNEL % COPY) == (1, first)
 
 
 @pytest.mark.parametrize("text, expected", [

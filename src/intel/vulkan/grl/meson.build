@@ -44,14 +44,28 @@ grl_files = files(
 
 subdir('anv')
 
-# The stand-alone build sets these.
+# The stand-alone build sets these, and may set grl_backend_args.
 grl_platforms = get_variable('grl_platforms', ['dg2', 'mtl', 'lnl', 'bmg', 'ptl'])
 grl_lanes = get_variable('grl_lanes', '16')
 grl_clc_cache = get_variable('grl_clc_cache', meson.current_build_dir() / 'clc-cache')
 
+inc_grl = include_directories('include', 'streamer')
+
+if is_variable('grl_backend_args')
+  grl_backend_depends = []
+elif is_variable('prog_intel_clc')
+  grl_backend_args = ['--intel-clc', prog_intel_clc]
+  grl_backend_depends = dep_prog_intel_clc
+else
+  subdir('grlc/backends/grl_clc')
+  grl_backend_args = ['--mesa-clc', prog_mesa_clc, '--grl-clc', prog_grl_clc]
+  grl_backend_depends = []
+endif
+
 grlc_common_files = files(
   'grlc/backends/__init__.py',
   'grlc/backends/intel_clc.py',
+  'grlc/backends/mesa_clc.py',
   'grlc/command.py',
   'grlc/kernels.py',
   'grlc/output.py',
@@ -88,7 +102,7 @@ grlc_metakernel_files = grlc_common_files + files(
 # Any folder may use these two commands and rules as the loops below do.
 grlc_io_args = ['@INPUT@', '-o', '@OUTDIR@', '--depfile', '@DEPFILE@']
 grl_kernel_compiler = [
-  prog_python, files('compile_kernels.py'), grlc_io_args, '--intel-clc', prog_intel_clc,
+  prog_python, files('compile_kernels.py'), grlc_io_args, grl_backend_args,
   '--cache', grl_clc_cache,
 ]
 grl_kernel_command = [grl_kernel_compiler, '--lanes', grl_lanes]
@@ -99,7 +113,7 @@ grl_kernel_rule = {
   'output' : ['@PLAINNAME@.c', '@PLAINNAME@.json'],
   'depfile' : '@PLAINNAME@.d',
   'depend_files' : grlc_kernel_files,
-  'depends' : dep_prog_intel_clc,
+  'depends' : grl_backend_depends,
 }
 
 grl_metakernel_command = [
@@ -132,7 +146,6 @@ foreach file : grl_metakernel_files
   )
 endforeach
 
-inc_grl = include_directories('include', 'streamer')
 grl_library_options = {
   'include_directories' : [inc_grl, inc_include, inc_src, inc_intel],
   'dependencies' : [dep_valgrind, idep_genxml, idep_nir_headers, idep_intel_dev],

@@ -25,8 +25,6 @@
    kernel __attribute__((reqd_work_group_size(size, 1, 1))) \
    __attribute__((intel_reqd_sub_group_size(LANES))) void
 
-uint intel_sub_group_ballot(bool vote);
-
 INLINE uint
 lane_id(void)
 {
@@ -39,16 +37,26 @@ sub_group_id(void)
    return get_sub_group_id();
 }
 
+/* mesa_clc refuses Intel's forms of these two, and intel_clc has no others. */
+#ifdef cl_khr_subgroup_ballot
+#define GRL_BALLOT(vote) sub_group_ballot(vote).x
+#define GRL_SHUFFLE      sub_group_shuffle
+#else
+uint intel_sub_group_ballot(bool vote);
+#define GRL_BALLOT  intel_sub_group_ballot
+#define GRL_SHUFFLE intel_sub_group_shuffle
+#endif
+
 INLINE uint
 lanes_ballot(bool vote)
 {
-   return intel_sub_group_ballot(vote);
+   return GRL_BALLOT(vote);
 }
 
 INLINE uint
 lanes_read(uint value, uint lane)
 {
-   return intel_sub_group_shuffle(value, lane % LANES);
+   return GRL_SHUFFLE(value, lane % LANES);
 }
 
 INLINE uint

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .backends.intel_clc import IntelClc
+from .backends.mesa_clc import MesaClc
 from .kernels import PLATFORMS, Toolchain
 from .source import CompileError, Session
 
@@ -16,7 +17,8 @@ GRL_DIR = Path(__file__).resolve().parent.parent
 
 
 def toolchain(options: argparse.Namespace) -> Toolchain:
-    backend = IntelClc(options.lanes, options.intel_clc, options.cache)
+    backend = (MesaClc(options.lanes, options.mesa_clc, options.grl_clc, options.cache)
+               if options.grl_clc else IntelClc(options.lanes, options.intel_clc, options.cache))
     return Toolchain(backend, options.platform or ["dg2"])
 
 
@@ -28,13 +30,17 @@ def run(parser: argparse.ArgumentParser,
                         help="write a Make rule that names every file read")
     kernels = parser.add_argument_group("compiling kernels")
     kernels.add_argument("--intel-clc", metavar="PROGRAM", type=Path, default="intel_clc",
-                         help="Mesa's kernel compiler")
+                         help="Mesa 25.0's kernel compiler")
+    kernels.add_argument("--grl-clc", metavar="PROGRAM", type=Path,
+                         help="our kernel compiler for later Mesa, to use instead")
+    kernels.add_argument("--mesa-clc", metavar="PROGRAM", type=Path, default="mesa_clc",
+                         help="that Mesa's translator from OpenCL C to SPIR-V")
     kernels.add_argument("--platform", choices=PLATFORMS, action="append",
                          help="may be repeated (default: dg2)")
     kernels.add_argument("--lanes", type=int, choices=(8, 16, 32), default=16,
                          help="the sub-group size (default: 16)")
     kernels.add_argument("--cache", metavar="DIR", type=Path,
-                         help="where intel_clc keeps its compiled libclc")
+                         help="where compiled kernels and libclc are kept for the next run")
     options = parser.parse_args()
 
     session = Session([*options.include_dirs, GRL_DIR / "gpu", GRL_DIR / "include"])

@@ -1,11 +1,16 @@
 # SPDX-License-Identifier: MIT
 """A back end turns OpenCL C into a Binary with one Mesa's compiler. Nothing else knows that one."""
 
+import hashlib
+import json
 import os
+import shutil
 import subprocess
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+
+from ..output import write_files
 
 # All headers become one file, whose unused functions would then be reported.
 CLANG_FLAGS = ["-cl-std=cl2.0", "-Wall", "-Werror", "-Wno-unused-function",
@@ -42,13 +47,36 @@ class Backend(ABC):
     # may tip one into a spill, which is slower but correct, and then only a warning.
     tuned_clangs: tuple[int, ...]
 
-    def __init__(self, lanes: int) -> None:
+    def __init__(self, lanes: int, programs: list[Path], cache: Path | None) -> None:
         self.lanes = lanes
         self.clang_flags = [*CLANG_FLAGS, f"-DLANES={lanes}"]
+        self.programs = programs
+        self.cache = cache
 
     @abstractmethod
+    def _translate(self, source: str, entry: str, platform: str, name: str) -> Binary:
+        """Runs the programs."""
+
     def compile(self, source: str, entry: str, platform: str, name: str) -> Binary:
         """Raises Refusal. The name is the binary's own in C."""
+        # INTEL_DEBUG can change the code.
+        if not self.cache or os.environ.get("INTEL_DEBUG"):
+            return self._translate(source, entry, platform, name)
+
+        inputs = [source, entry, platform, name, self.clang_flags, self._identity()]
+        path = self.cache / "kernels" / hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+        if path.exists():
+            return Binary(**json.loads(path.read_text()))
+        binary = self._translate(source, entry, platform, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_files({path: json.dumps(vars(binary))})
+        return binary
+
+    def _identity(self) -> list[object]:
+        """Changes when a program is built again, or the code that reads its output is edited."""
+        files = [os.stat(shutil.which(program) or program) for program in self.programs]
+        return [*((file.st_size, file.st_mtime_ns) for file in files),
+                *(path.read_text() for path in sorted(Path(__file__).parent.glob("*.py")))]
 
     def has_tuned_clang(self, platform: str) -> bool:
         other = " && ".join(f"__clang_major__ != {version}" for version in self.tuned_clangs)

@@ -65,11 +65,11 @@ class IntelClc(Backend):
     tuned_clangs = (15,)
 
     def __init__(self, lanes: int, program: Path, cache: Path | None) -> None:
-        super().__init__(lanes)
+        super().__init__(lanes, [program], cache)
         self.program = program
         self.variables = {"MESA_SHADER_CACHE_DIR": str(cache)} if cache else {}
 
-    def compile(self, source: str, entry: str, platform: str, name: str) -> Binary:
+    def _translate(self, source: str, entry: str, platform: str, name: str) -> Binary:
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".cl") as file:
             file.write(source)
             file.flush()
