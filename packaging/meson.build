@@ -27,7 +27,8 @@ shared_library(
   version : meson.project_version(),
   install : true,
 )
-install_headers('../src/intel/sim/sim.h', '../src/intel/sim/sim_executor.h', subdir : 'grl')
+install_headers('../src/intel/sim/sim.h', '../src/intel/sim/sim_executor.h',
+                '../src/intel/sim/sim_platform.h', subdir : 'grl')
 install_headers('../src/intel/sim/opencl/opencl.h', subdir : 'grl/opencl')
 install_headers('../src/intel/tools/runner/runner.h', subdir : 'grl/runner')
 

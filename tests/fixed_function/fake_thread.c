@@ -19,22 +19,28 @@ eu_fault(struct eu_thread *thread, UNUSED enum sim_fault_kind kind, const char *
    abort();
 }
 
+struct port *
+eu_port(UNUSED struct eu_thread *thread)
+{
+   return NULL;
+}
+
 void *
-eu_write(UNUSED struct eu_thread *thread, uint64_t address, UNUSED uint32_t size_B)
+port_store(UNUSED struct port *port, uint64_t address, UNUSED uint32_t size_B)
 {
    return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 const void *
-eu_read(struct eu_thread *thread, uint64_t address, uint32_t size_B)
+port_load(struct port *port, uint64_t address, uint32_t size_B)
 {
-   return eu_write(thread, address, size_B);
+   return port_store(port, address, size_B);
 }
 
 const void *
-eu_fetch(struct eu_thread *thread, uint64_t address, uint32_t size_B)
+port_fetch(struct port *port, uint64_t address, uint32_t size_B)
 {
-   return eu_write(thread, address, size_B);
+   return port_store(port, address, size_B);
 }
 
 const struct sim_walker *
@@ -47,10 +53,4 @@ struct sim_counters *
 eu_counters(struct eu_thread *thread)
 {
    return &thread->counters;
-}
-
-const uint32_t *
-eu_bound_surface_state(struct eu_thread *thread, UNUSED unsigned index)
-{
-   eu_fault(thread, SIM_FAULT_ACCESS, "there is no binding table");
 }

@@ -59,7 +59,7 @@ describe(enum isl_tiling tiling, unsigned first_layer)
 static struct image
 described_image(void)
 {
-   return image_of_message(&fake, &(struct eu_message){.desc = GFX9_BTI_BINDLESS});
+   return image_of_state(&fake, surface_state);
 }
 
 static void

@@ -1,38 +1,69 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "gpu.h"
+/* Creates the parts of the GPU and joins them. */
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "eu/program.h"
+#include "base/kernels.h"
 #include "eu/scheduler.h"
+#include "memory/memory.h"
+#include "sim_platform.h"
 #include "streamer/streamer.h"
-#include "util/hash_table.h"
-#include "util/os_time.h"
+#include "units/units.h"
 #include "util/ralloc.h"
 #include "util/u_debug.h"
 
 #define DEFAULT_MAX_COMMANDS     (UINT64_C(1) << 26)
 #define DEFAULT_MAX_INSTRUCTIONS (UINT64_C(1) << 32)
 
-/* DG2's. */
-#define TIMESTAMP_MHZ 19.2
+struct sim_gpu {
+   struct sim_options options; /* with the defaults filled in */
+   struct memory memory;
+   struct kernels *kernels;
+   struct scheduler *scheduler;
+   struct streamer *streamer;
+};
+
+static const struct sim_platform *
+first_platform_of(unsigned verx10)
+{
+   const struct sim_platform *platform;
+   for (unsigned i = 0; (platform = sim_get_platform(i)); i++) {
+      if (!verx10 || platform->verx10 == verx10)
+         return platform;
+   }
+   fprintf(stderr, "model: the commands of verx10 %u are not implemented\n", verx10);
+   return NULL;
+}
 
 static struct sim_options
 with_defaults(struct sim_options options)
 {
+   if (options.platform)
+      options.incoherent_streamer |= !options.platform->coherent_streamer;
+   else
+      options.platform = first_platform_of(options.verx10);
    if (!options.threads)
       options.threads = debug_get_num_option("GRL_MODEL_THREADS", sysconf(_SC_NPROCESSORS_ONLN));
    options.threads = CLAMP(options.threads, 1, MAX_WORKERS);
-   if (!options.verx10)
-      options.verx10 = 125;
    if (!options.max_commands)
       options.max_commands = DEFAULT_MAX_COMMANDS;
    if (!options.max_thread_instructions)
       options.max_thread_instructions = DEFAULT_MAX_INSTRUCTIONS;
    return options;
+}
+
+static bool
+create_parts(struct sim_gpu *gpu)
+{
+   memory_init(&gpu->memory, gpu);
+   gpu->kernels = kernels_create(gpu);
+   gpu->scheduler = scheduler_create(gpu, &gpu->options, &gpu->memory, shared_functions);
+   if (gpu->kernels && gpu->scheduler)
+      gpu->streamer =
+         streamer_create(gpu, &gpu->options, &gpu->memory, gpu->kernels, gpu->scheduler);
+   return gpu->streamer;
 }
 
 struct sim_gpu *
@@ -43,15 +74,7 @@ sim_create(const struct sim_options *options)
       return NULL;
 
    gpu->options = with_defaults(*options);
-   util_dynarray_init(&gpu->buffers.regions, gpu);
-   util_dynarray_init(&gpu->kernels, gpu);
-   caches_init(&gpu->caches);
-   gpu->kernels_by_address = _mesa_hash_table_u64_create(gpu);
-   gpu->streamer = streamer_create(gpu);
-   gpu->programs = eu_programs_create(gpu);
-   if (gpu->kernels_by_address && gpu->streamer && gpu->programs)
-      gpu->scheduler = scheduler_create(gpu);
-   if (gpu->scheduler)
+   if (gpu->options.platform && create_parts(gpu))
       return gpu;
 
    ralloc_free(gpu);
@@ -64,36 +87,46 @@ sim_destroy(struct sim_gpu *gpu)
    if (!gpu)
       return;
    scheduler_destroy(gpu->scheduler);
-   buffers_unmap_all(&gpu->buffers);
+   buffers_unmap_all(&gpu->memory.buffers);
    ralloc_free(gpu);
 }
 
-struct sim_kernel *
-gpu_kernel(struct sim_gpu *gpu, uint64_t address)
+const struct sim_platform *
+sim_platform_of(const struct sim_gpu *gpu)
 {
-   address &= ADDRESS_MASK;
-   struct sim_kernel *kernel = _mesa_hash_table_u64_search(gpu->kernels_by_address, address);
-   if (kernel)
-      return kernel;
+   return gpu->options.platform;
+}
 
-   kernel = rzalloc(gpu, struct sim_kernel);
-   if (!kernel)
-      return NULL;
-   kernel->address = address;
-   kernel->name = ralloc_asprintf(kernel, "0x%" PRIx64, address);
-   struct sim_kernel **entry =
-      kernel->name ? util_dynarray_grow(&gpu->kernels, struct sim_kernel *, 1) : NULL;
-   if (!entry)
-      return NULL;
-   *entry = kernel;
-   _mesa_hash_table_u64_insert(gpu->kernels_by_address, address, kernel);
-   return kernel;
+bool
+sim_map(struct sim_gpu *gpu, const struct sim_buffer *buffer)
+{
+   return buffers_map(&gpu->memory.buffers, buffer);
+}
+
+void
+sim_unmap(struct sim_gpu *gpu, uint64_t address)
+{
+   buffers_unmap(&gpu->memory.buffers, address);
+}
+
+const struct sim_buffer *
+sim_get_buffer(const struct sim_gpu *gpu, unsigned index)
+{
+   const struct region *region = buffers_at(&gpu->memory.buffers, index);
+   return region ? &region->buffer : NULL;
+}
+
+const struct sim_buffer *
+sim_find_buffer(const struct sim_gpu *gpu, uint64_t address)
+{
+   const struct region *region = buffers_find(&gpu->memory.buffers, address & ADDRESS_MASK, 1);
+   return region ? &region->buffer : NULL;
 }
 
 bool
 sim_name_kernel(struct sim_gpu *gpu, uint64_t address, const char *name, void *data)
 {
-   struct sim_kernel *kernel = gpu_kernel(gpu, address);
+   struct sim_kernel *kernel = kernels_get(gpu->kernels, address);
    const char *copy = kernel ? ralloc_strdup(kernel, name) : NULL;
    if (!copy)
       return false;
@@ -105,53 +138,29 @@ sim_name_kernel(struct sim_gpu *gpu, uint64_t address, const char *name, void *d
 const struct sim_kernel *
 sim_get_kernel(const struct sim_gpu *gpu, unsigned index)
 {
-   if (index >= util_dynarray_num_elements(&gpu->kernels, struct sim_kernel *))
-      return NULL;
-   return *util_dynarray_element(&gpu->kernels, struct sim_kernel *, index);
-}
-
-void
-counters_add(struct sim_counters *sum, const struct sim_counters *counters)
-{
-   for (size_t i = 0; i < sizeof(*sum) / sizeof(uint64_t); i++)
-      ((uint64_t *)sum)[i] += ((const uint64_t *)counters)[i];
+   return kernels_at(gpu->kernels, index);
 }
 
 struct sim_counters
 sim_total_counters(const struct sim_gpu *gpu)
 {
-   struct sim_counters total = gpu->counters;
-   util_dynarray_foreach(&gpu->kernels, struct sim_kernel *, kernel)
-      counters_add(&total, &(*kernel)->counters);
-   return total;
+   return kernels_total_counters(gpu->kernels);
 }
 
 void
 sim_reset_counters(struct sim_gpu *gpu)
 {
-   gpu->counters = (struct sim_counters){0};
-   util_dynarray_foreach(&gpu->kernels, struct sim_kernel *, kernel)
-      (*kernel)->counters = (struct sim_counters){0};
+   kernels_reset_counters(gpu->kernels);
 }
 
-uint64_t
-gpu_timestamp(void)
+const struct sim_fault *
+sim_execute(struct sim_gpu *gpu, uint64_t batch_address)
 {
-   return (uint64_t)((double)os_time_get_nano() * (TIMESTAMP_MHZ / 1000));
+   return streamer_execute(gpu->streamer, batch_address);
 }
 
-void
-fault_vprint(struct sim_fault *fault, const char *format, va_list arguments)
+struct sim_registers *
+sim_registers(struct sim_gpu *gpu)
 {
-   const size_t length = strlen(fault->message);
-   vsnprintf(fault->message + length, sizeof(fault->message) - length, format, arguments);
-}
-
-void
-fault_print(struct sim_fault *fault, const char *format, ...)
-{
-   va_list arguments;
-   va_start(arguments, format);
-   fault_vprint(fault, format, arguments);
-   va_end(arguments);
+   return &gpu->streamer->registers;
 }

@@ -8,7 +8,10 @@ command_layouts = custom_target(
 )
 
 sim_files = files(
-  'eu/access.c',
+  'base/fault.c',
+  'base/kernels.c',
+  'base/platform.c',
+  'error_state/error_state.c',
   'eu/arithmetic.c',
   'eu/control.c',
   'eu/decode.c',
@@ -23,7 +26,8 @@ sim_files = files(
   'gpu.c',
   'memory/buffers.c',
   'memory/caches.c',
-  'sim_error_state.c',
+  'memory/memory.c',
+  'memory/port.c',
   'streamer/access.c',
   'streamer/registers.c',
   'streamer/streamer.c',
@@ -38,6 +42,8 @@ sim_files = files(
   'units/rt/rt_intersect.c',
   'units/rt/rt_trace.c',
   'units/rt/rt_traverse.c',
+  'units/surface.c',
+  'units/units.c',
 )
 
 # The lanes' arithmetic, once for CPUs with AVX2 and once for any.

@@ -12,6 +12,7 @@
 
 struct sim_executor;
 struct sim_gpu;
+struct sim_platform;
 
 /* Zero is the default of each. */
 struct sim_options {
@@ -23,11 +24,11 @@ struct sim_options {
     */
    unsigned threads;
 
-   /* The layout of commands: 125 (the default), 200 or 300. The EU is DG2's. */
+   /* Without a platform, picks the first that has this one: 125, 200 or 300. */
    unsigned verx10;
 
    /* As on all chips but DG2, the streamer sees kernels' writes only after a
-    * data cache flush.
+    * data cache flush. A platform that is given sets it if it must.
     */
    bool incoherent_streamer;
 
@@ -47,6 +48,9 @@ struct sim_options {
 
    /* Runs walkers in place of the EU interpreter; see sim_executor.h. */
    struct sim_executor *executor;
+
+   /* The chip; see sim_platform.h. By default DG2. */
+   const struct sim_platform *platform;
 };
 
 /* NULL if out of memory, or, with a message, for another verx10. */

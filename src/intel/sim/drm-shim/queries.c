@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "eu/message.h"
+#include "sim_platform.h"
 
 #include "shim.h"
 
@@ -39,15 +39,15 @@ answer_topology(struct drm_i915_query_item *item)
 {
    const struct drm_i915_query_topology_info info = {
       .max_slices = 1,
-      .max_subslices = EU_DSS_COUNT,
+      .max_subslices = SIM_DSS_COUNT,
       .max_eus_per_subslice = EUS_PER_DSS,
       .subslice_offset = 1,
-      .subslice_stride = EU_DSS_COUNT / 8,
-      .eu_offset = 1 + EU_DSS_COUNT / 8,
+      .subslice_stride = SIM_DSS_COUNT / 8,
+      .eu_offset = 1 + SIM_DSS_COUNT / 8,
       .eu_stride = EUS_PER_DSS / 8,
    };
 
-   uint8_t topology[sizeof(info) + 1 + EU_DSS_COUNT / 8 + EU_DSS_COUNT * EUS_PER_DSS / 8];
+   uint8_t topology[sizeof(info) + 1 + SIM_DSS_COUNT / 8 + SIM_DSS_COUNT * EUS_PER_DSS / 8];
    memset(topology, 0xff, sizeof(topology));
    memcpy(topology, &info, sizeof(info));
    topology[sizeof(info)] = 1;

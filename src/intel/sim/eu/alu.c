@@ -179,7 +179,7 @@ store_with_flag(struct eu_thread *thread, const struct eu_op *op, unsigned halve
    FOR_HALVES(half)
    bits |= lanes_to_bits(results[half]) << 8 * half;
 
-   file_u16 *flag = word_at(thread, op->flag);
+   any_u16 *flag = word_at(thread, op->flag);
    const uint32_t mask = op_mask(thread, op) << op->shift;
    const uint16_t updated = (*flag & ~mask) | (bits << op->shift & mask);
    store(thread, op, halves, results);

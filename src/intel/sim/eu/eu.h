@@ -7,15 +7,25 @@
 #include <setjmp.h>
 #include <xmmintrin.h>
 
+#include "base/random.h"
+#include "launch.h"
 #include "program.h"
-#include "scheduler.h"
 #include "util/u_math.h"
 
-/* All exceptions masked, rounding to nearest, denormals kept. */
-#define HOST_FLOAT_MODE 0x1f80
+/* No platform's DSS has more. */
+#define MAX_DSS_THREADS 128
+
+/* What all host threads have in common. */
+struct eu_shared {
+   const struct sim_options *options;
+   const struct sim_platform *platform;
+   struct memory *memory;
+   struct eu_programs *programs;
+   const struct eu_unit *units;
+};
 
 struct eu_core {
-   struct sim_gpu *gpu;
+   const struct eu_shared *shared;
    uint64_t random;
 
    struct list_head spare_threads;
@@ -34,14 +44,17 @@ struct eu_group {
    struct launch *launch;
    uint32_t id[3];
    unsigned dss;
-   struct sim_counters counters;
+   struct sim_counters counters; /* of the threads that have ended */
+
+   struct port port;
+   struct eu_thread *sender; /* of the message that uses the port */
 
    unsigned thread_count;   /* queued ones too */
    struct list_head queued; /* spawned, and without a slot */
-   struct eu_thread *slots[EU_DSS_THREADS];
+   struct eu_thread *slots[MAX_DSS_THREADS];
 
    /* The threads that have slots: first those that can run, then those at the barrier. */
-   struct eu_thread *threads[EU_DSS_THREADS];
+   struct eu_thread *threads[MAX_DSS_THREADS];
    unsigned runnable_count, slot_count;
 
    unsigned barrier_arrivals;
@@ -75,6 +88,7 @@ struct eu_thread {
 
    /* With its place's counts, these give what it has executed. */
    int64_t jumped_instructions, jumped_lanes;
+   struct sim_counters counters;
 
    uint64_t barrier_phase; /* which it waits for */
 
@@ -87,19 +101,16 @@ struct eu_thread {
    struct list_head link;
 };
 
-typedef uint16_t __attribute__((may_alias, aligned(1))) file_u16;
-typedef uint32_t __attribute__((may_alias, aligned(1))) file_u32;
-
-static inline file_u16 *
+static inline any_u16 *
 word_at(struct eu_thread *thread, unsigned place)
 {
-   return (file_u16 *)&thread->file[place];
+   return (any_u16 *)&thread->file[place];
 }
 
-static inline file_u32 *
+static inline any_u32 *
 dword_at(struct eu_thread *thread, unsigned place)
 {
-   return (file_u32 *)&thread->file[place];
+   return (any_u32 *)&thread->file[place];
 }
 
 static inline uint32_t
@@ -108,10 +119,6 @@ op_mask(struct eu_thread *thread, const struct eu_op *op)
    const uint32_t predicate = *word_at(thread, op->predicate) ^ op->invert;
    return (*word_at(thread, op->enabled) & predicate) >> op->shift & op->lanes;
 }
-
-/* u_foreach_bit() is several times slower, and most of a message's time is in these loops. */
-#define foreach_lane(lane, mask) \
-   for (uint32_t rest = (mask), lane; rest && (lane = __builtin_ctz(rest), true); rest &= rest - 1)
 
 /* A jump, not a call, once optimised. The chain ends at each branch and message. */
 static inline const struct eu_op *
@@ -127,30 +134,15 @@ end_turn(struct eu_thread *thread, const struct eu_op *resume)
    return NULL;
 }
 
-/* SplitMix64. */
-static inline uint64_t
-next_random(uint64_t *state)
-{
-   uint64_t x = *state += UINT64_C(0x9e3779b97f4a7c15);
-   x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-   x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
-   return x ^ x >> 31;
-}
-
-static inline uint32_t
-random_below(uint64_t *state, uint32_t limit)
-{
-   return (next_random(state) >> 32) * limit >> 32;
-}
-
 /* thread.c */
-void eu_core_init(struct eu_core *core, struct sim_gpu *gpu, uint64_t seed);
+void eu_core_init(struct eu_core *core, const struct eu_shared *shared, uint64_t seed);
 void eu_core_end_batch(struct eu_core *core);
 void eu_core_finish(struct eu_core *core);
 
 /* Calls the function, which may run threads. False if one of them faulted. */
 bool eu_core_run(struct eu_core *core, void (*function)(void *data), void *data);
 _Noreturn void eu_out_of_memory(struct eu_core *core);
+_Noreturn void eu_refuse_access(struct port *port, const struct sim_fault *why);
 
 /* Queues a thread in the group. Its GRF holds whatever an earlier thread left. */
 struct eu_thread *eu_thread_create(struct eu_group *group, const struct eu_program *program,
@@ -171,17 +163,3 @@ void eu_group_destroy(struct eu_group *group);
 bool eu_group_take_turn(struct eu_group *group);
 _Noreturn void eu_group_report_polling(struct eu_group *group);
 void eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads);
-
-/* access.c. Finds the region of an access to global memory, or faults. */
-const struct region *eu_find_region(struct eu_thread *thread, uint64_t address, uint32_t size_B,
-                                    bool write);
-void eu_check_flushed(struct eu_thread *thread, const struct region *region, uint64_t address,
-                      uint32_t size_B);
-
-static inline void
-eu_tag_write(const struct region *region, uint64_t address, uint32_t size_B, uint16_t tag)
-{
-   uint16_t *tags = region_tag(region, address);
-   for (unsigned i = 0; i < DIV_ROUND_UP(size_B, 4); i++)
-      tags[i] = tag;
-}

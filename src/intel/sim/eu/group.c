@@ -25,6 +25,7 @@ eu_group_create(struct eu_core *core, struct launch *launch, uint64_t index, uns
       .id = {index % counts[0], index / counts[0] % counts[1], index / counts[0] / counts[1]},
       .dss = dss,
       .counters.groups = 1,
+      .port = {core->shared->memory, launch->tag, .refuse = eu_refuse_access},
       .barrier_phase = 1,
    };
    for (unsigned i = 0; i < 3; i++)
@@ -57,7 +58,7 @@ write_local_ids(struct eu_thread *thread, unsigned index, unsigned reg)
       for (const uint8_t *faster = orders[walker->walk_order]; *faster != axis; faster++)
          period *= walker->local_size[*faster];
 
-      file_u16 *ids = word_at(thread, reg * EU_REG_B);
+      any_u16 *ids = word_at(thread, reg * EU_REG_B);
       for (unsigned lane = 0; lane < walker->simd_width; lane++)
          ids[lane] = (index * walker->simd_width + lane) / period % walker->local_size[axis];
       reg += DIV_ROUND_UP(walker->simd_width * sizeof(*ids), EU_REG_B);
@@ -85,7 +86,7 @@ write_payload(struct eu_thread *thread, unsigned index)
 
    unsigned reg = write_local_ids(thread, index, 1);
    if (walker->btd_mode) {
-      file_u16 *stack_ids = word_at(thread, reg++ * EU_REG_B);
+      any_u16 *stack_ids = word_at(thread, reg++ * EU_REG_B);
       for (unsigned lane = 0; lane < MIN2(walker->simd_width, 16); lane++)
          stack_ids[lane] = index * walker->simd_width + lane;
    }
@@ -114,7 +115,7 @@ admit_queued_threads(struct eu_group *group)
 {
    unsigned slot = 0;
    list_for_each_entry_safe(struct eu_thread, thread, &group->queued, link) {
-      if (group->slot_count == EU_DSS_THREADS)
+      if (group->slot_count == sim_dss_threads(group->core->shared->platform))
          return;
       while (group->slots[slot])
          slot++;
@@ -154,7 +155,7 @@ eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads)
    if (!eu_walker(thread)->has_barrier)
       eu_fault(thread, SIM_FAULT_INVALID, "it uses a barrier, and its walker gives it none");
 
-   group->counters.barriers++;
+   thread->counters.barriers++;
    thread->barrier_phase = group->barrier_phase;
    if (++group->barrier_arrivals == expected_threads) {
       group->barrier_arrivals = 0;

@@ -8,13 +8,15 @@
 
 #pragma once
 
+#include "memory/port.h"
 #include "sim_executor.h"
-#include "util/macros.h"
+#include "sim_platform.h"
 
-#define EU_REG_B       32
-#define EU_REG_COUNT   128
-#define EU_DSS_COUNT   32
-#define EU_DSS_THREADS 128 /* 16 EUs of 8 */
+#define EU_REG_B     32
+#define EU_REG_COUNT 128
+
+/* All exceptions masked, rounding to nearest, denormals kept. */
+#define HOST_FLOAT_MODE 0x1f80
 
 struct eu_thread;
 
@@ -40,14 +42,23 @@ struct eu_message {
 _Noreturn void eu_fault(struct eu_thread *thread, enum sim_fault_kind kind, const char *format, ...)
    PRINTFLIKE(3, 4);
 
-/* Host pointers to global memory, checked and counted. Anything amiss is a fault. */
-const void *eu_read(struct eu_thread *thread, uint64_t address, uint32_t size_B);
-void *eu_write(struct eu_thread *thread, uint64_t address, uint32_t size_B);
-void *eu_atomic(struct eu_thread *thread, uint64_t address, uint32_t size_B);
+/* SIM_FAULT_ACCESS, at that address. */
+_Noreturn void eu_access_fault(struct eu_thread *thread, uint64_t address, const char *format, ...)
+   PRINTFLIKE(3, 4);
 
-/* Like eu_read(), for state and the ray unit: not counted in read_B. */
-const void *eu_fetch(struct eu_thread *thread, uint64_t address, uint32_t size_B);
+struct port *eu_port(struct eu_thread *thread);
 
+/* As many bytes as the walker asks for. */
+uint8_t *eu_local_memory(struct eu_thread *thread);
+
+/* For what the hardware leaves unordered. */
+uint32_t eu_random_below(struct eu_thread *thread, uint32_t limit);
+
+/* For finding threads that poll. The hash stands for an atomic's addresses and results. */
+void eu_note_read(struct eu_thread *thread, uint64_t hash);
+void eu_note_write(struct eu_thread *thread);
+
+const struct sim_platform *eu_platform(const struct eu_thread *thread);
 const struct sim_walker *eu_walker(const struct eu_thread *thread);
 struct sim_counters *eu_counters(struct eu_thread *thread);
 
@@ -63,19 +74,13 @@ unsigned eu_slot(const struct eu_thread *thread);
 uint32_t *eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned simd_width,
                    uint32_t lane_mask);
 
-/* The shared functions, by SFID. send.c holds the table. */
 typedef void eu_shared_function(struct eu_thread *thread, const struct eu_message *message);
 
-/* Untyped global and local memory, with buffer surfaces and scratch. */
-eu_shared_function lsc_global_message;
-eu_shared_function lsc_local_message;
+#define EU_SFID_COUNT 16
 
-/* The RENDER_SURFACE_STATE that an LSC message names: BTI, SS or BSS. */
-const uint32_t *lsc_surface_state(struct eu_thread *thread, const struct eu_message *message);
+struct eu_unit {
+   eu_shared_function *receive;
 
-/* The RENDER_SURFACE_STATE at an index of the walker's binding table. */
-const uint32_t *eu_bound_surface_state(struct eu_thread *thread, unsigned index);
-
-/* Applies an LSC_OP_ATOMIC_* to 2, 4 or 8 bytes, and returns their old value. */
-uint64_t lsc_atomic(struct eu_thread *thread, unsigned opcode, void *memory, unsigned size_B,
-                    uint64_t a, uint64_t b);
+   /* If not, it runs in the host's float mode, whatever the thread's. */
+   bool only_moves_bits;
+};

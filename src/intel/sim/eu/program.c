@@ -6,7 +6,6 @@
 
 #include "compiler/brw_isa_info.h"
 #include "dev/intel_device_info.h"
-#include "gpu.h"
 #include "translate.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
@@ -15,7 +14,7 @@
 #define MAX_KERNEL_B (16u << 20)
 
 struct eu_programs {
-   struct sim_gpu *gpu;
+   const struct buffers *buffers;
    const struct eu_alu *alu;
    struct intel_device_info devinfo;
    struct brw_isa_info isa;
@@ -254,7 +253,7 @@ create_program(struct eu_programs *programs, uint64_t address, const void *code,
 const struct eu_program *
 eu_programs_get(struct eu_programs *programs, uint64_t address)
 {
-   const struct region *region = buffers_find(&programs->gpu->buffers, address, 1);
+   const struct region *region = buffers_find(programs->buffers, address, 1);
    const void *code = region_pointer(region, address);
    const uint64_t code_B =
       MIN2(region->buffer.address + region->buffer.size_B - address, MAX_KERNEL_B);
@@ -275,23 +274,23 @@ eu_programs_get(struct eu_programs *programs, uint64_t address)
 }
 
 void
-eu_programs_begin_batch(struct eu_programs *programs)
+eu_programs_end_batch(struct eu_programs *programs)
 {
    programs->batch++;
 }
 
 struct eu_programs *
-eu_programs_create(struct sim_gpu *gpu)
+eu_programs_create(void *ralloc_context, const struct sim_options *options,
+                   const struct buffers *buffers)
 {
-   struct eu_programs *programs = rzalloc(gpu, struct eu_programs);
-   if (!programs || !intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"),
-                                                     &programs->devinfo))
+   struct eu_programs *programs = rzalloc(ralloc_context, struct eu_programs);
+   if (!programs || !intel_get_device_info_for_build(options->platform->pci_id, &programs->devinfo))
       return NULL;
 
    /* Every CPU with AVX2 and FMA converts halves too. */
    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-   programs->gpu = gpu;
-   programs->alu = avx2 && !gpu->options.portable_lanes ? &eu_alu_avx2 : &eu_alu_portable;
+   programs->buffers = buffers;
+   programs->alu = avx2 && !options->portable_lanes ? &eu_alu_avx2 : &eu_alu_portable;
    brw_init_isa_info(&programs->isa, &programs->devinfo);
    simple_mtx_init(&programs->lock, mtx_plain);
    programs->by_address = _mesa_hash_table_u64_create(programs);

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "memory/buffers.h"
 #include "op.h"
 
 /* An op's instruction, and the counts of all that precede it in the kernel. Threads
@@ -26,8 +27,9 @@ struct eu_program {
    uint64_t checked_batch;
 };
 
-struct eu_programs *eu_programs_create(struct sim_gpu *gpu);
-void eu_programs_begin_batch(struct eu_programs *programs);
+struct eu_programs *eu_programs_create(void *ralloc_context, const struct sim_options *options,
+                                       const struct buffers *buffers);
+void eu_programs_end_batch(struct eu_programs *programs);
 
 /* The address must be in host memory. Any worker may call it. NULL if out of memory. */
 const struct eu_program *eu_programs_get(struct eu_programs *programs, uint64_t address);

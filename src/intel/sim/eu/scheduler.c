@@ -10,6 +10,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/clock.h"
+#include "base/kernels.h"
 #include "eu.h"
 #include "util/os_time.h"
 #include "util/ralloc.h"
@@ -31,7 +33,7 @@ struct worker {
    struct scheduler *scheduler;
    pthread_t thread;
 
-   struct eu_group *groups[EU_DSS_COUNT];
+   struct eu_group *groups[SIM_DSS_COUNT];
    unsigned group_count; /* changed under the lock */
 
    unsigned idle_turns;
@@ -40,7 +42,7 @@ struct worker {
 };
 
 struct scheduler {
-   struct sim_gpu *gpu;
+   struct eu_shared shared;
    struct worker *workers;
    unsigned worker_count, started_workers;
    unsigned share;
@@ -61,6 +63,7 @@ struct scheduler {
    unsigned running_helpers;
    uint64_t epoch; /* counts the events that may end another worker's stall */
    bool faulted, quit;
+   struct sim_fault fault;
 };
 
 static uint64_t
@@ -77,14 +80,13 @@ greatest_common_divisor(uint64_t a, uint64_t b)
 static void
 end_launch(struct scheduler *scheduler, struct launch *launch)
 {
-   scheduler->gpu->caches.writers[launch->tag].ended = true;
+   caches_end_writer(&scheduler->shared.memory->caches, launch->tag);
 
    const struct post_sync *post_sync = &launch->post_sync;
    if (post_sync->region) {
-      const uint64_t value = post_sync->timestamp ? gpu_timestamp() : post_sync->value;
-      memset(region_tag(post_sync->region, post_sync->address), 0, 2 * sizeof(uint16_t));
-      atomic_thread_fence(memory_order_release);
-      memcpy(region_pointer(post_sync->region, post_sync->address), &value, sizeof(value));
+      const uint64_t value =
+         post_sync->timestamp ? clock_ticks(scheduler->shared.platform) : post_sync->value;
+      memory_store(post_sync->region, post_sync->address, value, sizeof(value));
    }
 
    list_del(&launch->link);
@@ -95,15 +97,20 @@ end_launch(struct scheduler *scheduler, struct launch *launch)
 bool
 scheduler_launch(struct scheduler *scheduler, const struct launch *prototype)
 {
-   struct launch *launch = malloc(sizeof(*launch));
+   const struct eu_program *program =
+      prototype->group_count
+         ? eu_programs_get(scheduler->shared.programs, prototype->walker.kernel->address)
+         : NULL;
+   struct launch *launch = program || !prototype->group_count ? malloc(sizeof(*launch)) : NULL;
    if (!launch)
       return false;
    *launch = *prototype;
+   launch->program = program;
 
    pthread_mutex_lock(&scheduler->lock);
    launch->priority = next_random(&scheduler->random);
    launch->group_step = 1;
-   if (launch->group_count > 1 && !scheduler->gpu->options.ordered_groups) {
+   if (launch->group_count > 1 && !scheduler->shared.options->ordered_groups) {
       /* A step that has no factor in common with the count comes by every group. */
       launch->next_group = next_random(&scheduler->random) % launch->group_count;
       launch->group_step = next_random(&scheduler->random) % launch->group_count;
@@ -272,7 +279,7 @@ work(struct worker *worker)
    pthread_mutex_lock(&scheduler->lock);
 
    if (faulted && !scheduler->faulted) {
-      scheduler->gpu->fault = worker->core.fault;
+      scheduler->fault = worker->core.fault;
       scheduler->faulted = true;
       scheduler->paused = true;
    }
@@ -330,7 +337,7 @@ scheduler_run(struct scheduler *scheduler, scheduler_condition *until, const voi
    scheduler->paused = false;
    scheduler->epoch++;
 
-   const unsigned held_groups = EU_DSS_COUNT - util_bitcount(scheduler->free_dss);
+   const unsigned held_groups = SIM_DSS_COUNT - util_bitcount(scheduler->free_dss);
    if (scheduler->waiting_groups > 1 || held_groups > first->group_count)
       wake_helpers(scheduler);
 
@@ -359,6 +366,12 @@ scheduler_run_briefly(struct scheduler *scheduler)
    return scheduler_run(scheduler, brief_time_is_up, &scheduler);
 }
 
+const struct sim_fault *
+scheduler_fault(const struct scheduler *scheduler)
+{
+   return &scheduler->fault;
+}
+
 void
 scheduler_end_batch(struct scheduler *scheduler)
 {
@@ -375,39 +388,42 @@ scheduler_end_batch(struct scheduler *scheduler)
 
    scheduler->launch_count = 0;
    scheduler->waiting_groups = 0;
-   scheduler->free_dss = BITFIELD_MASK(EU_DSS_COUNT);
+   scheduler->free_dss = BITFIELD_MASK(SIM_DSS_COUNT);
    scheduler->faulted = false;
+   eu_programs_end_batch(scheduler->shared.programs);
    pthread_mutex_unlock(&scheduler->lock);
 }
 
 struct scheduler *
-scheduler_create(struct sim_gpu *gpu)
+scheduler_create(void *context, const struct sim_options *options, struct memory *memory,
+                 const struct eu_unit *units)
 {
-   const unsigned count = gpu->options.threads;
-   struct scheduler *scheduler = rzalloc(gpu, struct scheduler);
-   struct worker *workers = rzalloc_array(gpu, struct worker, count);
-   if (!scheduler || !workers)
+   const unsigned count = options->threads;
+   struct scheduler *scheduler = rzalloc(context, struct scheduler);
+   struct worker *workers = rzalloc_array(context, struct worker, count);
+   struct eu_programs *programs = eu_programs_create(context, options, &memory->buffers);
+   if (!scheduler || !workers || !programs)
       return NULL;
 
    *scheduler = (struct scheduler){
-      .gpu = gpu,
+      .shared = {options, options->platform, memory, programs, units},
       .workers = workers,
       .worker_count = count,
       .started_workers = 1,
-      .share = MIN2(EU_DSS_COUNT / count, MAX_SHARE),
+      .share = MIN2(SIM_DSS_COUNT / count, MAX_SHARE),
       .paused = true,
       .lock = PTHREAD_MUTEX_INITIALIZER,
       .work_to_do = PTHREAD_COND_INITIALIZER,
       .helper_left = PTHREAD_COND_INITIALIZER,
-      .free_dss = BITFIELD_MASK(EU_DSS_COUNT),
-      .random = gpu->options.seed,
+      .free_dss = BITFIELD_MASK(SIM_DSS_COUNT),
+      .random = options->seed,
    };
    list_inithead(&scheduler->launches);
 
    uint64_t seeds = next_random(&scheduler->random);
    for (unsigned i = 0; i < count; i++) {
       workers[i].scheduler = scheduler;
-      eu_core_init(&workers[i].core, gpu, next_random(&seeds));
+      eu_core_init(&workers[i].core, &scheduler->shared, next_random(&seeds));
    }
    return scheduler;
 }

@@ -4,41 +4,21 @@
 
 #pragma once
 
-#include "gpu.h"
-#include "message.h"
-#include "util/list.h"
+#include "launch.h"
+#include "memory/memory.h"
+#include "sim_platform.h"
+
+struct eu_unit;
 
 /* So that each can hold two groups. */
-#define MAX_WORKERS (EU_DSS_COUNT / 2)
+#define MAX_WORKERS (SIM_DSS_COUNT / 2)
 
-#define WALK_ORDER_COUNT 6
-
-struct post_sync {
-   const struct region *region; /* NULL if there is none */
-   uint64_t address;
-   uint64_t value;
-   bool timestamp;
-};
-
-/* A walker, from its command to its post-sync. */
-struct launch {
-   struct sim_walker walker;
-   const struct eu_program *program;
-   struct post_sync post_sync;
-   uint64_t group_count;
-   uint16_t tag; /* see caches.h */
-
-   /* The scheduler's own. */
-   struct list_head link;
-   uint64_t priority;
-   uint64_t next_group, group_step;
-   uint64_t started_groups, ended_groups;
-};
-
-struct scheduler *scheduler_create(struct sim_gpu *gpu);
+/* A child of the ralloc context. The units are the shared functions, by SFID. */
+struct scheduler *scheduler_create(void *context, const struct sim_options *options,
+                                   struct memory *memory, const struct eu_unit *units);
 void scheduler_destroy(struct scheduler *scheduler);
 
-/* Queues a copy. False if out of memory. */
+/* Queues a copy. If it has groups, its kernel must be in host memory. False if out of memory. */
 bool scheduler_launch(struct scheduler *scheduler, const struct launch *launch);
 
 /* How many have been launched and have not ended. */
@@ -48,10 +28,12 @@ unsigned scheduler_walkers(const struct scheduler *scheduler);
 typedef bool scheduler_condition(const void *data);
 
 /* Runs kernels until the condition, if any, has held, or none is left. Nothing
- * runs once it has returned. False after a fault, which is in gpu->fault.
+ * runs once it has returned. False after a fault.
  */
 bool scheduler_run(struct scheduler *scheduler, scheduler_condition *until, const void *data);
 bool scheduler_run_briefly(struct scheduler *scheduler);
+
+const struct sim_fault *scheduler_fault(const struct scheduler *scheduler);
 
 /* Drops whatever a fault has left. */
 void scheduler_end_batch(struct scheduler *scheduler);

@@ -4,8 +4,6 @@
 
 #include "compiler/brw_eu_defines.h"
 #include "eu.h"
-#include "units/image/image_messages.h"
-#include "units/rt/rt_messages.h"
 
 #define BITS(value, high, low) ((value) >> (low)&BITFIELD_MASK((high) - (low) + 1))
 
@@ -18,21 +16,6 @@ gateway_message(struct eu_thread *thread, const struct eu_message *message)
    else if (!message->eot)
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "gateway message %u is not implemented", function);
 }
-
-static const struct {
-   eu_shared_function *receive;
-
-   /* If not, it runs in the host's float mode, whatever the thread's. */
-   bool only_moves_bits;
-} shared_functions[16] = {
-   [BRW_SFID_MESSAGE_GATEWAY] = {gateway_message, true},
-   [BRW_SFID_SAMPLER] = {sampler_message},
-   [GEN_RT_SFID_BINDLESS_THREAD_DISPATCH] = {btd_message},
-   [GEN_RT_SFID_RAY_TRACE_ACCELERATOR] = {rt_trace_message},
-   [HSW_SFID_DATAPORT_DATA_CACHE_1] = {typed_message},
-   [GFX12_SFID_SLM] = {lsc_local_message, true},
-   [GFX12_SFID_UGM] = {lsc_global_message, true},
-};
 
 static void *
 payload(struct eu_thread *thread, unsigned place, unsigned length)
@@ -71,14 +54,23 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
    };
    static_assert(FILE_B - FILE_TEMPS >= 32 * EU_REG_B, "any reply to null fits the temporaries");
 
-   eu_shared_function *receive = shared_functions[send->sfid].receive;
+   static const struct eu_unit gateway = {gateway_message, true};
+   struct eu_group *group = thread->group;
+   struct eu_core *core = group->core;
+   const struct eu_unit *unit =
+      send->sfid == BRW_SFID_MESSAGE_GATEWAY ? &gateway : &core->shared->units[send->sfid];
+   eu_shared_function *receive = unit->receive;
    if (!receive) {
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "shared function %u is not implemented (0x%08x)",
                send->sfid, desc);
    }
 
-   thread->group->counters.messages++;
-   if (shared_functions[send->sfid].only_moves_bits) {
+   group->sender = thread;
+   group->port.counters = &thread->counters;
+   group->port.last_region =
+      &core->regions[(uintptr_t)op / sizeof(*op) % ARRAY_SIZE(core->regions)];
+   thread->counters.messages++;
+   if (unit->only_moves_bits) {
       receive(thread, &message);
    } else {
       _mm_setcsr(HOST_FLOAT_MODE);

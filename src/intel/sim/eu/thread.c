@@ -4,15 +4,17 @@
 
 #include <inttypes.h>
 
+#include "base/fault.h"
+#include "base/kernels.h"
 #include "compiler/brw_eu_defines.h"
 #include "eu.h"
 
 #define MXCSR_FLUSH_DENORMALS 0x8040
 
 void
-eu_core_init(struct eu_core *core, struct sim_gpu *gpu, uint64_t seed)
+eu_core_init(struct eu_core *core, const struct eu_shared *shared, uint64_t seed)
 {
-   core->gpu = gpu;
+   core->shared = shared;
    core->random = seed;
    list_inithead(&core->spare_threads);
 }
@@ -94,6 +96,25 @@ eu_fault(struct eu_thread *thread, enum sim_fault_kind kind, const char *format,
    longjmp(group->core->on_fault, 1);
 }
 
+void
+eu_access_fault(struct eu_thread *thread, uint64_t address, const char *format, ...)
+{
+   struct sim_fault why = {.kind = SIM_FAULT_ACCESS, .address = address};
+   va_list arguments;
+   va_start(arguments, format);
+   fault_vprint(&why, format, arguments);
+   va_end(arguments);
+   eu_refuse_access(eu_port(thread), &why);
+}
+
+void
+eu_refuse_access(struct port *port, const struct sim_fault *why)
+{
+   struct eu_group *group = container_of(port, struct eu_group, port);
+   group->core->fault.address = why->address;
+   eu_fault(group->sender, why->kind, "%s", why->message);
+}
+
 static struct eu_thread *
 allocate_thread(struct eu_core *core)
 {
@@ -124,6 +145,7 @@ eu_thread_create(struct eu_group *group, const struct eu_program *program, uint3
    thread->op = program->ops;
    thread->state = THREAD_RUNNABLE;
    thread->jumped_instructions = thread->jumped_lanes = 0;
+   thread->counters = (struct sim_counters){0};
    thread->barrier_phase = 0;
    thread->naps = thread->last_naps = 0;
    memset(thread->polls, 0, sizeof(thread->polls));
@@ -159,8 +181,8 @@ eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned simd_width,
    const struct eu_program **program =
       &core->programs[kernel_address / 64 % ARRAY_SIZE(core->programs)];
    if (!*program || (*program)->address != kernel_address) {
-      eu_fetch(parent, kernel_address, 8);
-      *program = eu_programs_get(core->gpu->programs, kernel_address);
+      port_fetch(eu_port(parent), kernel_address, 8);
+      *program = eu_programs_get(core->shared->programs, kernel_address);
       if (!*program)
          eu_out_of_memory(core);
    }
@@ -210,14 +232,56 @@ eu_thread_run(struct eu_thread *thread, int budget)
       counters->threads++;
       counters->eu_instructions += executed_instructions(thread);
       counters->eu_lanes += thread->jumped_lanes + place_of(thread)->lanes;
+      counters_add(&thread->group->counters, counters);
       core->instructions_since_exit = 0;
       return;
    }
 
-   const uint64_t limit = core->gpu->options.max_thread_instructions;
+   const uint64_t limit = core->shared->options->max_thread_instructions;
    core->instructions_since_exit += executed_instructions(thread) - before;
    if (core->instructions_since_exit > limit)
       eu_fault(thread, SIM_HANG_KERNEL, "hang: no thread ended in %" PRIu64 " instructions", limit);
+}
+
+struct port *
+eu_port(struct eu_thread *thread)
+{
+   return &thread->group->port;
+}
+
+uint8_t *
+eu_local_memory(struct eu_thread *thread)
+{
+   return thread->group->local_memory;
+}
+
+uint32_t
+eu_random_below(struct eu_thread *thread, uint32_t limit)
+{
+   return random_below(&thread->group->core->random, limit);
+}
+
+void
+eu_note_read(struct eu_thread *thread, uint64_t hash)
+{
+   uint64_t *last =
+      &thread->polls[(uintptr_t)thread->op / sizeof(struct eu_op) % ARRAY_SIZE(thread->polls)];
+   hash += (uintptr_t)thread->op;
+   if (*last == hash)
+      thread->state = THREAD_POLLED;
+   *last = hash;
+}
+
+void
+eu_note_write(struct eu_thread *thread)
+{
+   memset(thread->polls, 0, sizeof(thread->polls));
+}
+
+const struct sim_platform *
+eu_platform(const struct eu_thread *thread)
+{
+   return thread->group->core->shared->platform;
 }
 
 const struct sim_walker *
@@ -229,7 +293,7 @@ eu_walker(const struct eu_thread *thread)
 struct sim_counters *
 eu_counters(struct eu_thread *thread)
 {
-   return &thread->group->counters;
+   return &thread->counters;
 }
 
 unsigned

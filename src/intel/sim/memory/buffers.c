@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#include "gpu.h"
+#include "base/fault.h"
 
 /* A stray access further than this from a buffer is not blamed on it. */
 #define NEARBY_B (1 << 20)
@@ -16,9 +16,8 @@ region_count(const struct buffers *buffers)
    return util_dynarray_num_elements(&buffers->regions, struct region *);
 }
 
-/* NULL past either end. */
-static struct region *
-region_at(const struct buffers *buffers, unsigned index)
+struct region *
+buffers_at(const struct buffers *buffers, unsigned index)
 {
    if (index >= region_count(buffers))
       return NULL;
@@ -44,7 +43,7 @@ first_above(const struct buffers *buffers, uint64_t address)
 const struct region *
 buffers_find(const struct buffers *buffers, uint64_t address, uint64_t size_B)
 {
-   const struct region *region = region_at(buffers, first_above(buffers, address) - 1);
+   const struct region *region = buffers_at(buffers, first_above(buffers, address) - 1);
    return region && region_holds(region, address, size_B) ? region : NULL;
 }
 
@@ -56,7 +55,7 @@ buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const ch
    fault_print(fault, "%s of %" PRIu64 " bytes at 0x%" PRIx64 " ", access, size_B, address);
 
    const unsigned index = first_above(buffers, address);
-   const struct region *below = region_at(buffers, index - 1), *above = region_at(buffers, index);
+   const struct region *below = buffers_at(buffers, index - 1), *above = buffers_at(buffers, index);
    if (below && region_holds(below, address, size_B)) {
       fault_print(fault, "is in %s, which is %s", below->buffer.name,
                   below->buffer.map ? "read-only" : "not in host memory");
@@ -114,12 +113,11 @@ create_region(const struct sim_buffer *buffer, uint64_t address)
 }
 
 bool
-sim_map(struct sim_gpu *gpu, const struct sim_buffer *buffer)
+buffers_map(struct buffers *buffers, const struct sim_buffer *buffer)
 {
-   struct buffers *buffers = &gpu->buffers;
    const uint64_t address = buffer->address & ADDRESS_MASK;
    const unsigned index = first_above(buffers, address), count = region_count(buffers);
-   const struct region *above = region_at(buffers, index);
+   const struct region *above = buffers_at(buffers, index);
    const uint64_t room_B = (above ? above->buffer.address : ADDRESS_MASK + 1) - address;
    if (!buffer->size_B || buffer->size_B > room_B || buffers_find(buffers, address, 1))
       return false;
@@ -139,12 +137,11 @@ sim_map(struct sim_gpu *gpu, const struct sim_buffer *buffer)
 }
 
 void
-sim_unmap(struct sim_gpu *gpu, uint64_t address)
+buffers_unmap(struct buffers *buffers, uint64_t address)
 {
-   struct buffers *buffers = &gpu->buffers;
    address &= ADDRESS_MASK;
    const unsigned next = first_above(buffers, address);
-   struct region *region = region_at(buffers, next - 1);
+   struct region *region = buffers_at(buffers, next - 1);
    if (!region || region->buffer.address != address)
       return;
 
@@ -153,20 +150,6 @@ sim_unmap(struct sim_gpu *gpu, uint64_t address)
    memmove(&regions[next - 1], &regions[next],
            (region_count(buffers) - next) * sizeof(struct region *));
    (void)util_dynarray_pop_ptr(&buffers->regions, struct region *);
-}
-
-const struct sim_buffer *
-sim_get_buffer(const struct sim_gpu *gpu, unsigned index)
-{
-   const struct region *region = region_at(&gpu->buffers, index);
-   return region ? &region->buffer : NULL;
-}
-
-const struct sim_buffer *
-sim_find_buffer(const struct sim_gpu *gpu, uint64_t address)
-{
-   const struct region *region = buffers_find(&gpu->buffers, address & ADDRESS_MASK, 1);
-   return region ? &region->buffer : NULL;
 }
 
 void

@@ -4,10 +4,9 @@
 
 #pragma once
 
+#include "base/bits.h"
 #include "sim.h"
 #include "util/u_dynarray.h"
-
-#define ADDRESS_MASK BITFIELD64_MASK(48)
 
 struct region {
    struct sim_buffer buffer;
@@ -38,6 +37,13 @@ region_tag(const struct region *region, uint64_t address)
 {
    return &region->tags[address / 4 - region->buffer.address / 4];
 }
+
+/* As sim_map() and sim_unmap(). */
+bool buffers_map(struct buffers *buffers, const struct sim_buffer *buffer);
+void buffers_unmap(struct buffers *buffers, uint64_t address);
+
+/* By rising address, and NULL past either end. */
+struct region *buffers_at(const struct buffers *buffers, unsigned index);
 
 /* The one region that holds all those bytes, or NULL. */
 const struct region *buffers_find(const struct buffers *buffers, uint64_t address, uint64_t size_B);

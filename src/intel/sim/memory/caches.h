@@ -52,6 +52,12 @@ void caches_init(struct caches *caches);
 /* A new walker's tag, or 0 if there is none left until caches_flush_all(). */
 uint16_t caches_add_writer(struct caches *caches, const struct writer *writer);
 
+static inline void
+caches_end_writer(struct caches *caches, uint16_t tag)
+{
+   caches->writers[tag].ended = true;
+}
+
 /* The writes of every walker so far reach that level when the walker ends. */
 void caches_flush(struct caches *caches, enum cache_level level);
 

@@ -35,22 +35,21 @@ _Noreturn static void
 refuse_access(struct streamer *streamer, uint64_t address, uint64_t size_B, bool write)
 {
    struct sim_fault why = {0};
-   buffers_explain(&streamer->gpu->buffers, &why, write ? "write" : "read", address, size_B);
-   streamer->gpu->fault.address = address;
+   buffers_explain(&streamer->memory->buffers, &why, write ? "write" : "read", address, size_B);
+   streamer->fault.address = address;
    streamer_fault(streamer, SIM_FAULT_ACCESS, "%s", why.message);
 }
 
 const struct region *
 streamer_region(struct streamer *streamer, uint64_t address, uint64_t size_B, bool write)
 {
-   struct sim_gpu *gpu = streamer->gpu;
-   const struct region *region = buffers_find(&gpu->buffers, address, size_B);
+   const struct region *region = buffers_find(&streamer->memory->buffers, address, size_B);
    if (!region || (write && region->buffer.read_only) ||
-       (!region->buffer.map && !gpu->options.executor))
+       (!region->buffer.map && !streamer->options->executor))
       refuse_access(streamer, address, size_B, write);
 
    if (address % 4) {
-      gpu->fault.address = address;
+      streamer->fault.address = address;
       streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not dword-aligned", address);
    }
    return region;
@@ -75,14 +74,13 @@ streamer_check_executor(struct streamer *streamer, const char *error)
 static void
 check_flushed(struct streamer *streamer, const struct region *region, uint64_t address)
 {
-   struct sim_gpu *gpu = streamer->gpu;
-   const bool incoherent = gpu->options.incoherent_streamer;
-   const struct sim_kernel *writer = caches_hide_from_streamer(
-      &gpu->caches, *region_tag(region, address), incoherent ? CACHE_MEMORY : CACHE_L3);
+   const bool incoherent = streamer->options->incoherent_streamer;
+   const struct sim_kernel *writer =
+      memory_hidden_writer(streamer->memory, region, address, incoherent ? CACHE_MEMORY : CACHE_L3);
    if (!writer)
       return;
 
-   gpu->fault.address = address;
+   streamer->fault.address = address;
    streamer_fault(streamer, SIM_FAULT_MISSING_FLUSH,
                   "missing flush: it reads 0x%" PRIx64 " in %s, which kernel %s wrote, with no "
                   "flush of the %s between",
@@ -97,15 +95,14 @@ streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B)
    const struct region *region = streamer_region(streamer, address, size_B, false);
    uint64_t value = 0;
    if (!region->buffer.map) {
-      struct sim_executor *executor = streamer->gpu->options.executor;
+      struct sim_executor *executor = streamer->options->executor;
       streamer_check_executor(streamer, executor->load(executor, address, &value, size_B));
       return value;
    }
 
    for (unsigned offset = 0; offset < size_B; offset += 4)
       check_flushed(streamer, region, address + offset);
-   memcpy(&value, region_pointer(region, address), size_B);
-   return value;
+   return memory_load(region, address, size_B);
 }
 
 void
@@ -114,13 +111,12 @@ streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsi
    address &= ADDRESS_MASK;
    const struct region *region = streamer_region(streamer, address, size_B, true);
    if (!region->buffer.map) {
-      struct sim_executor *executor = streamer->gpu->options.executor;
+      struct sim_executor *executor = streamer->options->executor;
       streamer_check_executor(streamer, executor->store(executor, address, &value, size_B));
       return;
    }
 
-   memcpy(region_pointer(region, address), &value, size_B);
-   memset(region_tag(region, address), 0, size_B / 4 * sizeof(*region->tags));
+   memory_store(region, address, value, size_B);
 }
 
 void

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "streamer.h"
 #include "util/hash_table.h"
 
@@ -46,7 +47,7 @@ read_register(struct streamer *streamer, uint32_t offset, bool relative)
 {
    offset += relative ? MMIO_BASE : 0;
    if ((offset & ~4u) == MMIO_TIMESTAMP)
-      return gpu_timestamp() >> (offset & 4 ? 32 : 0);
+      return clock_ticks(streamer->options->platform) >> (offset & 4 ? 32 : 0);
 
    const void *data = find_register(streamer, offset);
    if (!data)
@@ -122,7 +123,7 @@ void
 mi_predicate(struct streamer *streamer, const struct command *command)
 {
    struct sim_registers *registers = &streamer->registers;
-   streamer->gpu->counters.predicates++;
+   streamer->kernels->counters.predicates++;
 
    const unsigned compare = FIELD(command, MI_PREDICATE, CompareOperation);
    if (compare == COMPARE_DELTAS_EQUAL)
@@ -268,7 +269,7 @@ void
 mi_math(struct streamer *streamer, const struct command *command)
 {
    struct alu alu = {0};
-   streamer->gpu->counters.maths++;
+   streamer->kernels->counters.maths++;
    for (unsigned i = 1; i < command->length; i++)
       alu_execute(streamer, &alu, command->dwords[i]);
 }

@@ -5,10 +5,8 @@
 #include "streamer.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
-#include "eu/program.h"
-#include "eu/scheduler.h"
+#include "base/fault.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
 
@@ -25,13 +23,14 @@ enum noop_mode {
 void
 streamer_abort(struct streamer *streamer)
 {
+   streamer->fault = *scheduler_fault(streamer->scheduler);
    longjmp(streamer->on_fault, 1);
 }
 
 void
 streamer_fault(struct streamer *streamer, enum sim_fault_kind kind, const char *format, ...)
 {
-   struct sim_fault *fault = &streamer->gpu->fault;
+   struct sim_fault *fault = &streamer->fault;
    fault->kind = kind;
    fault->message[0] = '\0';
    fault_print(fault, "%s at 0x%" PRIx64 ": ", streamer->command_name, streamer->address);
@@ -40,7 +39,7 @@ streamer_fault(struct streamer *streamer, enum sim_fault_kind kind, const char *
    va_start(arguments, format);
    fault_vprint(fault, format, arguments);
    va_end(arguments);
-   streamer_abort(streamer);
+   longjmp(streamer->on_fault, 1);
 }
 
 static void
@@ -90,9 +89,8 @@ mi_batch_buffer_start(struct streamer *streamer, const struct command *command)
    if (target > streamer->address)
       return;
 
-   streamer->gpu->counters.backward_jumps++;
-   if (++streamer->jumps_since_wait > POLLING_JUMPS &&
-       !scheduler_run_briefly(streamer->gpu->scheduler))
+   streamer->kernels->counters.backward_jumps++;
+   if (++streamer->jumps_since_wait > POLLING_JUMPS && !scheduler_run_briefly(streamer->scheduler))
       streamer_abort(streamer);
 }
 
@@ -206,64 +204,59 @@ execute_batch(struct streamer *streamer)
    if (setjmp(streamer->on_fault))
       return false;
 
-   const uint64_t limit = streamer->gpu->options.max_commands;
+   const uint64_t limit = streamer->options->max_commands;
    for (uint64_t count = 0; !streamer->ended; count++) {
       if (count == limit) {
          streamer_fault(streamer, SIM_HANG_BATCH,
                         "hang: the batch has not ended after %" PRIu64 " commands", limit);
       }
-      streamer->gpu->counters.commands++;
+      streamer->kernels->counters.commands++;
       execute_command(streamer);
    }
    return true;
 }
 
 const struct sim_fault *
-sim_execute(struct sim_gpu *gpu, uint64_t batch_address)
+streamer_execute(struct streamer *streamer, uint64_t batch_address)
 {
-   struct streamer *streamer = gpu->streamer;
    streamer->next_address = batch_address & ADDRESS_MASK;
    streamer->return_address = 0;
    streamer->skipping = streamer->ended = false;
    streamer->jumps_since_wait = 0;
-   streamer->wait_counters = &gpu->counters;
-   gpu->fault = (struct sim_fault){0};
-   eu_programs_begin_batch(gpu->programs);
+   streamer->wait_counters = &streamer->kernels->counters;
+   streamer->fault = (struct sim_fault){0};
 
    const bool done = execute_batch(streamer);
-   scheduler_end_batch(gpu->scheduler);
-   caches_flush_all(&gpu->caches, &gpu->buffers);
+   scheduler_end_batch(streamer->scheduler);
+   memory_settle(streamer->memory);
    if (done)
       return NULL;
 
-   gpu->fault.batch_address = batch_address & ADDRESS_MASK;
-   gpu->fault.command_address = streamer->address;
-   gpu->fault.registers = streamer->registers;
-   return &gpu->fault;
-}
-
-struct sim_registers *
-sim_registers(struct sim_gpu *gpu)
-{
-   return &gpu->streamer->registers;
+   streamer->fault.batch_address = batch_address & ADDRESS_MASK;
+   streamer->fault.command_address = streamer->address;
+   streamer->fault.registers = streamer->registers;
+   return &streamer->fault;
 }
 
 struct streamer *
-streamer_create(struct sim_gpu *gpu)
+streamer_create(void *context, const struct sim_options *options, struct memory *memory,
+                struct kernels *kernels, struct scheduler *scheduler)
 {
-   const unsigned verx10 = gpu->options.verx10;
-   if (verx10 != 125 && verx10 != 200 && verx10 != 300) {
-      fprintf(stderr, "model: the commands of verx10 %u are not implemented\n", verx10);
-      return NULL;
-   }
-
-   struct streamer *streamer = rzalloc(gpu, struct streamer);
+   struct streamer *streamer = ralloc(context, struct streamer);
    if (!streamer)
       return NULL;
 
-   streamer->gpu = gpu;
-   streamer->generation = verx10 == 300 ? GFX300 : verx10 == 200 ? GFX200 : GFX125;
-   streamer->gpgpu = true;
-   streamer->other_registers = _mesa_hash_table_u64_create(streamer);
+   const unsigned verx10 = options->platform->verx10;
+   *streamer = (struct streamer){
+      .options = options,
+      .memory = memory,
+      .kernels = kernels,
+      .scheduler = scheduler,
+      .generation = verx10 == 300   ? GFX300
+                    : verx10 == 200 ? GFX200
+                                    : GFX125,
+      .other_registers = _mesa_hash_table_u64_create(streamer),
+      .gpgpu = true,
+   };
    return streamer->other_registers ? streamer : NULL;
 }

@@ -9,10 +9,15 @@
 #include <setjmp.h>
 
 #include "base/commands.h"
-#include "gpu.h"
+#include "base/kernels.h"
+#include "eu/scheduler.h"
+#include "memory/memory.h"
 
 struct streamer {
-   struct sim_gpu *gpu;
+   const struct sim_options *options;
+   struct memory *memory;
+   struct kernels *kernels;
+   struct scheduler *scheduler;
    enum generation generation;
 
    /* These last from one batch to the next. */
@@ -32,16 +37,23 @@ struct streamer {
    /* Those of the last walker's kernel, which is charged for waits. */
    struct sim_counters *wait_counters;
 
+   struct sim_fault fault;
    jmp_buf on_fault;
 };
 
-struct streamer *streamer_create(struct sim_gpu *gpu);
+/* A child of the ralloc context. NULL if out of memory. */
+struct streamer *streamer_create(void *context, const struct sim_options *options,
+                                 struct memory *memory, struct kernels *kernels,
+                                 struct scheduler *scheduler);
+
+/* As sim_execute(). */
+const struct sim_fault *streamer_execute(struct streamer *streamer, uint64_t batch_address);
 
 /* Ends the batch. The message follows the command's name and address. */
 _Noreturn void streamer_fault(struct streamer *streamer, enum sim_fault_kind kind,
                               const char *format, ...) PRINTFLIKE(3, 4);
 
-/* Ends the batch with the fault that is in gpu->fault already. */
+/* Ends the batch with a kernel's fault, which the scheduler holds. */
 _Noreturn void streamer_abort(struct streamer *streamer);
 
 /* access.c. Sizes are 4 or 8. */

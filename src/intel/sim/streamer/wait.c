@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-#include "eu/scheduler.h"
+#include "base/clock.h"
 #include "streamer.h"
 
 enum pipe_control_write {
@@ -16,10 +16,10 @@ enum pipe_control_write {
 void
 streamer_drain(struct streamer *streamer)
 {
-   struct sim_executor *executor = streamer->gpu->options.executor;
+   struct sim_executor *executor = streamer->options->executor;
    if (executor)
       streamer_check_executor(streamer, executor->finish(executor));
-   else if (!scheduler_run(streamer->gpu->scheduler, NULL, NULL))
+   else if (!scheduler_run(streamer->scheduler, NULL, NULL))
       streamer_abort(streamer);
 }
 
@@ -40,7 +40,6 @@ flushed_level(const struct streamer *streamer, const struct command *command)
 void
 pipe_control(struct streamer *streamer, const struct command *command)
 {
-   struct sim_gpu *gpu = streamer->gpu;
    const bool stall = FIELD(command, PIPE_CONTROL, CommandStreamerStallEnable);
    const unsigned write = FIELD(command, PIPE_CONTROL, PostSyncOperation);
    if (FIELD(command, PIPE_CONTROL, LRIPostSyncOperation) ||
@@ -48,27 +47,28 @@ pipe_control(struct streamer *streamer, const struct command *command)
        (write != WRITE_NOTHING && write != WRITE_IMMEDIATE && write != WRITE_TIMESTAMP))
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "this post-sync is not implemented");
 
-   if (gpu->options.executor ? write == WRITE_TIMESTAMP : stall || write != WRITE_NOTHING)
+   if (streamer->options->executor ? write == WRITE_TIMESTAMP : stall || write != WRITE_NOTHING)
       streamer_drain(streamer);
-   else if (gpu->options.executor && stall)
-      streamer_check_executor(streamer, gpu->options.executor->stall(gpu->options.executor));
+   else if (streamer->options->executor && stall)
+      streamer_check_executor(streamer,
+                              streamer->options->executor->stall(streamer->options->executor));
 
-   caches_flush(&gpu->caches, flushed_level(streamer, command));
+   caches_flush(&streamer->memory->caches, flushed_level(streamer, command));
    if (stall) {
       streamer->wait_counters->stalls++;
       streamer->jumps_since_wait = 0;
-      caches_note_stall(&gpu->caches);
+      caches_note_stall(&streamer->memory->caches);
    }
 
    if (write != WRITE_NOTHING) {
-      const uint64_t value =
-         write == WRITE_TIMESTAMP ? gpu_timestamp() : FIELD(command, PIPE_CONTROL, ImmediateData);
+      const uint64_t value = write == WRITE_TIMESTAMP ? clock_ticks(streamer->options->platform)
+                                                      : FIELD(command, PIPE_CONTROL, ImmediateData);
       streamer_store(streamer, FIELD(command, PIPE_CONTROL, Address), value, 8);
    }
 }
 
 struct semaphore {
-   const struct sim_gpu *gpu;
+   const struct streamer *streamer;
    const struct region *region;
    uint64_t address;
    enum sim_comparison comparison;
@@ -93,18 +93,16 @@ satisfies(const struct semaphore *semaphore, uint32_t found)
 static const struct sim_kernel *
 hidden_writer(const struct semaphore *semaphore)
 {
-   if (!semaphore->gpu->options.incoherent_streamer || !semaphore->region->tags)
+   if (!semaphore->streamer->options->incoherent_streamer || !semaphore->region->buffer.map)
       return NULL;
-   const uint16_t tag =
-      __atomic_load_n(region_tag(semaphore->region, semaphore->address), __ATOMIC_RELAXED);
-   return caches_hide_from_streamer(&semaphore->gpu->caches, tag, CACHE_MEMORY);
+   return memory_hidden_writer(semaphore->streamer->memory, semaphore->region, semaphore->address,
+                               CACHE_MEMORY);
 }
 
 static uint32_t
 peek(const struct semaphore *semaphore)
 {
-   const uint32_t *word = region_pointer(semaphore->region, semaphore->address);
-   return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+   return memory_load(semaphore->region, semaphore->address, 4);
 }
 
 static bool
@@ -125,7 +123,7 @@ _Noreturn static void
 report_hang(struct streamer *streamer, const struct semaphore *semaphore, uint32_t found)
 {
    static const char *const symbols[] = {">", ">=", "<", "<=", "==", "!="};
-   struct sim_fault *fault = &streamer->gpu->fault;
+   struct sim_fault *fault = &streamer->fault;
    fault->address = semaphore->address;
    fault->comparison = semaphore->comparison;
    fault->wanted = semaphore->wanted;
@@ -148,7 +146,6 @@ report_hang(struct streamer *streamer, const struct semaphore *semaphore, uint32
 void
 mi_semaphore_wait(struct streamer *streamer, const struct command *command)
 {
-   struct sim_gpu *gpu = streamer->gpu;
    if (!FIELD(command, MI_SEMAPHORE_WAIT, WaitMode) ||
        FIELD(command, MI_SEMAPHORE_WAIT, RegisterPollMode) ||
        FIELD(command, MI_SEMAPHORE_WAIT, IndirectSemaphoreDataDword))
@@ -156,7 +153,7 @@ mi_semaphore_wait(struct streamer *streamer, const struct command *command)
 
    const uint64_t address = FIELD(command, MI_SEMAPHORE_WAIT, SemaphoreAddress) & ADDRESS_MASK;
    const struct semaphore semaphore = {
-      .gpu = gpu,
+      .streamer = streamer,
       .region = streamer_region(streamer, address, 4, false),
       .address = address,
       .comparison = FIELD(command, MI_SEMAPHORE_WAIT, CompareOperation),
@@ -168,18 +165,18 @@ mi_semaphore_wait(struct streamer *streamer, const struct command *command)
    streamer->wait_counters->semaphore_waits++;
    streamer->jumps_since_wait = 0;
 
-   if (gpu->options.executor) {
+   if (streamer->options->executor) {
       if (satisfies(&semaphore, poll_once(streamer, &semaphore)))
          return;
       streamer_drain(streamer);
-   } else if (!scheduler_run(gpu->scheduler, is_signalled, &semaphore)) {
+   } else if (!scheduler_run(streamer->scheduler, is_signalled, &semaphore)) {
       streamer_abort(streamer);
    }
 
    /* While kernels are left, the wait ended on a value that one of them has since changed. */
    const uint32_t found = poll_once(streamer, &semaphore);
-   if (!scheduler_walkers(gpu->scheduler) &&
+   if (!scheduler_walkers(streamer->scheduler) &&
        (!satisfies(&semaphore, found) || hidden_writer(&semaphore)))
       report_hang(streamer, &semaphore, found);
-   caches_note_semaphore(&gpu->caches, address);
+   caches_note_semaphore(&streamer->memory->caches, address);
 }

@@ -4,13 +4,10 @@
 
 #include <inttypes.h>
 
-#include "eu/program.h"
-#include "eu/scheduler.h"
+#include "base/clock.h"
 #include "streamer.h"
 
 #define PIPELINE_GPGPU 2
-
-#define MAX_LOCAL_MEMORY_B (64 * 1024)
 
 /* More can only come from counts that were never set. */
 #define MAX_GROUPS (UINT64_C(1) << 32)
@@ -83,8 +80,8 @@ decode_walker(struct streamer *streamer, const struct command *command)
    const unsigned local_memory = WALKER(SharedLocalMemorySize);
    struct sim_walker walker = {
       .address = streamer->address,
-      .kernel =
-         gpu_kernel(streamer->gpu, streamer->state.instruction_base + WALKER(KernelStartPointer)),
+      .kernel = kernels_get(streamer->kernels,
+                            streamer->state.instruction_base + WALKER(KernelStartPointer)),
       .state = streamer->state,
       .groups = {WALKER(ThreadGroupIDXDimension), WALKER(ThreadGroupIDYDimension),
                  WALKER(ThreadGroupIDZDimension)},
@@ -138,7 +135,7 @@ static void
 launch_on_executor(struct streamer *streamer, const struct command *command,
                    const struct sim_walker *walker, uint64_t group_count)
 {
-   struct sim_executor *executor = streamer->gpu->options.executor;
+   struct sim_executor *executor = streamer->options->executor;
    if (group_count) {
       const uint64_t address = walker->state.general_base + walker->arguments_offset;
       const void *arguments =
@@ -151,7 +148,8 @@ launch_on_executor(struct streamer *streamer, const struct command *command,
       streamer_store(streamer, WALKER(DestinationAddress), WALKER(ImmediateData), 8);
    } else if (WALKER(Operation) == POST_SYNC_TIMESTAMP) {
       streamer_drain(streamer);
-      streamer_store(streamer, WALKER(DestinationAddress), gpu_timestamp(), 8);
+      streamer_store(streamer, WALKER(DestinationAddress), clock_ticks(streamer->options->platform),
+                     8);
    }
 }
 
@@ -159,6 +157,7 @@ static void
 check_for_eu(struct streamer *streamer, const struct command *command,
              const struct sim_walker *walker)
 {
+   const struct sim_platform *platform = streamer->options->platform;
    if (streamer->generation != GFX125)
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "only DG2's EU is implemented");
    if (WALKER(FloatingPointMode) || WALKER(RoundingMode) || WALKER(SingleProgramFlow) ||
@@ -166,8 +165,8 @@ check_for_eu(struct streamer *streamer, const struct command *command,
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "this thread mode is not implemented");
 
    if (walker->simd_width > 32 || walker->walk_order >= WALK_ORDER_COUNT ||
-       !walker->group_threads || walker->group_threads > EU_DSS_THREADS ||
-       walker->local_memory_B > MAX_LOCAL_MEMORY_B) {
+       !walker->group_threads || walker->group_threads > sim_dss_threads(platform) ||
+       walker->local_memory_B > platform->max_local_memory_B) {
       streamer_fault(streamer, SIM_FAULT_INVALID,
                      "no DSS runs a group of %u SIMD%u threads with %u bytes of local memory",
                      walker->group_threads, walker->simd_width, walker->local_memory_B);
@@ -186,13 +185,12 @@ add_writer(struct streamer *streamer, const struct command *command, const struc
       .level = leaves_l1 ? flushed : CACHE_L1,
    };
 
-   struct sim_gpu *gpu = streamer->gpu;
-   const uint16_t tag = caches_add_writer(&gpu->caches, &writer);
+   const uint16_t tag = caches_add_writer(&streamer->memory->caches, &writer);
    if (tag)
       return tag;
    streamer_drain(streamer);
-   caches_flush_all(&gpu->caches, &gpu->buffers);
-   return caches_add_writer(&gpu->caches, &writer);
+   memory_settle(streamer->memory);
+   return caches_add_writer(&streamer->memory->caches, &writer);
 }
 
 static bool
@@ -205,14 +203,10 @@ static void
 launch_on_eu(struct streamer *streamer, const struct command *command,
              const struct sim_walker *walker, uint64_t group_count)
 {
-   struct sim_gpu *gpu = streamer->gpu;
    struct launch launch = {.walker = *walker, .group_count = group_count};
    if (group_count) {
       check_for_eu(streamer, command, walker);
       streamer_host_memory(streamer, walker->kernel->address, 8);
-      launch.program = eu_programs_get(gpu->programs, walker->kernel->address);
-      if (!launch.program)
-         streamer_fault(streamer, SIM_FAULT_HOST, "out of memory");
    }
 
    if (WALKER(Operation) != POST_SYNC_NONE) {
@@ -227,10 +221,10 @@ launch_on_eu(struct streamer *streamer, const struct command *command,
       };
    }
 
-   if (!scheduler_run(gpu->scheduler, has_room, gpu->scheduler))
+   if (!scheduler_run(streamer->scheduler, has_room, streamer->scheduler))
       streamer_abort(streamer);
    launch.tag = add_writer(streamer, command, &launch);
-   if (!scheduler_launch(gpu->scheduler, &launch))
+   if (!scheduler_launch(streamer->scheduler, &launch))
       streamer_fault(streamer, SIM_FAULT_HOST, "out of memory");
 }
 
@@ -249,7 +243,7 @@ compute_walker(struct streamer *streamer, const struct command *command)
    walker.kernel->counters.walkers++;
    streamer->wait_counters = &walker.kernel->counters;
 
-   if (streamer->gpu->options.executor)
+   if (streamer->options->executor)
       launch_on_executor(streamer, command, &walker, group_count);
    else
       launch_on_eu(streamer, command, &walker, group_count);

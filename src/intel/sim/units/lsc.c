@@ -2,13 +2,16 @@
 
 /* The load and store cache's untyped messages, to global and to local memory. */
 
+#include "lsc.h"
+
 #include <inttypes.h>
-#include <stdatomic.h>
 
 #include "base/commands.h"
-#include "compiler/brw_eu.h"
-#include "eu/eu.h"
 #include "lsc_atomic.h"
+#include "lsc_descriptor.h"
+#include "surface.h"
+
+#define MAX_LANES 32
 
 #define INLINE static ALWAYS_INLINE
 
@@ -18,46 +21,18 @@ enum surface_type {
    SURFACE_NULL = 7,
 };
 
-/* All that Mesa's accessors of descriptors ask about the device. */
-static const struct intel_device_info dg2 = {.ver = 12, .verx10 = 125, .has_lsc = true};
-
-typedef uint64_t __attribute__((may_alias, aligned(1))) file_u64;
-
 /* A load, a store or an atomic. */
 struct request {
    struct eu_thread *thread;
    enum lsc_opcode opcode;
    bool local;
    uint32_t mask;
-   uint64_t addresses[OP_LANES]; /* copied, since the reply may overwrite them */
+   uint64_t addresses[MAX_LANES]; /* copied, since the reply may overwrite them */
 
    /* Each lane moves so many elements, which in registers may be padded to slots. */
    unsigned count, element_B, slot_B;
    unsigned component_B; /* between a lane's slots */
 };
-
-const uint32_t *
-eu_bound_surface_state(struct eu_thread *thread, unsigned index)
-{
-   const struct sim_walker *walker = eu_walker(thread);
-   const uint64_t table = walker->state.binding_table_base + walker->binding_table_offset;
-   const uint32_t *entry = eu_fetch(thread, table + index * sizeof(*entry), sizeof(*entry));
-   return eu_fetch(thread, walker->state.surface_base + (*entry & ~63u), 64);
-}
-
-const uint32_t *
-lsc_surface_state(struct eu_thread *thread, const struct eu_message *message)
-{
-   const enum lsc_addr_surface_type type = lsc_msg_desc_addr_type(&dg2, message->desc);
-   if (type == LSC_ADDR_SURFTYPE_BTI)
-      return eu_bound_surface_state(thread, lsc_bti_ex_desc_index(&dg2, message->ex_desc));
-
-   const struct sim_state *state = &eu_walker(thread)->state;
-   const uint64_t base =
-      type == LSC_ADDR_SURFTYPE_BSS ? state->bindless_surface_base : state->surface_base;
-   const uint32_t offset = message->ex_bso ? message->ex_desc & ~63u : message->ex_desc >> 12 << 6;
-   return eu_fetch(thread, base + offset, 64);
-}
 
 _Noreturn static void
 refuse(struct eu_thread *thread, const struct eu_message *message)
@@ -76,18 +51,17 @@ decode_data(struct request *request, const struct eu_message *message)
       [LSC_DATA_SIZE_D16U32] = {2, 4},
    };
    static const uint8_t counts[] = {1, 2, 3, 4, 8, 16, 32, 64};
-   const uint32_t desc = message->desc;
-   const uint8_t *size = sizes[lsc_msg_desc_data_size(&dg2, desc)];
+   const uint8_t *size = sizes[LSC_FIELD(message, data_size)];
    request->element_B = size[0];
    request->slot_B = size[1];
    request->component_B = align(message->exec_size * request->slot_B, EU_REG_B);
 
    if (lsc_opcode_has_cmask(request->opcode)) {
-      const unsigned channels = lsc_msg_desc_cmask(&dg2, desc);
+      const unsigned channels = LSC_FIELD(message, cmask);
       request->count = channels & (channels + 1) ? 0 : util_last_bit(channels);
    } else {
-      request->count = counts[lsc_msg_desc_vect_size(&dg2, desc)];
-      if (lsc_msg_desc_transpose(&dg2, desc))
+      request->count = counts[LSC_FIELD(message, vect_size)];
+      if (LSC_FIELD(message, transpose))
          request->component_B = message->exec_size == 1 ? request->slot_B : 0;
    }
    if (!request->element_B || !request->count || !request->component_B)
@@ -97,14 +71,14 @@ decode_data(struct request *request, const struct eu_message *message)
 INLINE void
 decode_addresses(struct request *request, const struct eu_message *message, uint64_t base)
 {
-   const enum lsc_addr_size size = lsc_msg_desc_addr_size(&dg2, message->desc);
+   const enum lsc_addr_size size = LSC_FIELD(message, addr_size);
    uint64_t all = 0;
    if (size == LSC_ADDR_SIZE_A64) {
       foreach_lane(lane, message->mask)
-         all |= request->addresses[lane] = ((const file_u64 *)message->src0)[lane] & ADDRESS_MASK;
+         all |= request->addresses[lane] = ((const any_u64 *)message->src0)[lane] & ADDRESS_MASK;
    } else if (size == LSC_ADDR_SIZE_A32) {
       foreach_lane(lane, message->mask)
-         all |= request->addresses[lane] = base + ((const file_u32 *)message->src0)[lane];
+         all |= request->addresses[lane] = base + ((const any_u32 *)message->src0)[lane];
    } else {
       refuse(request->thread, message);
    }
@@ -115,9 +89,9 @@ decode_addresses(struct request *request, const struct eu_message *message, uint
       return;
    foreach_lane(lane, message->mask) {
       if (request->addresses[lane] % request->element_B) {
-         request->thread->group->core->fault.address = request->addresses[lane];
-         eu_fault(request->thread, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not aligned to %u bytes",
-                  request->addresses[lane], request->element_B);
+         eu_access_fault(request->thread, request->addresses[lane],
+                         "0x%" PRIx64 " is not aligned to %u bytes", request->addresses[lane],
+                         request->element_B);
       }
    }
 }
@@ -127,7 +101,7 @@ decode(struct request *request, struct eu_thread *thread, const struct eu_messag
        uint64_t base)
 {
    request->thread = thread;
-   request->opcode = lsc_msg_desc_opcode(&dg2, message->desc);
+   request->opcode = LSC_FIELD(message, opcode);
    request->local = message->sfid == GFX12_SFID_SLM;
    request->mask = message->mask;
    if (request->opcode > LSC_OP_ATOMIC_XOR ||
@@ -143,17 +117,19 @@ decode(struct request *request, struct eu_thread *thread, const struct eu_messag
       eu_fault(thread, SIM_FAULT_INVALID, "LSC message 0x%08x lacks registers", message->desc);
 }
 
-INLINE uint8_t *
-local_pointer(struct eu_thread *thread, uint64_t address, unsigned size_B)
+INLINE void
+check_local(const struct request *request, unsigned size_B)
 {
-   const uint32_t local_B = thread->group->launch->walker.local_memory_B;
-   if (unlikely(address + size_B > local_B)) {
-      thread->group->core->fault.address = address;
-      eu_fault(thread, SIM_FAULT_ACCESS,
-               "access of %u bytes at 0x%" PRIx64 " is outside its %u bytes of local memory",
-               size_B, address, local_B);
+   const uint32_t local_B = eu_walker(request->thread)->local_memory_B;
+   foreach_lane(lane, request->mask) {
+      const uint64_t address = request->addresses[lane];
+      if (unlikely(address + size_B > local_B)) {
+         eu_access_fault(request->thread, address,
+                         "access of %u bytes at 0x%" PRIx64
+                         " is outside its %u bytes of local memory",
+                         size_B, address, local_B);
+      }
    }
-   return thread->group->local_memory + address;
 }
 
 /* Where each lane's bytes are in host memory. */
@@ -161,29 +137,21 @@ INLINE void
 locate(const struct request *request, unsigned size_B, bool write, uint8_t **pointers)
 {
    struct eu_thread *thread = request->thread;
-   struct eu_group *group = thread->group;
-   const uint64_t total_B = (uint64_t)size_B * util_bitcount(request->mask);
-   if (request->local) {
-      group->counters.local_B += total_B;
-      foreach_lane(lane, request->mask)
-         pointers[lane] = local_pointer(thread, request->addresses[lane], size_B);
+   if (!request->local) {
+      (write ? port_store_lanes : port_load_lanes)(eu_port(thread), request->mask,
+                                                   request->addresses, size_B, pointers);
       return;
    }
 
-   *(write ? &group->counters.written_B : &group->counters.read_B) += total_B;
-   const bool stale = group->core->gpu->caches.stale;
-   const uint16_t tag = group->launch->tag;
-   struct region region = {0};
+   eu_counters(thread)->local_B += (uint64_t)size_B * util_bitcount(request->mask);
+   uint8_t *memory = eu_local_memory(thread);
+   uint64_t highest = 0;
    foreach_lane(lane, request->mask) {
-      const uint64_t address = request->addresses[lane];
-      if (!region_holds(&region, address, size_B))
-         region = *eu_find_region(thread, address, size_B, write);
-      if (write)
-         eu_tag_write(&region, address, size_B, tag);
-      else if (unlikely(stale))
-         eu_check_flushed(thread, eu_find_region(thread, address, size_B, false), address, size_B);
-      pointers[lane] = region_pointer(&region, address);
+      highest = MAX2(highest, request->addresses[lane]);
+      pointers[lane] = memory + request->addresses[lane];
    }
+   if (unlikely(highest + size_B > eu_walker(thread)->local_memory_B))
+      check_local(request, size_B);
 }
 
 /* The sizes are constants, so that each copy is one move. */
@@ -207,7 +175,7 @@ move_elements(const struct request *request, uint8_t *registers, uint8_t *const 
 INLINE void
 transfer(const struct request *request, uint8_t *registers, bool store)
 {
-   uint8_t *pointers[OP_LANES];
+   uint8_t *pointers[MAX_LANES];
    const unsigned size_B = request->count * request->element_B;
    locate(request, size_B, store, pointers);
 
@@ -227,27 +195,22 @@ INLINE uint64_t
 read_slot(const struct request *request, const void *registers, unsigned index, unsigned lane)
 {
    const uint8_t *slots = (const uint8_t *)registers + (size_t)index * request->component_B;
-   return request->slot_B == 8 ? ((const file_u64 *)slots)[lane] : ((const file_u32 *)slots)[lane];
+   return request->slot_B == 8 ? ((const any_u64 *)slots)[lane] : ((const any_u32 *)slots)[lane];
 }
 
 /* An atomic that changes nothing and gives what it gave before is a poll. */
 static void
 note_atomic(const struct request *request, const uint64_t *results, bool changed)
 {
-   struct eu_thread *thread = request->thread;
    if (changed) {
-      memset(thread->polls, 0, sizeof(thread->polls));
+      eu_note_write(request->thread);
       return;
    }
 
-   uint64_t hash = (uintptr_t)thread->op;
+   uint64_t hash = 0;
    foreach_lane(lane, request->mask)
       hash = (hash * 31 + request->addresses[lane]) * 0x10001 + results[lane];
-   uint64_t *last =
-      &thread->polls[(uintptr_t)thread->op / sizeof(struct eu_op) % ARRAY_SIZE(thread->polls)];
-   if (*last == hash)
-      thread->state = THREAD_POLLED;
-   *last = hash;
+   eu_note_read(request->thread, hash);
 }
 
 static void
@@ -260,8 +223,8 @@ update_one_by_one(const struct request *request, const struct eu_message *messag
       const uint64_t address = request->addresses[lane];
       const uint64_t a = sources > 0 ? read_slot(request, message->src1, 0, lane) : 0;
       const uint64_t b = sources > 1 ? read_slot(request, message->src1, 1, lane) : 0;
-      void *memory = request->local ? local_pointer(thread, address, size_B)
-                                    : eu_atomic(thread, address, size_B);
+      void *memory = request->local ? eu_local_memory(thread) + address
+                                    : port_atomic(eu_port(thread), address, size_B);
       results[lane] = lsc_update(request->opcode, memory, size_B, a, b, changed);
    }
 }
@@ -270,27 +233,29 @@ static void
 run_atomic(const struct request *request, const struct eu_message *message)
 {
    struct eu_thread *thread = request->thread;
-   struct eu_group *group = thread->group;
    if (request->count != 1 || request->element_B == 1)
       refuse(thread, message);
 
    /* Lanes take effect in no promised order: here, from a random one round to it. */
-   const uint32_t later = BITFIELD_MASK(random_below(&group->core->random, message->exec_size));
+   const uint32_t later = BITFIELD_MASK(eu_random_below(thread, message->exec_size));
    const uint32_t masks[] = {request->mask & ~later, request->mask & later};
-   uint64_t results[OP_LANES];
+   uint64_t results[MAX_LANES];
    bool changed = false;
+
+   if (request->local) {
+      check_local(request, request->element_B);
+      eu_counters(thread)->local_atomics += util_bitcount(request->mask);
+   }
 
    if (request->local && request->element_B == 4) {
       const uint32_t *operands = message->src1;
       const struct lsc_local_update update = {
-         group->local_memory,
+         eu_local_memory(thread),
          request->addresses,
          operands,
          operands + request->component_B / 4,
          results,
       };
-      foreach_lane(lane, request->mask)
-         local_pointer(thread, request->addresses[lane], 4);
       for (unsigned i = 0; i < ARRAY_SIZE(masks); i++)
          lsc_update_local(request->opcode, &update, masks[i], &changed);
    } else {
@@ -298,15 +263,13 @@ run_atomic(const struct request *request, const struct eu_message *message)
          update_one_by_one(request, message, masks[i], results, &changed);
    }
 
-   if (request->local)
-      group->counters.local_atomics += util_bitcount(request->mask);
    note_atomic(request, results, changed || !message->dst_length);
 
    foreach_lane(lane, message->dst_length ? request->mask : 0) {
       if (request->slot_B == 8)
-         ((file_u64 *)message->dst)[lane] = results[lane];
+         ((any_u64 *)message->dst)[lane] = results[lane];
       else
-         ((file_u32 *)message->dst)[lane] = results[lane];
+         ((any_u32 *)message->dst)[lane] = results[lane];
    }
 }
 
@@ -317,7 +280,7 @@ execute(const struct request *request, const struct eu_message *message)
       run_atomic(request, message);
    } else if (request->opcode >= LSC_OP_STORE) {
       transfer(request, (uint8_t *)message->src1, true);
-      memset(request->thread->polls, 0, sizeof(request->thread->polls));
+      eu_note_write(request->thread);
    } else if (message->dst_length) {
       transfer(request, message->dst, false);
    }
@@ -355,7 +318,8 @@ surface_message(struct eu_thread *thread, const struct eu_message *message)
    uint64_t size_B = type == SURFACE_NULL ? 0 : entries * pitch_B;
 
    if (type == SURFACE_SCRATCH) {
-      const unsigned entry = eu_dss(thread) * EU_DSS_THREADS + eu_slot(thread);
+      const unsigned entry =
+         eu_dss(thread) * sim_dss_threads(eu_platform(thread)) + eu_slot(thread);
       base += entry * pitch_B;
       size_B = entry < entries ? pitch_B : 0;
    } else if (type != SURFACE_BUFFER && type != SURFACE_NULL) {
@@ -382,7 +346,7 @@ surface_message(struct eu_thread *thread, const struct eu_message *message)
 static void
 flat_message(struct eu_thread *thread, const struct eu_message *message, uint64_t a32_base)
 {
-   if (lsc_flat_ex_desc_base_offset(&dg2, message->ex_desc))
+   if (lsc_flat_ex_desc_base_offset(&lsc_device, message->ex_desc))
       refuse(thread, message);
    struct request request;
    decode(&request, thread, message, a32_base);
@@ -392,14 +356,11 @@ flat_message(struct eu_thread *thread, const struct eu_message *message, uint64_
 void
 lsc_global_message(struct eu_thread *thread, const struct eu_message *message)
 {
-   struct eu_group *group = thread->group;
-   if (lsc_msg_desc_opcode(&dg2, message->desc) == LSC_OP_FENCE) {
-      if (lsc_fence_msg_desc_scope(&dg2, message->desc) >= LSC_FENCE_TILE) {
-         group->core->gpu->caches.writers[group->launch->tag].fenced = true;
-         atomic_thread_fence(memory_order_seq_cst);
-      }
-   } else if (lsc_msg_desc_addr_type(&dg2, message->desc) == LSC_ADDR_SURFTYPE_FLAT) {
-      flat_message(thread, message, group->launch->walker.state.general_base);
+   if (LSC_FIELD(message, opcode) == LSC_OP_FENCE) {
+      if (lsc_fence_msg_desc_scope(&lsc_device, message->desc) >= LSC_FENCE_TILE)
+         port_fence(eu_port(thread));
+   } else if (LSC_FIELD(message, addr_type) == LSC_ADDR_SURFTYPE_FLAT) {
+      flat_message(thread, message, eu_walker(thread)->state.general_base);
    } else {
       surface_message(thread, message);
    }
@@ -408,6 +369,6 @@ lsc_global_message(struct eu_thread *thread, const struct eu_message *message)
 void
 lsc_local_message(struct eu_thread *thread, const struct eu_message *message)
 {
-   if (lsc_msg_desc_opcode(&dg2, message->desc) != LSC_OP_FENCE)
+   if (LSC_FIELD(message, opcode) != LSC_OP_FENCE)
       flat_message(thread, message, 0);
 }

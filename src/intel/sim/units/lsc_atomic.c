@@ -2,8 +2,10 @@
 
 #include "lsc_atomic.h"
 
+#include <xmmintrin.h>
+
 #include "compiler/brw_eu_defines.h"
-#include "eu/eu.h"
+#include "eu/message.h"
 #include "util/half_float.h"
 #include "util/u_math.h"
 
@@ -128,7 +130,7 @@ update_lanes(unsigned opcode, struct lsc_local_update update, uint32_t mask)
 {
    uint32_t differences = 0;
    foreach_lane(lane, mask) {
-      file_u32 *dword = (file_u32 *)(update.memory + update.addresses[lane]);
+      any_u32 *dword = (any_u32 *)(update.memory + update.addresses[lane]);
       const uint32_t old = *dword;
       const uint32_t value = new_value(opcode, 32, old, update.a[lane], update.b[lane]);
       *dword = value;
@@ -149,12 +151,4 @@ lsc_update_local(unsigned opcode, const struct lsc_local_update *update, uint32_
       *changed |= update_lanes(LSC_OP_ATOMIC_ADD, *update, mask);
    else
       *changed |= update_lanes(opcode, *update, mask);
-}
-
-uint64_t
-lsc_atomic(UNUSED struct eu_thread *thread, unsigned opcode, void *memory, unsigned size_B,
-           uint64_t a, uint64_t b)
-{
-   bool changed = false;
-   return lsc_update(opcode, memory, size_B, a, b, &changed);
 }

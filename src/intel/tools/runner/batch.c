@@ -13,7 +13,6 @@
    ((void)(data), (void)(location), (address) + (delta))
 #include "genxml/genX_pack.h"
 
-#include "eu/message.h"
 #include "genX_grl_walker.h"
 #include "grl_debug.h"
 #include "runner_private.h"
@@ -21,7 +20,7 @@
 #define BLOCK_B 8192
 
 /* The whole GPU's. Mesa learns a device's topology only from the kernel. */
-#define THREAD_COUNT (EU_DSS_COUNT * EU_DSS_THREADS)
+#define THREAD_COUNT (SIM_DSS_COUNT * sim_dss_threads(batch->runner->platform))
 
 /* In CFE_STATE, of the scratch surface's offset. */
 #define SCRATCH_SURFACE_SHIFT 4

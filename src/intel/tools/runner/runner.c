@@ -8,9 +8,6 @@
 
 #include "runner_private.h"
 
-/* An Arc A770. */
-#define DG2_PCI_ID 0x56a0
-
 #define OPENCL_PREFIX "opencl:"
 
 static _Thread_local char error_message[8192];
@@ -83,7 +80,8 @@ runner_open(const struct runner_options *options)
 
    list_inithead(&runner->blocks);
    list_inithead(&runner->batches);
-   intel_get_device_info_from_pci_id(DG2_PCI_ID, &runner->devinfo);
+   runner->platform = sim_get_platform(0);
+   intel_get_device_info_from_pci_id(runner->platform->pci_id, &runner->devinfo);
    isl_device_init(&runner->isl, &runner->devinfo);
 
    /* No block starts at its base, so that an offset of 0 is a fault. */

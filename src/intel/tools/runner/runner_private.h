@@ -14,6 +14,7 @@
 #include "opencl/opencl.h"
 #include "runner.h"
 #include "sim.h"
+#include "sim_platform.h"
 
 /* Ranges of GPU addresses, each with the base that STATE_BASE_ADDRESS gives it.
  * They lie far below an OpenCL device's own addresses.
@@ -47,6 +48,7 @@ struct runner_block {
 struct runner {
    struct sim_gpu *gpu;
    struct opencl_device *opencl; /* NULL on the model */
+   const struct sim_platform *platform;
    struct intel_device_info devinfo;
    struct isl_device isl;
 

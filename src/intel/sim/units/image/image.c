@@ -9,8 +9,6 @@
 #include "compiler/brw_eu_defines.h"
 #include "util/bitscan.h"
 
-#define SURFACE_STATE_B 64
-
 /* The fields of RENDER_SURFACE_STATE, as a dword and its bits. */
 #define TILE_MODE(state)         GET_BITS((state)[0], 13, 12)
 #define FORMAT(state)            GET_BITS((state)[0], 26, 18)
@@ -36,18 +34,6 @@ enum tile_mode {
 
 #define TILE_WIDTH_B 128
 #define TILE_ROWS    32
-
-static const uint32_t *
-surface_state(struct eu_thread *thread, const struct eu_message *message)
-{
-   const unsigned index = GET_BITS(message->desc, 7, 0);
-   if (index != GFX9_BTI_BINDLESS)
-      return eu_bound_surface_state(thread, index);
-
-   const uint64_t slot = message->ex_desc >> (message->ex_bso ? 6 : 12);
-   return eu_fetch(thread, eu_walker(thread)->state.bindless_surface_base + slot * SURFACE_STATE_B,
-                   SURFACE_STATE_B);
-}
 
 /* Whether isl_color_value_pack() and isl_color_value_unpack() know it. */
 static bool
@@ -105,9 +91,8 @@ decode_extent(const uint32_t *state, struct image *image)
 }
 
 struct image
-image_of_message(struct eu_thread *thread, const struct eu_message *message)
+image_of_state(struct eu_thread *thread, const uint32_t *state)
 {
-   const uint32_t *state = surface_state(thread, message);
    struct image image = {
       .type = TYPE(state),
       .format = FORMAT(state),
@@ -182,7 +167,7 @@ image_read(struct eu_thread *thread, const struct image *image, const uint32_t c
    uint32_t texel[4] = {0};
    uint64_t address;
    if (image_locate(image, coordinates, &address))
-      memcpy(texel, eu_read(thread, address, image->texel_B), image->texel_B);
+      memcpy(texel, port_load(eu_port(thread), address, image->texel_B), image->texel_B);
    isl_color_value_unpack(&color, image->format, texel);
    return color;
 }
@@ -198,5 +183,5 @@ image_write(struct eu_thread *thread, const struct image *image, const uint32_t 
 
    uint32_t texel[4];
    isl_color_value_pack(color, image->format, texel);
-   memcpy(eu_write(thread, address, image->texel_B), texel, image->texel_B);
+   memcpy(port_store(eu_port(thread), address, image->texel_B), texel, image->texel_B);
 }

@@ -31,8 +31,7 @@ struct image {
    uint32_t first[3];    /* where the view starts */
 };
 
-/* The surface that a sampler or data port message names. */
-struct image image_of_message(struct eu_thread *thread, const struct eu_message *message);
+struct image image_of_state(struct eu_thread *thread, const uint32_t *state);
 
 /* False if the coordinates lie outside the image. */
 bool image_locate(const struct image *image, const uint32_t coordinates[3], uint64_t *address);

@@ -9,6 +9,7 @@
 
 #include "image.h"
 #include "image_messages.h"
+#include "units/surface.h"
 
 #define MAX_LANES      16
 #define MAX_PARAMETERS 4
@@ -78,7 +79,7 @@ sampler_message(struct eu_thread *thread, const struct eu_message *message)
    if (second_B)
       memcpy((char *)payload + first_B, message->src1, second_B);
 
-   const struct image image = image_of_message(thread, message);
+   const struct image image = image_of_state(thread, legacy_surface_state(thread, message));
    const unsigned channels = ~options >> SKIPPED_CHANNELS_SHIFT & 0xf;
    uint32_t *result = message->dst;
 

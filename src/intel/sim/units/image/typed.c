@@ -11,6 +11,8 @@
 
 #include "image.h"
 #include "image_messages.h"
+#include "units/lsc_atomic.h"
+#include "units/surface.h"
 
 #define LANES      8
 #define MAX_LENGTH 8
@@ -51,7 +53,7 @@ parse(struct eu_thread *thread, const struct eu_message *message, unsigned data_
       refuse(thread, message);
 
    *request = (struct request){
-      .image = image_of_message(thread, message),
+      .image = image_of_state(thread, legacy_surface_state(thread, message)),
       .coordinate_count = length - data_length,
    };
    memcpy(request->payload, message->src0, (size_t)message->src0_length * EU_REG_B);
@@ -126,9 +128,10 @@ update_texels(struct eu_thread *thread, const struct eu_message *message)
       uint64_t address;
       get_coordinates(&request, lane, coordinates);
       if (image_locate(&request.image, coordinates, &address)) {
-         old = lsc_atomic(thread, atomics[operation].opcode, eu_atomic(thread, address, 4), 4,
+         bool changed = false;
+         old = lsc_update(atomics[operation].opcode, port_atomic(eu_port(thread), address, 4), 4,
                           request.payload[request.coordinate_count][lane],
-                          request.payload[request.coordinate_count + 1][lane]);
+                          request.payload[request.coordinate_count + 1][lane], &changed);
       }
       if (message->dst_length)
          ((uint32_t *)message->dst)[lane] = old;

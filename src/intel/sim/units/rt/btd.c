@@ -35,7 +35,7 @@ struct spawn_header {
 static const struct rt_shader_record *
 fetch_record(struct eu_thread *thread, uint64_t address)
 {
-   return eu_fetch(thread, address, sizeof(struct rt_shader_record));
+   return port_fetch(eu_port(thread), address, sizeof(struct rt_shader_record));
 }
 
 bool

@@ -41,7 +41,7 @@ stack_index(struct eu_thread *thread, const struct rt_globals *globals, unsigned
 static struct rt_stack *
 map_stack(struct eu_thread *thread, uint64_t address)
 {
-   return eu_write(thread, address, sizeof(struct rt_stack));
+   return port_store(eu_port(thread), address, sizeof(struct rt_stack));
 }
 
 /* A ray query: the thread itself judges each candidate. */
@@ -101,7 +101,8 @@ rt_trace_message(struct eu_thread *thread, const struct eu_message *message)
        message->src1_length * EU_REG_B < message->exec_size * sizeof(*requests))
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "ray message 0x%08" PRIx32, message->desc);
 
-   const struct rt_globals *globals = eu_fetch(thread, header->globals, sizeof(*globals));
+   const struct rt_globals *globals =
+      port_fetch(eu_port(thread), header->globals, sizeof(*globals));
    if (globals->levels != BRW_RT_MAX_BVH_LEVELS)
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "a scene of %u levels", globals->levels);
 

@@ -47,7 +47,7 @@ fetch_block(struct walk *walk, uint64_t address)
       eu_fault(walk->thread, SIM_FAULT_ACCESS, "the node at 0x%" PRIx64 " is misaligned", address);
    }
    eu_counters(walk->thread)->ray_blocks++;
-   return eu_fetch(walk->thread, address, RT_BLOCK_B);
+   return port_fetch(eu_port(walk->thread), address, RT_BLOCK_B);
 }
 
 static const struct rt_ray *

@@ -2,16 +2,16 @@
 
 #include "sim_error_state.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include "sim_platform.h"
 #include "util/macros.h"
 #include "util/u_debug.h"
-
-#define DG2_PCI_ID 0x56a0
 
 /* Of a larger buffer, only the part around the fault is kept. */
 #define MAX_BUFFER_B (64u << 20)
@@ -136,7 +136,11 @@ sim_write_error_state(FILE *file, struct sim_gpu *gpu, uint64_t batch_address,
       fault = &none;
    }
 
-   fprintf(file, "Platform: DG2\nPCI ID: 0x%04x\n", DG2_PCI_ID);
+   const struct sim_platform *platform = sim_platform_of(gpu);
+   fputs("Platform: ", file);
+   for (const char *letter = platform->name; *letter; letter++)
+      fputc(toupper(*letter), file);
+   fprintf(file, "\nPCI ID: 0x%04x\n", platform->pci_id);
    write_names(file, gpu);
    write_registers(file, gpu, fault);
    return write_buffers(file, gpu, fault);

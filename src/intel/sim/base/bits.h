@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <stdint.h>
+
+#include "util/macros.h"
+
+#define ADDRESS_MASK BITFIELD64_MASK(48)
+
+/* Anywhere in registers or in memory. */
+typedef uint16_t __attribute__((may_alias, aligned(1))) any_u16;
+typedef uint32_t __attribute__((may_alias, aligned(1))) any_u32;
+typedef uint64_t __attribute__((may_alias, aligned(1))) any_u64;
+
+/* u_foreach_bit() is several times slower, and most of a message's time is in these loops. */
+#define foreach_lane(lane, mask) \
+   for (uint32_t rest = (mask), lane; rest && (lane = __builtin_ctz(rest), true); rest &= rest - 1)

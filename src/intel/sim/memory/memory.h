@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Global memory, and how the command streamer reaches it. Kernels go through port.h. */
+
+#pragma once
+
+#include "buffers.h"
+#include "caches.h"
+
+struct memory {
+   struct buffers buffers;
+   struct caches caches;
+};
+
+void memory_init(struct memory *memory, void *ralloc_context);
+
+/* As between batches, every write becomes visible to all. No walker may be running. */
+void memory_settle(struct memory *memory);
+
+/* These pass the kernels' caches by. Sizes are 4 or 8, within a region that has a map. */
+uint64_t memory_load(const struct region *region, uint64_t address, unsigned size_B);
+void memory_store(const struct region *region, uint64_t address, uint64_t value, unsigned size_B);
+
+/* The kernel whose write to the dword has not yet reached that level, or NULL. */
+const struct sim_kernel *memory_hidden_writer(const struct memory *memory,
+                                              const struct region *region, uint64_t address,
+                                              enum cache_level needed);

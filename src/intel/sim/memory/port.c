@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "port.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+
+#include "base/fault.h"
+#include "memory.h"
+#include "util/bitscan.h"
+
+static const struct region *
+find_region(struct port *port, uint64_t address, uint32_t size_B, bool write)
+{
+   const struct region **region = port->last_region;
+   if (!*region || !region_holds(*region, address, size_B))
+      *region = buffers_find(&port->memory->buffers, address, size_B);
+   if (likely(*region && (*region)->buffer.map && !(write && (*region)->buffer.read_only)))
+      return *region;
+
+   struct sim_fault why = {.kind = SIM_FAULT_ACCESS};
+   buffers_explain(&port->memory->buffers, &why, write ? "write" : "read", address, size_B);
+   port->refuse(port, &why);
+   abort();
+}
+
+static void
+check_flushed(struct port *port, const struct region *region, uint64_t address, uint32_t size_B)
+{
+   for (uint64_t at = address; at < address + size_B; at += 4) {
+      const struct sim_kernel *writer =
+         caches_hide_from_kernel(&port->memory->caches, *region_tag(region, at), port->tag);
+      if (writer) {
+         struct sim_fault why = {.kind = SIM_FAULT_MISSING_FLUSH, .address = at};
+         fault_print(&why,
+                     "missing flush: it reads 0x%" PRIx64 " in %s, which kernel %s wrote, and the "
+                     "wait between them does not flush the data port",
+                     at, region->buffer.name, writer->name);
+         port->refuse(port, &why);
+      }
+   }
+}
+
+static ALWAYS_INLINE void
+tag_write(const struct region *region, uint64_t address, uint32_t size_B, uint16_t tag)
+{
+   uint16_t *tags = region_tag(region, address);
+   for (unsigned i = 0; i < DIV_ROUND_UP(size_B, 4); i++)
+      tags[i] = tag;
+}
+
+const void *
+port_fetch(struct port *port, uint64_t address, uint32_t size_B)
+{
+   address &= ADDRESS_MASK;
+   const struct region *region = find_region(port, address, size_B, false);
+   if (port->memory->caches.stale)
+      check_flushed(port, region, address, size_B);
+   return region_pointer(region, address);
+}
+
+const void *
+port_load(struct port *port, uint64_t address, uint32_t size_B)
+{
+   port->counters->read_B += size_B;
+   return port_fetch(port, address, size_B);
+}
+
+void *
+port_store(struct port *port, uint64_t address, uint32_t size_B)
+{
+   address &= ADDRESS_MASK;
+   const struct region *region = find_region(port, address, size_B, true);
+   port->counters->written_B += size_B;
+   tag_write(region, address, size_B, port->tag);
+   return region_pointer(region, address);
+}
+
+void *
+port_atomic(struct port *port, uint64_t address, uint32_t size_B)
+{
+   address &= ADDRESS_MASK;
+   const struct region *region = find_region(port, address, size_B, true);
+   if (port->memory->caches.stale)
+      check_flushed(port, region, address, size_B);
+   port->counters->atomics++;
+   tag_write(region, address, size_B, port->tag | TAG_ATOMIC);
+   return region_pointer(region, address);
+}
+
+static ALWAYS_INLINE void
+locate_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
+             bool write, uint8_t **pointers)
+{
+   const bool stale = port->memory->caches.stale;
+   const uint16_t tag = port->tag;
+
+   /* A copy, which stays in the host's registers. */
+   struct region region = {0};
+   foreach_lane(lane, mask) {
+      const uint64_t address = addresses[lane];
+      if (!region_holds(&region, address, size_B))
+         region = *find_region(port, address, size_B, write);
+      if (write)
+         tag_write(&region, address, size_B, tag);
+      else if (unlikely(stale))
+         check_flushed(port, *port->last_region, address, size_B);
+      pointers[lane] = region_pointer(&region, address);
+   }
+}
+
+void
+port_load_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
+                uint8_t **pointers)
+{
+   port->counters->read_B += (uint64_t)size_B * util_bitcount(mask);
+   locate_lanes(port, mask, addresses, size_B, false, pointers);
+}
+
+void
+port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
+                 uint8_t **pointers)
+{
+   port->counters->written_B += (uint64_t)size_B * util_bitcount(mask);
+   locate_lanes(port, mask, addresses, size_B, true, pointers);
+}
+
+void
+port_fence(struct port *port)
+{
+   port->memory->caches.writers[port->tag].fenced = true;
+   atomic_thread_fence(memory_order_seq_cst);
+}

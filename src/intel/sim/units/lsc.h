@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "eu/message.h"
+
+/* Untyped global and local memory, with buffer surfaces and scratch. */
+eu_shared_function lsc_global_message;
+eu_shared_function lsc_local_message;
