@@ -5,7 +5,6 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "compiler/brw_eu_defines.h"
 #include "dev/intel_device_info.h"
 
 #include "fake_thread.h"
@@ -29,7 +28,6 @@ init_isl(UNUSED void **state)
    assert_true(
       intel_get_device_info_from_pci_id(intel_device_name_to_pci_device_id("dg2"), &devinfo));
    isl_device_init(&isl, &devinfo);
-   fake.walker.state.bindless_surface_base = (uintptr_t)surface_state;
    return 0;
 }
 
