@@ -135,35 +135,6 @@ store_four_vectors(global void *to, float3 a, float3 b, float3 c, float3 d)
    ((global float4 *)to)[2] = (float4)(c.z, d);
 }
 
-/* A struct grl_leaf in registers. */
-struct leaf {
-   uint4 head;
-   uint4 tail;
-};
-
-INLINE struct leaf
-load_leaf(const global struct grl_leaf *from)
-{
-   struct leaf leaf;
-   leaf.head = ((const global uint4 *)from)[0];
-   leaf.tail = ((const global uint4 *)from)[1];
-   return leaf;
-}
-
-INLINE void
-store_leaf(global struct grl_leaf *to, struct leaf leaf)
-{
-   ((global uint4 *)to)[0] = leaf.head;
-   ((global uint4 *)to)[1] = leaf.tail;
-}
-
-INLINE struct box
-leaf_box(struct leaf leaf)
-{
-   const float4 head = as_float4(leaf.head);
-   return box_of(head.xyz, (float3)(head.w, as_float2(leaf.tail.xy)));
-}
-
 /* The upper corner is negated, so that atomic_min() alone grows the box. */
 struct atomic_box {
    ordered sides[6];

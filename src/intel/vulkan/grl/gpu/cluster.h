@@ -1,20 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Builders make the binary tree from the bottom up by joining clusters. Each
- * join also plans the collapse, by dynamic programming (after Ylitie, Karras and
- * Laine, 2017): it finds the cheapest way to fill exactly 1 to 6 slots of a wide
- * node with the subtree. A leaf is fetched as often wherever it hangs, so only
- * nodes cost anything.
- *
- * Filling exactly, every node has six children or only leaves, which is what
- * bounds a structure's size.
- */
+/* A cluster is a finished subtree: what a join needs to know of each child. */
 
 #pragma once
 
 #include "job.h"
-
-#define PLAN_BITS 3
 
 /* The cost of filling more slots than there are leaves. */
 #define IMPOSSIBLE 0x1p126f
@@ -72,93 +62,4 @@ load_cluster(job_ref job, uint child)
          cluster.costs[i] = job->costs[child].slots[i];
    }
    return cluster;
-}
-
-/* How many of a node's slots its left child gets. */
-INLINE uint
-planned_left_slots(uint plan, uint slots)
-{
-   return plan >> PLAN_BITS * slots & ((1 << PLAN_BITS) - 1);
-}
-
-/* Writes the binary node at index. A wide node costs its area; its square root
- * gives fuller nodes, for about 1% more blocks fetched.
- */
-INLINE struct cluster
-join_clusters(job_ref job, uint index, struct cluster left, struct cluster right, float scale,
-              bool prefer_full_nodes)
-{
-   struct cluster joined;
-   joined.child = index;
-   joined.box = box_union(left.box, right.box);
-   joined.leaf_count = left.leaf_count + right.leaf_count;
-
-   uint plan = 0;
-   float children_cost = 0.0f;
-#pragma unroll
-   for (uint slots = 2; slots <= GRL_NODE_WIDTH; slots++) {
-      float least = IMPOSSIBLE;
-      uint best = 0;
-#pragma unroll
-      for (uint left_slots = 1; left_slots < GRL_NODE_WIDTH; left_slots++) {
-         if (left_slots < slots) {
-            const float cost = left.costs[left_slots - 1] + right.costs[slots - left_slots - 1];
-            best = cost < least ? left_slots << PLAN_BITS * slots : best;
-            least = fmin(cost, least);
-         }
-      }
-      plan |= best;
-      if (slots < GRL_NODE_WIDTH)
-         joined.costs[slots - 1] = least;
-      else if (joined.leaf_count > GRL_NODE_WIDTH)
-         children_cost = least;
-   }
-
-   /* Nodes without area still count, so that the fewest are made. */
-   const float area = scaled_area(joined.box, scale) + 0x1p-120f;
-   joined.costs[0] = children_cost + (prefer_full_nodes ? native_sqrt(area) : area);
-
-   *(global uint4 *)&job->nodes[index] = (uint4)(left.child, right.child, joined.leaf_count, plan);
-   store_box(&job->node_boxes[index], joined.box);
-   for (uint i = 0; i < GRL_SLOT_COSTS; i++)
-      job->costs[index].slots[i] = joined.costs[i];
-   return joined;
-}
-
-INLINE uint
-tier_of(uint leaf_count)
-{
-   uint tier = 0;
-   for (uint below = 0; below < GRL_TIERS - 1; below++)
-      tier += leaf_count > GRL_TIER_0_LEAVES << below * GRL_TIER_SHIFT;
-   return tier;
-}
-
-/* Leaves a node to the dispatch of the collapse for its tier. */
-INLINE void
-queue_collapse_root(call_ref call, uint job_index, uint block, uint leaf_count)
-{
-   const uint tier = tier_of(leaf_count);
-   global struct grl_collapse_root *root = &call->roots[tier][atomic_inc(&call->root_counts[tier])];
-   root->job = job_index;
-   root->block = block;
-}
-
-/* A builder's last step. */
-INLINE void
-publish_tree(call_ref call, uint job_index, uint root)
-{
-   const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
-   const uint leaf_count = job_leaf_count(job);
-   job->progress->tree.root = root;
-
-   global struct grl_pending_node *node = block_at(job->structure, 0);
-   store_box(&node->box, job_bounds(job));
-   node->refit_entry = 0;
-   node->parent_entry = 0;
-   node->subtree = root;
-   node->first = 0;
-   node->count = leaf_count;
-   node->depth = 1;
-   queue_collapse_root(call, job_index, 0, leaf_count);
 }

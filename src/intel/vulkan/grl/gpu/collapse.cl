@@ -7,8 +7,9 @@
  * to the next dispatch, which has many more groups.
  */
 
-#include "cluster.h"
+#include "collapse_queue.h"
 #include "grid.h"
+#include "plan.h"
 
 #define GROUP      TUNED(64, 256)
 #define NODE_LANES 8

@@ -8,8 +8,8 @@
  * neighbours among them until it has not.
  */
 
-#include "cluster.h"
 #include "fast.h"
+#include "join.h"
 
 #define KEPT (LANES / 2)
 

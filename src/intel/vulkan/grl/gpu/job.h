@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "box.h"
 #include "grl_job.h"
+#include "leaf.h"
 
 typedef const struct grl_job *job_ref;
 typedef GRL_TABLE(struct grl_call) call_ref;

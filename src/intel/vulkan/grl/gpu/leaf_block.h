@@ -7,31 +7,7 @@
 #pragma once
 
 #include "instance.h"
-
-#define FOURTH_VERTEX 3
-
-/* A pair is the five bits of a quad's delta, then the six of its corners. */
-#define PAIR_CORNERS_SHIFT 5
-
-/* A struct grl_leaf keeps a pair's low three bits above its primitive index,
- * and the other eight above its geometry index.
- */
-INLINE struct leaf
-make_leaf(struct box box, uint geometry, uint primitive, uint pair)
-{
-   struct leaf leaf;
-   leaf.head = as_uint4((float4)(box.lower, box.upper.x));
-   leaf.tail = (uint4)(as_uint2(box.upper.yz), primitive | pair << 29, geometry | pair >> 3 << 24);
-   return leaf;
-}
-
-INLINE uint
-delta_and_corners(uint primitive_word, uint geometry_word)
-{
-   const uint pair = primitive_word >> 29 | geometry_word >> 24 << 3;
-   return (pair & GRL_MAX_PAIR_DELTA) | pair >> PAIR_CORNERS_SHIFT << GRL_QUAD_CORNERS_SHIFT |
-          GRL_QUAD_LAST;
-}
+#include "leaf.h"
 
 INLINE uint2
 leaf_header(geometry_ref geometry, bool active)

@@ -3,6 +3,7 @@
 /* The first stage of every build: from primitives to a list of leaves. */
 
 #include "grl_sort.h"
+#include "instance.h"
 #include "job.h"
 #include "pairing.h"
 

@@ -7,7 +7,8 @@
 
 #pragma once
 
-#include "leaf_block.h"
+#include "grl_job.h"
+#include "leaf.h"
 
 #define PAIRING_WORDS (GRL_FLAT_GROUP / 32)
 

@@ -9,8 +9,8 @@
 
 #pragma once
 
-#include "cluster.h"
 #include "grl_sah.h"
+#include "join.h"
 
 typedef GRL_TABLE(struct grl_sah_queues) queues_ref;
 

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The builders' leaf: a box, and what names its primitives. */
+
+#pragma once
+
+#include "box.h"
+
+/* A struct grl_leaf in registers. */
+struct leaf {
+   uint4 head;
+   uint4 tail;
+};
+
+INLINE struct leaf
+load_leaf(const global struct grl_leaf *from)
+{
+   struct leaf leaf;
+   leaf.head = ((const global uint4 *)from)[0];
+   leaf.tail = ((const global uint4 *)from)[1];
+   return leaf;
+}
+
+INLINE void
+store_leaf(global struct grl_leaf *to, struct leaf leaf)
+{
+   ((global uint4 *)to)[0] = leaf.head;
+   ((global uint4 *)to)[1] = leaf.tail;
+}
+
+INLINE struct box
+leaf_box(struct leaf leaf)
+{
+   const float4 head = as_float4(leaf.head);
+   return box_of(head.xyz, (float3)(head.w, as_float2(leaf.tail.xy)));
+}
+
+#define FOURTH_VERTEX 3
+
+/* A pair is the five bits of a quad's delta, then the six of its corners. */
+#define PAIR_CORNERS_SHIFT 5
+
+/* A struct grl_leaf keeps a pair's low three bits above its primitive index,
+ * and the other eight above its geometry index.
+ */
+INLINE struct leaf
+make_leaf(struct box box, uint geometry, uint primitive, uint pair)
+{
+   struct leaf leaf;
+   leaf.head = as_uint4((float4)(box.lower, box.upper.x));
+   leaf.tail = (uint4)(as_uint2(box.upper.yz), primitive | pair << 29, geometry | pair >> 3 << 24);
+   return leaf;
+}
+
+INLINE uint
+delta_and_corners(uint primitive_word, uint geometry_word)
+{
+   const uint pair = primitive_word >> 29 | geometry_word >> 24 << 3;
+   return (pair & GRL_MAX_PAIR_DELTA) | pair >> PAIR_CORNERS_SHIFT << GRL_QUAD_CORNERS_SHIFT |
+          GRL_QUAD_LAST;
+}
