@@ -12,18 +12,20 @@ struct grl_layout {
    struct grl_sizes sizes;
    uint32_t max_nodes;
 
-   /* In a build's scratch, which starts with its struct grl_progress. */
-   uint64_t leaves_B;
-   uint64_t nodes_B;
-   uint64_t node_boxes_B;
-   uint64_t leaf_blocks_B;
-   uint64_t leaf_entries_B;
-   uint64_t refit_entries_B;
-   uint64_t builder_state_B;
+   /* In a build's scratch, which starts with its struct grl_progress. Beside each array
+    * are the stage that writes it and the last that reads it.
+    */
+   uint64_t leaves_B;        /* leaves; stays */
+   uint64_t nodes_B;         /* builder; stays */
+   uint64_t node_boxes_B;    /* builder; stays */
+   uint64_t builder_state_B; /* leaves; builder */
+   uint64_t leaf_blocks_B;   /* collapse; finish */
+   uint64_t leaf_entries_B;  /* collapse; finish */
+   uint64_t refit_entries_B; /* collapse; finish */
 
    /* In the destination, until the collapse writes over them. */
-   uint64_t builder_items_B;
-   uint64_t costs_B;
+   uint64_t builder_items_B; /* any stage before the collapse; itself or the next */
+   uint64_t costs_B;         /* builder; plan */
 
    /* In an update's scratch, which starts with the nodes' boxes. */
    uint64_t leaf_boxes_B;

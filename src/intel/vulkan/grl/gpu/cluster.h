@@ -18,6 +18,7 @@ struct cluster {
 
 /* Scaled lengths are cut to this power of two, so that no sum of areas overflows. */
 #define LONGEST 44
+_Static_assert(2 * LONGEST + 2 + 29 < 126, "2^29 areas must cost less than IMPOSSIBLE");
 
 /* Leaves ample range on both sides: for outliers, and for the least of leaves. */
 INLINE float

@@ -7,9 +7,11 @@
 
 #pragma once
 
+#include "grl_sort.h"
 #include "job.h"
 
 #define SAMPLES 8
+ASSERT_RANGE(SAMPLES, 1, GRL_SORT_DIGITS, "each sample has a thread");
 
 /* In the core's widths: a scene up to this wide has no outliers to speak of. */
 #define WIDEST_EVEN_SCENE 16.0f

@@ -15,6 +15,9 @@
 
 /* Neighbours searched on either side. */
 #define RADIUS 4
+ASSERT_RANGE(RADIUS, 1, 15, "a pair's key has four bits for its distance in lanes");
+_Static_assert(2 * KEPT == LANES, "each half of a sub-group takes the clusters of one range");
+_Static_assert(GRL_SLOT_COSTS == 5, "a candidate has five costs");
 
 /* Each lane's cluster. It brings one unused node number to each join. */
 struct candidates {
@@ -23,6 +26,7 @@ struct candidates {
    float4 other_costs[GRL_FLAT_GROUP];
    uint2 child_and_spare[GRL_FLAT_GROUP];
 };
+ASSERT_LOCAL(sizeof(struct candidates));
 
 INLINE void
 put_candidate(local struct candidates *all, struct cluster cluster)

@@ -26,3 +26,41 @@ join_clusters(job_ref job, uint index, struct cluster left, struct cluster right
       job->costs[index].slots[i] = joined.costs[i];
    return joined;
 }
+
+INLINE void
+join_children(job_ref job, uint node, uint left, uint right, float scale)
+{
+   join_clusters(job, node, load_cluster(job, left), load_cluster(job, right), scale, false);
+}
+
+INLINE global struct grl_open_node *
+open_node_at(job_ref job, uint node)
+{
+   return (global struct grl_open_node *)&job->nodes[node];
+}
+
+INLINE void
+open_node(job_ref job, uint node, uint left, uint right, uint open_children, uint parent)
+{
+   *(global uint4 *)open_node_at(job, node) = (uint4)(left, right, open_children, parent);
+}
+
+/* Tells an open node that its child is finished. The last child to do so joins it,
+ * and goes on to its parent. Returns the root, or GRL_NO_PARENT short of that.
+ */
+INLINE uint
+join_ancestors(job_ref job, uint child, uint parent, float scale)
+{
+   while (parent != GRL_NO_PARENT) {
+      device_release();
+      if (atomic_dec(&open_node_at(job, parent)->open_children) > 1)
+         return GRL_NO_PARENT;
+      device_acquire();
+
+      const struct grl_open_node open = *open_node_at(job, parent);
+      join_children(job, parent, open.left, open.right, scale);
+      child = parent;
+      parent = open.parent;
+   }
+   return child;
+}

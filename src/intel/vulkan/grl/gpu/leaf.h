@@ -38,7 +38,8 @@ leaf_box(struct leaf leaf)
 #define FOURTH_VERTEX 3
 
 /* A pair is the five bits of a quad's delta, then the six of its corners. */
-#define PAIR_CORNERS_SHIFT 5
+#define PAIR_CORNERS_SHIFT GRL_BITS_BELOW(GRL_MAX_PAIR_DELTA + 1)
+_Static_assert(PAIR_CORNERS_SHIFT + 6 <= 11, "a leaf has 11 bits for a pair");
 
 /* A struct grl_leaf keeps a pair's low three bits above its primitive index,
  * and the other eight above its geometry index.

@@ -8,6 +8,8 @@
 #include "pairing.h"
 
 #define START_GROUP 32
+ASSERT_GROUP(START_GROUP);
+ASSERT_LOCAL(sizeof(struct pairing) + 64);
 
 /* A group for each job. The first also clears the call's counters. */
 KERNEL(START_GROUP) start_builds(call_ref call, global uint *counters, uint counter_count)

@@ -17,7 +17,11 @@
  */
 #define COMPACT_QUAD 1.75f
 
-#define USER_ROW_BITS 8
+/* Each thread clears one row. */
+#define USER_ROW_BITS GRL_BITS_BELOW(GRL_FLAT_GROUP)
+_Static_assert(GRL_FLAT_GROUP == 1 << USER_ROW_BITS, "a group has a power of two of rows");
+_Static_assert(GRL_FLAT_GROUP % 32 == 0, "a group has whole words of triangles");
+_Static_assert(GRL_MAX_PAIR_DELTA == 31, "a word has a bit for a triangle and each candidate");
 
 /* Set in a triangle's choice if an earlier one chose it. */
 #define CHOSEN 1

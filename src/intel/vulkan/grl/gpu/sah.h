@@ -21,6 +21,9 @@ struct bin {
    struct atomic_box box;
    uint count;
 };
+GRL_ASSERT_SIZE(bin, GRL_BIN_WORDS * sizeof(uint));
+
+ASSERT_RANGE(GRL_TOP_BINS, 2, 31, "a word has a bit for each bin and the end");
 
 INLINE struct bin
 empty_bin(void)
@@ -82,13 +85,13 @@ cost_scale(float3 bins_per_unit)
 INLINE float
 side_cost(struct side side, float scale)
 {
-   const float nodes = floor((side.count + 5.5f) * (1.0f / GRL_NODE_WIDTH));
+   const float nodes = floor((side.count + (GRL_NODE_WIDTH - 0.5f)) * (1.0f / GRL_NODE_WIDTH));
    const float area = half_area(fmin(box_extent(side.box) * scale, 0x1p40f));
    return side.count == 0 ? INFINITY : side.count == 1 ? 0.0f : nodes * area;
 }
 
 /* A plane with its cost, as one number that is less for a cheaper plane. */
-#define PLANE_BITS          4
+#define PLANE_BITS          GRL_BITS_BELOW(GRL_TOP_BINS)
 #define PLANE_AND_AXIS_BITS (PLANE_BITS + 2)
 #define NO_PLANE            as_uint(INFINITY)
 
@@ -153,6 +156,13 @@ span_child(struct grl_span span)
 {
    const uint end = span.parent_and_flags & GRL_SPAN_IS_LEFT ? span.count - 1 : 0;
    return (span.begin + end) | (span.count == 1 ? GRL_LEAF_BIT : 0);
+}
+
+/* Of a queued subtree's leaves. It borrows the place of its root's box. */
+INLINE global struct grl_box *
+subtree_centers(job_ref job, struct grl_span span)
+{
+   return &job->node_boxes[span_child(span)];
 }
 
 INLINE global struct grl_leaf *

@@ -18,16 +18,25 @@
 #define LEAST_BINNED (GRL_NODE_WIDTH + 1)
 #define SLOTS        (GRL_SUBTREE_LEAVES / LEAST_BINNED)
 
-/* Deeper segments are halved by count, which takes at most 9 more levels. */
-#define BINNED_LEVELS 24
-#define LEVELS        (BINNED_LEVELS + 10)
-
 /* A leaf's whereabouts are its segment's begin, and above that its three bins. */
-#define BEGIN_BITS 9
+#define BEGIN_BITS GRL_BITS_BELOW(GRL_SUBTREE_LEAVES)
+#define BIN_BITS   GRL_BITS_BELOW(BINS)
 #define PLACED     0xffff
+
+/* Deeper segments are halved by count. */
+#define BINNED_LEVELS 24
+#define LEVELS        (BINNED_LEVELS + BEGIN_BITS + 1)
 
 /* In a node's children: a place in the final order instead of another node. */
 #define PLACE_BIT 0x8000
+
+ASSERT_GROUP(GROUP);
+ASSERT_RANGE(BINS, 2, GRL_TOP_BINS, "a plane's rating has room for GRL_TOP_BINS");
+_Static_assert(BEGIN_BITS + 3 * BIN_BITS < 16, "a leaf's begin and three bins must fit 15 bits");
+_Static_assert(GRL_SUBTREE_LEAVES < 1 << 12, "a segment's split has 12 bits for each count");
+_Static_assert(GRL_SUBTREE_LEAVES % 8 == 0, "a word counts the places taken of eight segments");
+_Static_assert(GRL_SUBTREE_LEAVES / 8 <= GROUP, "each word of the places taken has a thread");
+_Static_assert(GRL_SUBTREE_LEAVES >= LEAST_BINNED, "a subtree has at least one binned segment");
 
 struct segment {
    float bins_start[3];
@@ -51,6 +60,7 @@ struct subtree {
    uint node_count;
    struct grl_span span;
 };
+ASSERT_LOCAL(sizeof(struct subtree));
 
 INLINE uint
 pack_split(struct split split, uint count)
@@ -95,7 +105,7 @@ bin_leaf(local struct subtree *tree, uint begin, struct box box)
       local struct bin *bin = &tree->bins[begin / LEAST_BINNED][axis * BINS + index];
       atomic_inc(&bin->count);
       grow_bin(bin, sides);
-      whereabouts |= index << (BEGIN_BITS + 2 * axis);
+      whereabouts |= index << (BEGIN_BITS + BIN_BITS * axis);
    }
    return whereabouts;
 }
@@ -111,7 +121,8 @@ descend(local struct subtree *tree, const global struct grl_leaf *leaves, uint l
    uint begin = whereabouts % (1 << BEGIN_BITS);
    local struct segment *segment = &tree->segments[begin / LEAST_BINNED];
    const uint split = segment->split, axis = split & 3, left_count = split >> 8 & 0xfff;
-   bool goes_right = (whereabouts >> (BEGIN_BITS + 2 * axis) & 3) >= (split >> 2 & 7);
+   const uint bin = (whereabouts >> (BEGIN_BITS + BIN_BITS * axis)) % (1 << BIN_BITS);
+   bool goes_right = bin >= (split >> 2 & 0x3f);
    if (axis == BY_COUNT)
       goes_right = atomic_inc(&segment->leaves_seen) >= left_count;
    const uint count = goes_right ? (split >> 20) - left_count : left_count;
@@ -212,32 +223,6 @@ binary_child(local struct subtree *tree, struct grl_span span, uint child)
    return child & PLACE_BIT ? leaf : span.begin + child;
 }
 
-INLINE void
-join_children(job_ref job, uint node, uint left, uint right, float scale)
-{
-   join_clusters(job, node, load_cluster(job, left), load_cluster(job, right), scale, false);
-}
-
-/* Of a node's two children, the last to be finished joins them. */
-INLINE void
-join_ancestors(call_ref call, struct grl_span span, float scale)
-{
-   const struct grl_job loaded = load_job(call, span.job), *job = &loaded;
-   uint node = span_child(span), parent = span.parent_and_flags & GRL_SPAN_PARENT;
-   while (parent != GRL_NO_PARENT) {
-      node = parent;
-      device_release();
-      if (atomic_inc(&job->nodes[node].leaf_count) == 0)
-         return;
-      device_acquire();
-
-      const uint4 waiting = *(global uint4 *)&job->nodes[node];
-      parent = waiting.w;
-      join_children(job, node, waiting.x, waiting.y, scale);
-   }
-   publish_tree(call, span.job, node);
-}
-
 /* Brings the leaves to the job's own array, and queues the root. */
 INLINE void
 start_subtree(local struct subtree *tree, job_ref job)
@@ -259,7 +244,7 @@ start_subtree(local struct subtree *tree, job_ref job)
       whole.plane = BINS;
       whole.left_count = span.count;
       tree->segments[0].split = pack_split(whole, span.count);
-      open_segment(tree, 0, load_box(&job->node_boxes[span_child(span)]));
+      open_segment(tree, 0, load_box(subtree_centers(job, span)));
       tree->nodes[0] = (ushort2)((ushort)0, (ushort)span.count);
       tree->level_ends[0] = 0;
       tree->node_count = 1;
@@ -299,6 +284,10 @@ KERNEL(GROUP) build_subtrees(call_ref call, queues_ref queues)
    const uint levels = split_levels(&tree, job->leaves + tree.span.begin, tree.span.count);
    const float scale = length_scale(job);
    join_levels(&tree, job, levels, scale);
-   if (local_id() == 0)
-      join_ancestors(call, tree.span, scale);
+   if (local_id() == 0) {
+      const uint root = join_ancestors(job, span_child(tree.span),
+                                       tree.span.parent_and_flags & GRL_SPAN_PARENT, scale);
+      if (root != GRL_NO_PARENT)
+         publish_tree(call, tree.span.job, root);
+   }
 }

@@ -16,6 +16,12 @@
 #define SIDE_BINS (3 * GRL_TOP_BINS)
 #define TASK_BINS (2 * SIDE_BINS)
 
+ASSERT_GROUP(GROUP);
+_Static_assert(GROUP >= TASK_BINS, "each bin of a task has a thread");
+_Static_assert(GROUP >= SAMPLES, "each sample of the core has a thread");
+_Static_assert(GRL_CHUNK_LEAVES <= 32 * GROUP, "a word has a bit for each of a thread's leaves");
+_Static_assert(GRL_CHUNK_LEAVES >= GRL_SUBTREE_LEAVES, "sah.grl takes a chunk to hold subtrees");
+
 /* Instead of an axis: a root's first level only bins it, as its left side. */
 #define UNSPLIT 4
 
@@ -43,13 +49,12 @@ chunks_at_level(queues_ref queues, uint level)
    return level % 2 ? queues->odd_chunks : queues->even_chunks;
 }
 
-/* Until it is joined, a subtree's root has the box of its centers for a box. */
 INLINE void
 queue_subtree(job_ref job, queues_ref queues, struct grl_span span, struct box centers)
 {
    queues->subtrees[atomic_inc(&queues->counters->subtrees)] = span;
    if (span.count > 1)
-      store_box(&job->node_boxes[span_child(span)], centers);
+      store_box(subtree_centers(job, span), centers);
 }
 
 /* Returns the task's place in the level's list of chunks. */
@@ -60,12 +65,11 @@ start_task(job_ref job, queues_ref queues, uint level, struct grl_span span, str
    global struct grl_task *task = task_of(job, span.begin);
    task->span = span;
    task->axis = split.axis;
-   task->plane = split.axis == BY_COUNT ? split.left_count : split.plane;
+   task->plane = split.plane;
+   task->left_count = split.left_count;
    task->bins_start = component(centers.lower, split.axis);
    task->bins_per_unit = component(bins_per_unit(centers, GRL_TOP_BINS), split.axis);
    task->moved[LEFT] = task->moved[RIGHT] = task->chunks_done = 0;
-   task->binned_sides = (split.left_count > GRL_SUBTREE_LEAVES) << LEFT |
-                        (span.count - split.left_count > GRL_SUBTREE_LEAVES) << RIGHT;
    return atomic_add(&queues->counters->chunks[level], chunks_of(span.count));
 }
 
@@ -184,14 +188,19 @@ INLINE uint
 bin_chunk(local struct level_state *state, const global struct grl_task *task,
           const global struct grl_leaf *leaves, uint begin, uint end)
 {
-   const uint axis = task->axis, plane = task->plane, binned_sides = task->binned_sides;
+   const uint axis = task->axis, left_count = task->left_count;
+   const uint first_right = axis == BY_COUNT ? left_count : task->plane;
    const float start = task->bins_start, per_unit = task->bins_per_unit;
+
+   /* Only a side that will be a task needs bins. */
+   const uint binned_sides = (left_count > GRL_SUBTREE_LEAVES) << LEFT |
+                             (task->span.count - left_count > GRL_SUBTREE_LEAVES) << RIGHT;
 
    uint rights = 0;
    for (uint i = begin + local_id(), bit = 1; i < end; i += GROUP, bit <<= 1) {
       const struct box box = leaf_box(load_leaf(&leaves[i]));
       const uint bin = bin_of(component(box_center(box), axis), start, per_unit, GRL_TOP_BINS);
-      const uint side = axis != UNSPLIT && (axis == BY_COUNT ? i : bin) >= plane;
+      const uint side = axis != UNSPLIT && (axis == BY_COUNT ? i : bin) >= first_right;
       rights |= side ? bit : 0;
       if (binned_sides >> side & 1)
          bin_leaf(state, side, box);
@@ -316,10 +325,9 @@ queue_sides(job_ref job, queues_ref queues, uint level, local struct level_state
    if (local_id() < TASK_BINS)
       rate_bin(state, local_id() / SIDE_BINS, local_id() % SIDE_BINS);
 
-   /* Until it is joined, a node counts arrivals and names its parent. */
    if (local_id() == 0 && left.count > 0 && right.count > 0) {
-      *(global uint4 *)&job->nodes[span_child(span)] =
-         (uint4)(span_child(left), span_child(right), 0, span.parent_and_flags & GRL_SPAN_PARENT);
+      open_node(job, span_child(span), span_child(left), span_child(right), 2,
+                span.parent_and_flags & GRL_SPAN_PARENT);
    }
    barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -11,6 +11,13 @@
 #define SUB_GROUPS     (GROUP / LANES)
 #define ITEMS_A_THREAD (GRL_SORT_TILE / GROUP)
 
+_Static_assert(GRL_SORT_PASSES % 2 == 0, "the last pass must write the buffer that the first reads");
+_Static_assert(sizeof(struct grl_sort_state) % sizeof(uint4) == 0, "it is cleared by the uint4");
+_Static_assert(SUB_GROUPS % 4 == 0, "voters and counts are cleared four sub-groups at a time");
+_Static_assert(SUB_GROUPS <= LANES, "one sub-group sums the totals of all");
+_Static_assert(GRL_SORT_TILE % GROUP == 0, "threads share a tile equally");
+ASSERT_RANGE(GRL_SORT_TILE, GROUP, USHRT_MAX, "a tile's counts have 16 bits");
+
 /* A tile publishes, for each digit, first its own count and then that of all
  * the tiles up to it.
  */

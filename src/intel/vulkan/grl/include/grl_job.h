@@ -78,6 +78,17 @@ struct grl_slot_costs {
 };
 GRL_ASSERT_SIZE(grl_slot_costs, 20);
 
+#define GRL_NO_PARENT ((1u << 30) - 1)
+
+/* A binary node that has yet to be joined, which waits in its own place. */
+struct GRL_ALIGNED(16) grl_open_node {
+   uint32_t left;
+   uint32_t right;
+   uint32_t open_children;
+   uint32_t parent;
+};
+GRL_ASSERT_SIZE(grl_open_node, sizeof(struct grl_binary_node));
+
 /* A node that the collapse has yet to write, which waits in its own block. */
 struct GRL_ALIGNED(16) grl_pending_node {
    struct grl_box box;

@@ -13,17 +13,19 @@
 #define GRL_CHUNK_LEAVES 2048
 #define GRL_TOP_BINS     16
 
-/* After this many levels tasks are halved by count, which 22 more levels finish. */
+/* A box and a count. */
+#define GRL_BIN_WORDS 7
+
+/* After this many levels tasks are halved by count, until they are subtrees. */
 #define GRL_SAH_LEVELS 40
-#define GRL_TOP_LEVELS (GRL_SAH_LEVELS + 24)
+#define GRL_TOP_LEVELS (GRL_SAH_LEVELS + 33 - GRL_BITS_BELOW(GRL_SUBTREE_LEAVES))
 
 /* So many waiting subtrees are worth a dispatch beside the loop. */
 #define GRL_SUBTREES_WORTH_A_DISPATCH 4096
 
 #define GRL_SPAN_IS_LEFT  (1u << 31)
 #define GRL_SPAN_IN_SPARE (1u << 30) /* in the job's builder_items, not its leaves */
-#define GRL_SPAN_PARENT   (GRL_SPAN_IN_SPARE - 1)
-#define GRL_NO_PARENT     GRL_SPAN_PARENT
+#define GRL_SPAN_PARENT   GRL_NO_PARENT
 
 /* A run of leaves and its place in the binary tree. */
 struct GRL_ALIGNED(16) grl_span {
@@ -40,20 +42,22 @@ GRL_ASSERT_SIZE(grl_span, 16);
 struct GRL_ALIGNED(16) grl_task {
    struct grl_span span;
 
-   /* Left of the split are the leaves whose bin on the axis is below the plane. */
+   /* Left of the split are the leaves whose bin on the axis is below the plane, or
+    * without an axis the first left_count.
+    */
    uint32_t axis;
    uint32_t plane;
    float bins_start;
    float bins_per_unit;
+   uint32_t left_count; /* as the parent's bins have it */
 
    uint32_t moved[2];
    uint32_t chunks_done;
-   uint32_t binned_sides; /* a bit for each side that is likely to be a task */
 
    struct grl_box centers[2];
-   uint32_t bins[2][3][GRL_TOP_BINS][7]; /* struct bin */
+   uint32_t bins[2][3][GRL_TOP_BINS][GRL_BIN_WORDS];
 };
-GRL_ASSERT_SIZE(grl_task, 2784);
+GRL_ASSERT_SIZE(grl_task, 96 + 24 * GRL_TOP_BINS * GRL_BIN_WORDS);
 
 struct GRL_ALIGNED(16) grl_chunk {
    GRL_POINTER(struct grl_task) task;

@@ -6,8 +6,8 @@
 
 #include "grl_job.h"
 
-#define GRL_SORT_PASSES     4
 #define GRL_SORT_DIGIT_BITS 8
+#define GRL_SORT_PASSES     ((32 + GRL_SORT_DIGIT_BITS - 1) / GRL_SORT_DIGIT_BITS)
 #define GRL_SORT_DIGITS     (1 << GRL_SORT_DIGIT_BITS)
 #define GRL_SORT_TILE       2048
 
@@ -21,4 +21,4 @@ struct grl_sort_state {
    uint32_t tiles_taken[GRL_SORT_PASSES];
    struct grl_digit_counts totals;
 };
-GRL_ASSERT_SIZE(grl_sort_state, 4112);
+GRL_ASSERT_SIZE(grl_sort_state, 4 * GRL_SORT_PASSES * (1 + GRL_SORT_DIGITS));
