@@ -15,13 +15,6 @@
 #define RUN_PRIMITIVES (1u << 26)
 #define RUN_GEOMETRIES (1u << 18)
 
-enum path {
-   PATH_UPDATE,
-   PATH_SAH,
-   PATH_FAST,
-   PATH_COUNT,
-};
-
 const char *
 grl_result_string(enum grl_result result)
 {
@@ -39,53 +32,60 @@ grl_result_string(enum grl_result result)
    return "unknown result";
 }
 
-static enum path
-choose_path(const struct grl_batch *batch, const struct grl_item *item)
+static bool
+is_update(const struct grl_item *item)
 {
-   const VkAccelerationStructureBuildGeometryInfoKHR *info = item->build->info;
-   if (info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR)
-      return PATH_UPDATE;
+   return item->build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
+}
 
+static enum grl_builder
+choose_builder(const struct grl_batch *batch, const struct grl_item *item)
+{
    /* One group of the SAH builder is quicker than a sort. */
    if (item->shape.max_primitives <= GRL_SUBTREE_LEAVES || batch->debug & GRL_DEBUG_FORCE_SAH)
-      return PATH_SAH;
+      return GRL_BUILDER_SAH;
 
-   const bool fast = batch->debug & GRL_DEBUG_FORCE_FAST ||
-                     info->flags & VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
-   return fast ? PATH_FAST : PATH_SAH;
+   const bool fast =
+      batch->debug & GRL_DEBUG_FORCE_FAST ||
+      item->build->info->flags & VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
+   return fast ? GRL_BUILDER_FAST : GRL_BUILDER_SAH;
 }
 
 static enum grl_result
-read_item(const struct grl_build *build, struct grl_item *item)
+read_item(const struct grl_batch *batch, const struct grl_build *build, struct grl_item *item)
 {
    item->build = build;
    const enum grl_result result =
       grl_get_shape(build->info, build->ranges, build->max_primitive_counts, &item->shape);
-   if (result == GRL_SUCCESS &&
-       build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR &&
-       !(item->shape.flags & GRL_STRUCTURE_UPDATABLE))
+   if (result != GRL_SUCCESS)
+      return result;
+   if (is_update(item) && !(item->shape.flags & GRL_STRUCTURE_UPDATABLE))
       return GRL_ERROR_UNSUPPORTED_INPUT;
-   return result;
+
+   item->builder = choose_builder(batch, item);
+   return GRL_SUCCESS;
 }
 
 static void
 record(struct grl_batch *batch, const struct grl_item *items, struct grl_item *sorted,
        uint32_t count)
 {
-   uint32_t ends[PATH_COUNT], placed = 0;
-   for (enum path path = 0; path < PATH_COUNT; path++) {
-      for (uint32_t i = 0; i < count; i++) {
-         if (choose_path(batch, &items[i]) == path)
-            sorted[placed++] = items[i];
-      }
-      ends[path] = placed;
+   uint32_t updates = 0, builds = 0;
+   for (uint32_t i = 0; i < count; i++) {
+      if (is_update(&items[i]))
+         sorted[updates++] = items[i];
    }
-
-   const uint32_t updates = ends[PATH_UPDATE];
    if (updates > 0)
       grl_record_updates(batch, sorted, updates);
-   if (updates < count)
-      grl_record_builds(batch, sorted + updates, count - updates, ends[PATH_SAH] - updates);
+
+   for (enum grl_builder builder = 0; builder < GRL_BUILDERS; builder++) {
+      for (uint32_t i = 0; i < count; i++) {
+         if (!is_update(&items[i]) && items[i].builder == builder)
+            sorted[builds++] = items[i];
+      }
+   }
+   if (builds > 0)
+      grl_record_builds(batch, sorted, builds);
 }
 
 static uint32_t
@@ -113,7 +113,7 @@ grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds, uint32_t 
 
    enum grl_result result = GRL_SUCCESS;
    for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
-      result = read_item(&builds[i], &items[i]);
+      result = read_item(batch, &builds[i], &items[i]);
    if (result == GRL_SUCCESS) {
       for (uint32_t first = 0; first < count;) {
          const uint32_t run = count_run(items + first, count - first);

@@ -100,6 +100,7 @@ grl_get_shape(const VkAccelerationStructureBuildGeometryInfoKHR *info,
 
    *shape = (struct grl_shape){
       .max_primitives = primitives,
+      .max_leaves = primitives,
       .leaf_type = instances   ? GRL_BLOCK_INSTANCE
                    : triangles ? GRL_BLOCK_QUAD
                                : GRL_BLOCK_PROCEDURAL,

@@ -10,6 +10,7 @@
 /* All that a structure's layout depends on. */
 struct grl_shape {
    uint32_t max_primitives;
+   uint32_t max_leaves; /* at least as many */
    enum grl_block_type leaf_type;
    uint32_t flags; /* enum grl_structure_flag */
 };

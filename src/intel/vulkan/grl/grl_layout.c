@@ -41,7 +41,7 @@ builder_state_B(uint64_t leaves)
 struct grl_layout
 grl_get_layout(const struct grl_shape *shape)
 {
-   const uint64_t leaves = shape->max_primitives, nodes = max_nodes(leaves);
+   const uint64_t leaves = shape->max_leaves, nodes = max_nodes(leaves);
    const uint64_t instances = shape->leaf_type == GRL_BLOCK_INSTANCE ? leaves : 0;
    const uint64_t refit_entries = shape->flags & GRL_STRUCTURE_UPDATABLE ? nodes : 0;
    const uint64_t blocks = nodes + leaves + instances;

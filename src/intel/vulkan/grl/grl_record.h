@@ -10,11 +10,11 @@
 struct grl_item {
    const struct grl_build *build;
    struct grl_shape shape;
+   enum grl_builder builder; /* of a build */
 };
 
-/* The first sah_count go to the SAH builder, the others to the fast one. */
-void grl_record_builds(struct grl_batch *batch, const struct grl_item *items, uint32_t count,
-                       uint32_t sah_count);
+/* The items are in the order of their builders. */
+void grl_record_builds(struct grl_batch *batch, const struct grl_item *items, uint32_t count);
 
 void grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32_t count);
 

@@ -41,7 +41,7 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
          ((struct grl_geometry *)geometries.map)[described++] = grl_describe_geometry(build, g, i);
 
       grl_spreader_add(&by_node, DIV_ROUND_UP(layout.max_nodes, GRL_FLAT_GROUP));
-      grl_spreader_add(&by_leaf, DIV_ROUND_UP(items[i].shape.max_primitives, GRL_FLAT_GROUP));
+      grl_spreader_add(&by_leaf, DIV_ROUND_UP(items[i].shape.max_leaves, GRL_FLAT_GROUP));
       any_copied |= build->source != build->destination;
       any_large |= layout.max_nodes > GRL_FLAT_GROUP;
    }

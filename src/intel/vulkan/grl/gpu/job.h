@@ -65,7 +65,7 @@ load_job(call_ref call, uint index)
    job.max_leaves = UNIFORM_WORD(from, max_leaves);
    job.leaf_type = UNIFORM_WORD(from, leaf_type);
    job.flags = UNIFORM_WORD(from, flags);
-   job.uses_fast_builder = UNIFORM_WORD(from, uses_fast_builder);
+   job.builder = UNIFORM_WORD(from, builder);
    return job;
 }
 

@@ -45,6 +45,12 @@ open_node(job_ref job, uint node, uint left, uint right, uint open_children, uin
    *(global uint4 *)open_node_at(job, node) = (uint4)(left, right, open_children, parent);
 }
 
+INLINE global struct grl_ready_nodes *
+ready_nodes(job_ref job)
+{
+   return (global struct grl_ready_nodes *)job->builder_items;
+}
+
 /* Tells an open node that its child is finished. The last child to do so joins it,
  * and goes on to its parent. Returns the root, or GRL_NO_PARENT short of that.
  */

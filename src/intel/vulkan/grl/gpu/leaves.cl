@@ -20,7 +20,7 @@ KERNEL(START_GROUP) start_builds(call_ref call, global uint *counters, uint coun
    }
 
    const struct grl_job loaded = load_job(call, group_id()), *job = &loaded;
-   if (job->uses_fast_builder) {
+   if (job->builder == GRL_BUILDER_FAST) {
       for (uint i = local_id(); i < sizeof(struct grl_sort_state) / sizeof(uint4); i += START_GROUP)
          ((global uint4 *)job->builder_state)[i] = 0;
    }

@@ -89,6 +89,12 @@ struct GRL_ALIGNED(16) grl_open_node {
 };
 GRL_ASSERT_SIZE(grl_open_node, sizeof(struct grl_binary_node));
 
+/* The open nodes that have no open child: the builder_items of a job that is to be planned. */
+struct grl_ready_nodes {
+   uint32_t count;
+   uint32_t nodes[1]; /* and more */
+};
+
 /* A node that the collapse has yet to write, which waits in its own block. */
 struct GRL_ALIGNED(16) grl_pending_node {
    struct grl_box box;
@@ -106,7 +112,13 @@ struct GRL_ALIGNED(8) grl_collapse_root {
    uint32_t block;
 };
 
-/* grl_layout.c says where each array lies. */
+enum grl_builder {
+   GRL_BUILDER_SAH,
+   GRL_BUILDER_FAST,
+   GRL_BUILDERS,
+};
+
+/* grl_layout.h says where each array lies, and for how long. */
 struct GRL_ALIGNED(16) grl_job {
    GRL_POINTER(struct grl_header) structure;
    GRL_POINTER(struct grl_progress) progress;
@@ -125,7 +137,7 @@ struct GRL_ALIGNED(16) grl_job {
    uint32_t max_leaves;
    uint32_t leaf_type; /* enum grl_block_type */
    uint32_t flags;     /* enum grl_structure_flag */
-   uint32_t uses_fast_builder;
+   uint32_t builder;   /* enum grl_builder */
    uint32_t pad;
 };
 GRL_ASSERT_SIZE(grl_job, 128);

@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Describes a run of builds in tables, and sizes the queues and dispatches of each stage. */
+
+#include "grl_stages.h"
+
+#include "util/macros.h"
+
+#include "build.grl.h"
+#include "fast.grl.h"
+#include "grl_sort.h"
+#include "sah.grl.h"
+
+/* Enough to fill a GPU; a group goes on to other roots. */
+#define MAX_COLLAPSE_GROUPS 8192
+
+struct tier {
+   uint64_t max_roots;
+   uint64_t likely_roots;
+};
+
+static struct grl_job
+describe_job(const struct grl_item *item, uint64_t geometries)
+{
+   const struct grl_layout layout = grl_get_layout(&item->shape);
+   const uint64_t scratch = item->build->info->scratchData.deviceAddress;
+   const uint64_t structure = item->build->destination;
+   return (struct grl_job){
+      .structure = structure,
+      .progress = scratch,
+      .gathered = scratch,
+      .leaves = scratch + layout.leaves_B,
+      .nodes = scratch + layout.nodes_B,
+      .node_boxes = scratch + layout.node_boxes_B,
+      .costs = structure + layout.costs_B,
+      .leaf_blocks = scratch + layout.leaf_blocks_B,
+      .leaf_entries = scratch + layout.leaf_entries_B,
+      .refit_entries = scratch + layout.refit_entries_B,
+      .builder_items = structure + layout.builder_items_B,
+      .builder_state = scratch + layout.builder_state_B,
+      .geometries = geometries,
+      .geometry_count = item->build->info->geometryCount,
+      .max_leaves = item->shape.max_leaves,
+      .leaf_type = item->shape.leaf_type,
+      .flags = item->shape.flags,
+      .builder = item->builder,
+   };
+}
+
+/* A tier gets a job's root, or children of its nodes above the tier. At any depth
+ * those nodes share no leaves, and n of them have at most 5n + 1 other children.
+ */
+static struct tier
+size_tier(const struct grl_item *items, uint32_t count, uint32_t tier)
+{
+   const uint64_t most_leaves = (uint64_t)GRL_TIER_0_LEAVES << tier * GRL_TIER_SHIFT;
+   const uint64_t most_below = tier ? most_leaves >> GRL_TIER_SHIFT : 0;
+   struct tier size = {0};
+   for (uint32_t i = 0; i < count; i++) {
+      const uint64_t leaves = items[i].shape.max_leaves;
+      if (tier == 0 || leaves > most_below) {
+         const uint64_t above_a_depth = leaves / (most_leaves + 1);
+         size.max_roots += 1 + (GRL_NODE_WIDTH - 1) * GRL_MAX_DEPTH * above_a_depth;
+         size.likely_roots += 1 + GRL_NODE_WIDTH * above_a_depth;
+      }
+   }
+   return size;
+}
+
+struct grl_run
+grl_describe_run(struct grl_batch *batch, const struct grl_item *items, uint32_t count)
+{
+   struct grl_run run = {.batch = batch, .items = items, .count = count};
+   const uint64_t geometry_count = grl_count_geometries(items, count);
+   const struct grl_allocation jobs =
+      grl_allocate(batch, GRL_MEMORY_TABLE, count, sizeof(struct grl_job));
+   const struct grl_allocation geometries =
+      grl_allocate(batch, GRL_MEMORY_TABLE, geometry_count, sizeof(struct grl_geometry));
+   const struct grl_allocation call =
+      grl_allocate(batch, GRL_MEMORY_TABLE, 1, sizeof(struct grl_call));
+   const uint64_t counters =
+      grl_allocate(batch, GRL_MEMORY_KERNEL, 1, sizeof(struct grl_run_counters)).address;
+   struct grl_spreader by_geometry = grl_spreader_create(batch, geometry_count);
+   if (batch->out_of_memory)
+      return run;
+
+   for (uint32_t i = 0; i < count; i++) {
+      const uint64_t first =
+         geometries.address + by_geometry.spread.items * sizeof(struct grl_geometry);
+      ((struct grl_job *)jobs.map)[i] = describe_job(&items[i], first);
+      for (uint32_t g = 0; g < items[i].build->info->geometryCount; g++) {
+         const struct grl_geometry geometry = grl_describe_geometry(items[i].build, g, i);
+         ((struct grl_geometry *)geometries.map)[by_geometry.spread.items] = geometry;
+         grl_spreader_add(&by_geometry, DIV_ROUND_UP(geometry.count, GRL_FLAT_GROUP));
+      }
+   }
+
+   struct grl_call *described = call.map;
+   described->jobs = jobs.address;
+   described->root_counts = counters + offsetof(struct grl_run_counters, root_counts);
+   for (uint32_t t = 0; t < GRL_TIERS; t++) {
+      described->roots[t] = grl_allocate(batch, GRL_MEMORY_KERNEL, size_tier(items, count, t).max_roots,
+                                         sizeof(struct grl_collapse_root))
+                               .address;
+   }
+
+   run.call = call.address;
+   run.counters = counters;
+   run.geometries = geometries.address;
+   run.by_geometry = by_geometry.spread;
+   return run;
+}
+
+/* Gives each job a group at least, and enough for up to max_leaves of its leaves. */
+static struct grl_spread
+spread_leaves(const struct grl_run *run, struct grl_jobs jobs, uint32_t leaves_a_group,
+              uint32_t max_leaves)
+{
+   struct grl_spreader spreader = grl_spreader_create(run->batch, jobs.count);
+   for (uint32_t i = 0; i < jobs.count && !run->batch->out_of_memory; i++) {
+      const uint32_t leaves = MIN2(run->items[jobs.first + i].shape.max_leaves, max_leaves);
+      grl_spreader_add(&spreader, MAX2(DIV_ROUND_UP(leaves, leaves_a_group), 1));
+   }
+   return spreader.spread;
+}
+
+void
+grl_stage_leaves(const struct grl_run *run)
+{
+   grl_build_leaves(run->batch, run->call, run->count, run->counters,
+                    sizeof(struct grl_run_counters) / sizeof(uint32_t), run->geometries,
+                    run->by_geometry);
+}
+
+void
+grl_stage_sah(const struct grl_run *run, uint32_t job_count)
+{
+   struct grl_batch *batch = run->batch;
+   const uint64_t counters = run->counters + offsetof(struct grl_run_counters, sah);
+
+   /* Each split adds a subtree. The halving after the last SAH level makes
+    * fewer tasks than two full levels would.
+    */
+   uint64_t max_subtrees = 0, max_chunks = 0;
+   for (uint32_t i = 0; i < job_count; i++) {
+      const uint64_t leaves = run->items[i].shape.max_leaves;
+      const uint64_t tasks_a_level = leaves / (GRL_SUBTREE_LEAVES + 1);
+      max_subtrees += 1 + (GRL_SAH_LEVELS + 2) * tasks_a_level;
+      max_chunks += leaves / GRL_CHUNK_LEAVES + tasks_a_level;
+   }
+
+   const struct grl_allocation queues =
+      grl_allocate(batch, GRL_MEMORY_TABLE, 1, sizeof(struct grl_sah_queues));
+   const uint64_t subtrees =
+      grl_allocate(batch, GRL_MEMORY_KERNEL, max_subtrees, sizeof(struct grl_span)).address;
+   const uint64_t chunks =
+      grl_allocate(batch, GRL_MEMORY_KERNEL, 2 * max_chunks, sizeof(struct grl_chunk)).address;
+   const uint64_t sync = grl_allocate(batch, GRL_MEMORY_STREAMER, 1, sizeof(uint64_t)).address;
+   if (batch->out_of_memory)
+      return;
+
+   *(struct grl_sah_queues *)queues.map = (struct grl_sah_queues){
+      .counters = counters,
+      .subtrees = subtrees,
+      .even_chunks = chunks,
+      .odd_chunks = chunks + max_chunks * sizeof(struct grl_chunk),
+   };
+   grl_sah_build(batch, run->call, job_count, queues.address, counters, sync);
+}
+
+void
+grl_stage_fast(const struct grl_run *run, struct grl_jobs jobs)
+{
+   const struct grl_spread by_tile = spread_leaves(run, jobs, GRL_SORT_TILE, UINT32_MAX);
+
+   grl_fast_morton_codes(run->batch, run->call, jobs.first, by_tile);
+   for (uint32_t pass = 0; pass < GRL_SORT_PASSES; pass++)
+      grl_fast_sort_pass(run->batch, run->call, jobs.first, by_tile, pass);
+   grl_fast_cluster(run->batch, run->call, jobs.first,
+                    spread_leaves(run, jobs, GRL_FLAT_GROUP, UINT32_MAX));
+}
+
+void
+grl_stage_plan(const struct grl_run *run, struct grl_jobs jobs, uint32_t max_ready_nodes)
+{
+   grl_build_plan(run->batch, run->call, jobs.first,
+                  spread_leaves(run, jobs, GRL_FLAT_GROUP, max_ready_nodes));
+}
+
+void
+grl_stage_collapse(const struct grl_run *run)
+{
+   for (uint32_t t = GRL_TIERS; t-- > 0;) {
+      const struct tier tier = size_tier(run->items, run->count, t);
+      if (tier.max_roots > 0)
+         grl_build_collapse(run->batch, run->call, t, MIN2(tier.likely_roots, MAX_COLLAPSE_GROUPS));
+   }
+}
+
+void
+grl_stage_finish(const struct grl_run *run)
+{
+   const struct grl_jobs all = {0, run->count};
+   grl_build_finish(run->batch, run->call, spread_leaves(run, all, GRL_FLAT_GROUP, UINT32_MAX));
+}
