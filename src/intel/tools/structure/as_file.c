@@ -32,7 +32,11 @@ as_file_parse(void *serialized, size_t size_B, struct as_file *file)
       return reject(file, "it is %s", size_B ? "shorter than a header" : "empty");
 
    memcpy(&header, serialized, sizeof(header));
-   if (memcmp(header.format_uuid, grl_format_uuid, GRL_UUID_B) != 0)
+   enum grl_hardware_layout layout = 0;
+   while (layout < GRL_LAYOUTS &&
+          memcmp(header.format_uuid, grl_get_format_uuid(layout), GRL_UUID_B) != 0)
+      layout++;
+   if (layout == GRL_LAYOUTS)
       return reject(file, "it is not a .as file, or is of an unknown format version");
 
    if (header.serialized_size_B != size_B) {
@@ -54,6 +58,7 @@ as_file_parse(void *serialized, size_t size_B, struct as_file *file)
       return false;
 
    if (file->validation.header.size_B != header.structure_size_B ||
+       file->validation.header.layout != layout ||
        file->validation.header.instance_count != header.instance_count)
       return reject(file, "its header and its structure's disagree");
    return true;

@@ -13,6 +13,37 @@
 /* Below this fraction of its terms, a determinant may or may not come out as 0. */
 #define NEARLY_SINGULAR 1e-5
 
+/* The fields whose places depend on the hardware's layout. */
+struct head {
+   uint64_t start_node;
+   uint32_t binding_table_offset, flags;
+   uint8_t mask;
+   bool has_reserved_bits;
+};
+
+static struct head
+read_head(const struct validator *v, uint32_t block)
+{
+   if (v->header->layout == GRL_LAYOUT_XE3_64_BIT) {
+      const struct grl_instance_xe3 *leaf = block_at(v, block);
+      return (struct head){
+         .start_node = leaf->start_node,
+         .binding_table_offset = leaf->binding_table_offset_and_mask & GRL_LEAF_INDEX_BITS,
+         .flags = leaf->flags,
+         .mask = leaf->binding_table_offset_and_mask >> GRL_LEAF_MASK_SHIFT,
+      };
+   }
+
+   const struct grl_instance *leaf = block_at(v, block);
+   return (struct head){
+      .start_node = leaf->start_node_and_flags & GRL_ADDRESS_BITS,
+      .binding_table_offset = leaf->binding_table_offset & GRL_LEAF_INDEX_BITS,
+      .flags = leaf->start_node_and_flags >> GRL_INSTANCE_FLAGS_SHIFT,
+      .mask = leaf->shader_index_and_mask >> GRL_LEAF_MASK_SHIFT,
+      .has_reserved_bits = leaf->binding_table_offset & SUBTYPE_BITS,
+   };
+}
+
 struct inverse {
    bool singular, nearly_singular;
    double matrix[3][4];
@@ -170,12 +201,11 @@ compare_instance(struct validator *v, uint32_t block, struct content *content)
 
    add_transformed_box(&content->bounds, &input.transform, &target.bounds);
 
+   const struct head head = read_head(v, block);
    return compare_field(v, block, "custom index", leaf->custom_index, input.instanceCustomIndex) &&
-          compare_field(v, block, "binding-table offset",
-                        leaf->binding_table_offset & GRL_LEAF_INDEX_BITS,
+          compare_field(v, block, "binding-table offset", head.binding_table_offset,
                         input.instanceShaderBindingTableRecordOffset) &&
-          compare_field(v, block, "flags byte",
-                        leaf->start_node_and_flags >> GRL_INSTANCE_FLAGS_SHIFT,
+          compare_field(v, block, "flags byte", head.flags,
                         input.flags & HARDWARE_FLAGS) &&
           compare_matrix(v, block, &input.transform);
 }
@@ -185,10 +215,11 @@ check_instance(struct validator *v, uint32_t block, struct content *content)
 {
    const struct grl_instance *leaf = block_at(v, block);
    const uint32_t index = leaf->instance_index;
-   const uint64_t start = leaf->start_node_and_flags & GRL_ADDRESS_BITS;
+   const struct head head = read_head(v, block);
+   const uint64_t start = head.start_node;
    const uint64_t structure = leaf->structure & GRL_ADDRESS_BITS;
 
-   content->mask = leaf->shader_index_and_mask >> GRL_LEAF_MASK_SHIFT;
+   content->mask = head.mask;
 
    REQUIRE(v, index < v->header->instance_count,
            "instance at block %u: has index %u, but there are %u", block, index,
@@ -197,8 +228,7 @@ check_instance(struct validator *v, uint32_t block, struct content *content)
            "instance %u at block %u: the leaf table has it at block %u", index, block,
            v->leaf_table[index]);
    REQUIRE(v,
-           leaf->start_node_and_flags >> GRL_INSTANCE_FLAGS_SHIFT <= HARDWARE_FLAGS &&
-              !(leaf->binding_table_offset & SUBTYPE_BITS) &&
+           head.flags <= HARDWARE_FLAGS && !head.has_reserved_bits &&
               leaf->custom_index <= GRL_LEAF_INDEX_BITS,
            "instance %u at block %u: has reserved bits in its flags, offset or custom index", index,
            block);

@@ -73,11 +73,12 @@ check_header(struct validator *v, uint64_t size_B)
            "header: unknown leaf type %u", h->leaf_type);
    REQUIRE(v, !(h->flags & ~(GRL_STRUCTURE_UPDATABLE | GRL_STRUCTURE_UNPAIRED)),
            "header: unknown flags 0x%x", h->flags);
+   REQUIRE(v, h->layout < GRL_LAYOUTS, "header: unknown hardware layout %u", h->layout);
    REQUIRE(v, h->size_B <= size_B,
            "header: size_B is %" PRIu64 ", but there are only %" PRIu64 " bytes", h->size_B,
            size_B);
 
-   return check_counts(v) && check_zeros(v, sizeof(*h), GRL_ROOT_OFFSET_B, "header");
+   return check_counts(v) && check_zeros(v, offsetof(struct grl_header, pad), GRL_ROOT_OFFSET_B, "header");
 }
 
 static bool

@@ -7,15 +7,34 @@
 #include "copy.grl.h"
 #include "grl_record.h"
 
-const uint8_t grl_format_uuid[GRL_UUID_B] = {
-   'G', 'R', 'L', ' ', 'X', 'e', ' ', 'B', 'V', 'H', 0, 0, GRL_FORMAT_VERSION, 0, 0, 0,
-};
+#define FORMAT_UUID(layout) \
+   {'G', 'R', 'L', ' ', 'X', 'e', ' ', 'B', 'V', 'H', layout, 0, GRL_FORMAT_VERSION, 0, 0, 0}
+
+const uint8_t grl_format_uuid[GRL_UUID_B] = FORMAT_UUID(GRL_LAYOUT_XE);
+
+const uint8_t *
+grl_get_format_uuid(enum grl_hardware_layout layout)
+{
+   static const uint8_t uuids[GRL_LAYOUTS][GRL_UUID_B] = {
+      FORMAT_UUID(GRL_LAYOUT_XE),
+      FORMAT_UUID(GRL_LAYOUT_XE3_64_BIT),
+   };
+   return uuids[layout];
+}
+
+bool
+grl_is_compatible_with_layout(const uint8_t version_data[2 * GRL_UUID_B],
+                              const uint8_t driver_uuid[GRL_UUID_B],
+                              enum grl_hardware_layout layout)
+{
+   return memcmp(version_data, driver_uuid, GRL_UUID_B) == 0 &&
+          memcmp(version_data + GRL_UUID_B, grl_get_format_uuid(layout), GRL_UUID_B) == 0;
+}
 
 bool
 grl_is_compatible(const uint8_t version_data[2 * GRL_UUID_B], const uint8_t driver_uuid[GRL_UUID_B])
 {
-   return memcmp(version_data, driver_uuid, GRL_UUID_B) == 0 &&
-          memcmp(version_data + GRL_UUID_B, grl_format_uuid, GRL_UUID_B) == 0;
+   return grl_is_compatible_with_layout(version_data, driver_uuid, GRL_LAYOUT_XE);
 }
 
 enum grl_result
@@ -34,7 +53,7 @@ grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, uint64_t data,
       return GRL_ERROR_OUT_OF_MEMORY;
 
    memcpy(uuids.map, driver_uuid, GRL_UUID_B);
-   memcpy((uint8_t *)uuids.map + GRL_UUID_B, grl_format_uuid, GRL_UUID_B);
+   memcpy((uint8_t *)uuids.map + GRL_UUID_B, grl_get_format_uuid(batch->layout), GRL_UUID_B);
    grl_copy_serialize(batch, structure, data, uuids.address);
    return grl_batch_result(batch);
 }

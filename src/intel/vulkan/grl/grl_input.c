@@ -131,6 +131,7 @@ grl_describe_geometry(const struct grl_build *build, uint32_t index, uint32_t jo
    struct grl_geometry geometry = {
       .index_and_flags = index | (given->flags & VK_GEOMETRY_OPAQUE_BIT_KHR ? GRL_LEAF_OPAQUE : 0),
       .job = job,
+      .may_split = !(given->flags & VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR),
    };
 
    if (given->geometryType == VK_GEOMETRY_TYPE_TRIANGLES_KHR) {

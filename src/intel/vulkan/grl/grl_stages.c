@@ -20,7 +20,7 @@ struct tier {
 };
 
 static struct grl_job
-describe_job(const struct grl_item *item, uint64_t geometries)
+describe_job(const struct grl_batch *batch, const struct grl_item *item, uint64_t geometries)
 {
    const struct grl_layout layout = grl_get_layout(&item->shape);
    const uint64_t scratch = item->build->info->scratchData.deviceAddress;
@@ -44,6 +44,7 @@ describe_job(const struct grl_item *item, uint64_t geometries)
       .leaf_type = item->shape.leaf_type,
       .flags = item->shape.flags,
       .builder = item->builder,
+      .layout = batch->layout,
    };
 }
 
@@ -87,7 +88,7 @@ grl_describe_run(struct grl_batch *batch, const struct grl_item *items, uint32_t
    for (uint32_t i = 0; i < count; i++) {
       const uint64_t first =
          geometries.address + by_geometry.spread.items * sizeof(struct grl_geometry);
-      ((struct grl_job *)jobs.map)[i] = describe_job(&items[i], first);
+      ((struct grl_job *)jobs.map)[i] = describe_job(batch, &items[i], first);
       for (uint32_t g = 0; g < items[i].build->info->geometryCount; g++) {
          const struct grl_geometry geometry = grl_describe_geometry(items[i].build, g, i);
          ((struct grl_geometry *)geometries.map)[by_geometry.spread.items] = geometry;

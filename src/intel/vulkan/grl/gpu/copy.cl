@@ -88,12 +88,10 @@ patch_instances(global struct grl_serialized_header *data, global struct grl_hea
    for (uint i = thread_id(); i < structure->instance_count;
         i += GRL_COPY_GROUPS * GRL_FLAT_GROUP) {
       global struct grl_instance *leaf = instance_leaf(structure, i);
-      const ulong address = serialized_addresses(data)[i], old = leaf->start_node_and_flags;
-      const bool can_be_hit = address != 0 && (old & GRL_ADDRESS_BITS) != 0;
+      const ulong address = serialized_addresses(data)[i];
+      struct instance_head head = load_instance_head(leaf, structure->layout);
+      head.start_node = address != 0 && head.start_node != 0 ? start_node(address) : 0;
+      store_instance_head(leaf, head, structure->layout);
       leaf->structure = address;
-      leaf->start_node_and_flags =
-         (old & ~GRL_ADDRESS_BITS) | (can_be_hit ? start_node(address) : 0);
-      if (!can_be_hit)
-         leaf->shader_index_and_mask = 0;
    }
 }

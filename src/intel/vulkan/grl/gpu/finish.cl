@@ -27,6 +27,8 @@ make_header(job_ref job)
    header.version = GRL_FORMAT_VERSION;
    header.leaf_type = job->leaf_type;
    header.flags = job->flags;
+   header.layout = job->layout;
+   header.pad = 0;
    header.geometry_count = job->geometry_count;
    header.primitive_count = progress->primitive_count;
    header.instance_count = job->leaf_type == GRL_BLOCK_INSTANCE ? leaf_count : 0;
@@ -94,7 +96,7 @@ KERNEL(GRL_FLAT_GROUP) finish_builds(call_ref call, GRL_TABLE(uint) first_groups
       table[primitive] = block;
    else if (job->flags & GRL_STRUCTURE_UPDATABLE)
       table[index] = job->leaf_entries[index];
-   write_leaf_block(block_at(job->structure, block), job->leaf_type, job->geometries,
+   write_leaf_block(block_at(job->structure, block), job->leaf_type, job->layout, job->geometries,
                     geometry_word & GRL_LEAF_INDEX_BITS, primitive,
                     delta_and_corners(primitive_word, geometry_word), 0);
 }

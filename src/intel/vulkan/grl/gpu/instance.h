@@ -99,10 +99,43 @@ instance_box(instance_ref instance)
                     is_invertible(world_to_object(instance), instance_translation(instance)));
 }
 
+/* The part of an instance's leaf that differs between the hardware's layouts. */
+struct instance_head {
+   ulong start_node; /* 0 if no ray can hit the instance */
+   uint mask;
+   uint binding_table_offset;
+   uint flags;
+};
+
 INLINE ulong
 start_node(ulong structure)
 {
    return (structure + GRL_ROOT_OFFSET_B) & GRL_ADDRESS_BITS;
+}
+
+INLINE void
+store_instance_head(global struct grl_instance *leaf, struct instance_head head, uint layout)
+{
+   const uint mask = head.start_node ? head.mask << GRL_LEAF_MASK_SHIFT : 0;
+   uint4 words = (uint4)(mask, head.binding_table_offset, as_uint2(head.start_node));
+   if (layout == GRL_LAYOUT_XE3_64_BIT)
+      words.xy = (uint2)(mask | head.binding_table_offset, head.flags);
+   else
+      words.w |= head.flags << (GRL_INSTANCE_FLAGS_SHIFT - 32);
+   *(global uint4 *)leaf = words;
+}
+
+INLINE struct instance_head
+load_instance_head(const global struct grl_instance *leaf, uint layout)
+{
+   const uint4 words = *(const global uint4 *)leaf;
+   const bool xe3 = layout == GRL_LAYOUT_XE3_64_BIT;
+   struct instance_head head;
+   head.start_node = as_ulong(words.zw) & GRL_ADDRESS_BITS;
+   head.mask = words.x >> GRL_LEAF_MASK_SHIFT;
+   head.binding_table_offset = (xe3 ? words.x : words.y) & GRL_LEAF_INDEX_BITS;
+   head.flags = xe3 ? words.y : words.w >> (GRL_INSTANCE_FLAGS_SHIFT - 32);
+   return head;
 }
 
 /* Returns whether the matrix has an inverse. */
@@ -127,18 +160,19 @@ write_matrices(global struct grl_instance *leaf, instance_ref instance)
 }
 
 INLINE struct box
-write_instance(global struct grl_instance *leaf, instance_ref instance, uint index)
+write_instance(global struct grl_instance *leaf, instance_ref instance, uint index, uint layout)
 {
    const struct box box = world_box(instance, write_matrices(leaf, instance));
-   const bool can_be_hit = !box_is_empty(box);
    const uint index_and_mask = instance->custom_index_and_mask;
    const uint offset_and_flags = instance->binding_table_offset_and_flags;
-   const ulong flags = offset_and_flags >> 24 & VULKAN_INSTANCE_FLAGS;
    const ulong structure = instance->structure;
 
-   const ulong start = (can_be_hit ? start_node(structure) : 0) | flags << GRL_INSTANCE_FLAGS_SHIFT;
-   *(global uint4 *)leaf = (uint4)(can_be_hit ? index_and_mask & ~GRL_LEAF_INDEX_BITS : 0,
-                                   offset_and_flags & GRL_LEAF_INDEX_BITS, as_uint2(start));
+   struct instance_head head;
+   head.start_node = box_is_empty(box) ? 0 : start_node(structure);
+   head.mask = index_and_mask >> 24;
+   head.binding_table_offset = offset_and_flags & GRL_LEAF_INDEX_BITS;
+   head.flags = offset_and_flags >> 24 & VULKAN_INSTANCE_FLAGS;
+   store_instance_head(leaf, head, layout);
    *(global uint4 *)&leaf->structure =
       (uint4)(as_uint2(structure), index_and_mask & GRL_LEAF_INDEX_BITS, index);
    return box;

@@ -66,6 +66,7 @@ load_job(call_ref call, uint index)
    job.leaf_type = UNIFORM_WORD(from, leaf_type);
    job.flags = UNIFORM_WORD(from, flags);
    job.builder = UNIFORM_WORD(from, builder);
+   job.layout = UNIFORM_WORD(from, layout);
    return job;
 }
 

@@ -21,6 +21,7 @@ struct update {
    global struct grl_box *leaf_boxes;
    geometry_ref geometries;
    uint leaf_type;
+   uint layout;
    uint leaf_count;
    uint node_count;
    uint index; /* of this thread's leaf or node */
@@ -52,6 +53,7 @@ find_update(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, 
    update.leaf_boxes = UNIFORM_POINTER(given, leaf_boxes);
    update.geometries = UNIFORM_POINTER(given, geometries);
    update.leaf_type = UNIFORM_WORD(header, leaf_type);
+   update.layout = UNIFORM_WORD(header, layout);
    update.leaf_count = matches ? leaves : 0;
    update.node_count = matches ? nodes : 0;
    update.index = share.group * GRL_FLAT_GROUP + local_id();
@@ -75,7 +77,7 @@ refit_leaves(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups,
    const uint primitive = is_instance                          ? update.index
                           : update.leaf_type == GRL_BLOCK_QUAD ? words.z
                                                                : words.w;
-   write_leaf_block(leaf, update.leaf_type, update.geometries, words.y & GRL_LEAF_INDEX_BITS,
+   write_leaf_block(leaf, update.leaf_type, update.layout, update.geometries, words.y & GRL_LEAF_INDEX_BITS,
                     primitive, words.w, &update.leaf_boxes[block]);
 }
 

@@ -90,10 +90,16 @@ enum grl_query {
 enum grl_result grl_cmd_query(struct grl_batch *batch, enum grl_query query, uint64_t structure,
                               uint64_t result);
 
-/* Names GRL_FORMAT_VERSION in serialized data. */
-extern const uint8_t grl_format_uuid[GRL_UUID_B];
+/* Names GRL_FORMAT_VERSION and a hardware layout in serialized data. */
+const uint8_t *grl_get_format_uuid(enum grl_hardware_layout layout);
 
 /* Whether serialized data that starts with these two UUIDs can be deserialized. */
+bool grl_is_compatible_with_layout(const uint8_t version_data[2 * GRL_UUID_B],
+                                   const uint8_t driver_uuid[GRL_UUID_B],
+                                   enum grl_hardware_layout layout);
+
+/* The same two, for GRL_LAYOUT_XE. */
+extern const uint8_t grl_format_uuid[GRL_UUID_B];
 bool grl_is_compatible(const uint8_t version_data[2 * GRL_UUID_B],
                        const uint8_t driver_uuid[GRL_UUID_B]);
 

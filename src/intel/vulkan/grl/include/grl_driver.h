@@ -158,6 +158,9 @@ struct grl_batch {
 
    /* Set when a hook fails, or the device has no kernels. The batch must then not be submitted. */
    bool out_of_memory;
+
+   /* The enum grl_hardware_layout that the driver's ray unit is set to read. */
+   uint8_t layout;
 };
 
 #ifdef __cplusplus

@@ -38,6 +38,13 @@ enum grl_block_type {
    GRL_BLOCK_QUAD = 4,
 };
 
+/* How the traversal unit reads leaves. The driver's setting decides, not the chip. */
+enum grl_hardware_layout {
+   GRL_LAYOUT_XE,
+   GRL_LAYOUT_XE3_64_BIT,
+   GRL_LAYOUTS,
+};
+
 /* Empty when lower > upper. */
 struct GRL_ALIGNED(8) grl_box {
    float lower[3];
@@ -67,8 +74,10 @@ struct grl_header {
    uint32_t leaf_count;
    uint32_t node_count;  /* also the entries of the refit table, if any */
    uint32_t block_count; /* nodes and leaves; block 0 is the root */
+   uint32_t layout;      /* enum grl_hardware_layout */
+   uint32_t pad;
 };
-GRL_ASSERT_SIZE(grl_header, 80);
+GRL_ASSERT_SIZE(grl_header, 88);
 
 #define GRL_CHILD_TYPE_SHIFT 2
 #define GRL_INVALID_LOWER    0x80
@@ -142,6 +151,14 @@ struct GRL_ALIGNED(16) grl_instance {
    float world_to_object_translation[3];
 };
 GRL_ASSERT_SIZE(grl_instance, 128);
+
+/* What GRL_LAYOUT_XE3_64_BIT has in place of an instance's first three fields. */
+struct GRL_ALIGNED(16) grl_instance_xe3 {
+   uint32_t binding_table_offset_and_mask;
+   uint32_t flags;
+   uint64_t start_node;
+};
+GRL_ASSERT_SIZE(grl_instance_xe3, 16);
 
 #define GRL_INNER_CHILDREN_SHIFT 8
 

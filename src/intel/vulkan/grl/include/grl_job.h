@@ -55,7 +55,7 @@ struct GRL_ALIGNED(16) grl_geometry {
    uint32_t first_vertex;
    uint32_t index_and_flags; /* as in struct grl_leaf_header */
    uint32_t job;
-   uint32_t pad;
+   uint32_t may_split; /* whether a ray may meet one of its triangles twice */
 };
 GRL_ASSERT_SIZE(grl_geometry, 64);
 
@@ -138,7 +138,7 @@ struct GRL_ALIGNED(16) grl_job {
    uint32_t leaf_type; /* enum grl_block_type */
    uint32_t flags;     /* enum grl_structure_flag */
    uint32_t builder;   /* enum grl_builder */
-   uint32_t pad;
+   uint32_t layout;    /* enum grl_hardware_layout */
 };
 GRL_ASSERT_SIZE(grl_job, 128);
 
