@@ -9,6 +9,7 @@ dep_embree = declare_dependency(
 
 builder_test_files = files(
   'batches.c',
+  'budgets.c',
   'commands.c',
   'copies.c',
   'fixtures.c',
@@ -21,22 +22,26 @@ builder_test_files = files(
   'harness/structure.c',
   'harness/upload.c',
   'instances.c',
+  'layouts.c',
   'property.c',
   'quality.c',
   'rays.c',
   'sizes.c',
+  'stages.c',
   'updates.c',
   'validator.c',
 )
 
 builder_tests = executable(
   'builders', builder_test_files,
+  include_directories : include_directories('../../src/intel/vulkan/grl'),
   dependencies : [dep_cmocka, dep_embree, idep_genxml_reader, idep_runner, idep_tools],
 )
 
 # The longest first.
 foreach area : ['hard', 'batches', 'quality', 'updates', 'geometry', 'instances', 'property',
-                'commands', 'copies', 'sizes', 'rays', 'validator']
+                'commands', 'copies', 'sizes', 'rays', 'validator', 'stages', 'layouts',
+                'budgets']
   foreach builder : ['sah', 'fast']
     test(f'@area@ @builder@', builder_tests, args : f'@area@/*/@builder@/*', suite : 'builders')
   endforeach

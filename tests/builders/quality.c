@@ -3,8 +3,13 @@
 #include "harness/suite.h"
 #include "mesh/mesh.h"
 
-/* By level-zero-raytracing-support 1.2.0, Intel's host builder for this format. */
-#define INTELS_COST_OF_THE_BUNNY 15.564
+/* A loss of this much fails; so does a gain, until the figure is brought up to date. */
+static void
+expect_cost(const struct structure *structure, double expected)
+{
+   const double cost = structure->validation.cost;
+   expect(fabs(cost - expected) <= 0.02 * expected, "the cost is %.3f, not %.3f", cost, expected);
+}
 
 static struct geometry *
 load_bunny(struct gpu *gpu)
@@ -20,19 +25,38 @@ load_bunny(struct gpu *gpu)
    return bunny;
 }
 
+/* Intel's host builder for this format, level-zero-raytracing-support 1.2.0, gives 15.564. */
 static void
 the_bunny(struct gpu *gpu)
 {
-   const bool fast = gpu->builder & VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
+   static const double costs[BUILDERS] = {[SAH] = 14.68, [FAST] = 15.59};
    struct structure *structure = build_geometry(load_bunny(gpu), UPDATABLE);
    const double cost = structure->validation.cost;
 
    compare_hits(structure, EMBREE, 20000);
-   expect(cost <= (fast ? 1.25 : 1.10) * INTELS_COST_OF_THE_BUNNY, "the cost is %.3f", cost);
+   expect_cost(structure, costs[gpu->builder]);
 
    update(structure);
-   print_message("cost %.3f, and %.3f after an update\n", cost, structure->validation.cost);
    assert_float_equal(structure->validation.cost, cost, 0.01 * cost);
+}
+
+/* Beams that cross a room off its axes, among small things. */
+static void
+long_thin_triangles(struct gpu *gpu)
+{
+   static const double costs[BUILDERS] = {[SAH] = 61.98, [FAST] = 62.79};
+
+   memcpy(gpu->random_state, (unsigned short[]){1, 2, 3}, sizeof(gpu->random_state));
+   struct geometry *room = random_soup(gpu, 4000);
+   for (uint32_t i = 0; i < 100; i++) {
+      const float y = random_between(gpu, 0, 0.5f), z = random_between(gpu, 0, 0.7f);
+      const uint32_t first = add_vertex(room, 0, y, z);
+
+      add_vertex(room, 1, y + 0.5f, z + 0.3f);
+      add_vertex(room, 1, y + 0.5f, z + 0.29f);
+      add_corners(room, first, first + 1, first + 2);
+   }
+   expect_cost(build_geometry(room, 0), costs[gpu->builder]);
 }
 
 /* The validator's cost is a sum of areas. This counts what random rays fetch. */
@@ -51,6 +75,7 @@ cost_is_what_rays_fetch(struct gpu *gpu)
 
 const struct test quality_tests[] = {
    TEST(the_bunny, EACH_BUILDER),
+   TEST(long_thin_triangles, EACH_BUILDER),
    TEST(cost_is_what_rays_fetch, ONCE),
    {0},
 };

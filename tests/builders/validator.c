@@ -73,7 +73,8 @@ damaged_header(struct gpu *gpu)
    REJECTED_ALONE(p.header->size_B = UINT64_MAX, "there are only");
    REJECTED_ALONE(p.header->size_B -= 64, "its counts need");
    REJECTED_ALONE(p.header->leaf_type = 2, "leaf type");
-   REJECTED_ALONE(p.header->flags = 4, "flags");
+   REJECTED_ALONE(p.header->flags = 0x100, "flags");
+   REJECTED_ALONE(p.header->layout = GRL_LAYOUTS, "layout");
    REJECTED_ALONE(p.header->block_count++, "block_count");
    REJECTED_ALONE((p.header->node_count++, p.header->leaf_count--), "more leaves");
    REJECTED_ALONE(p.header->geometry_count = 0, "0 geometries");

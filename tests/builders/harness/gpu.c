@@ -111,7 +111,10 @@ gpu_commands(struct gpu *gpu)
    if (!gpu->batch)
       gpu->batch = runner_batch_create(gpu->runner, gpu->debug);
    expect(gpu->batch, "%s", runner_error());
-   return runner_batch_commands(gpu->batch);
+
+   struct grl_batch *commands = runner_batch_commands(gpu->batch);
+   commands->layout = gpu->layout;
+   return commands;
 }
 
 static const char *

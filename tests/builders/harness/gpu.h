@@ -28,11 +28,18 @@
       }                         \
    } while (0)
 
+enum builder {
+   SAH,
+   FAST,
+   BUILDERS,
+};
+
 /* It is also the ralloc context of all that the test makes. */
 struct gpu {
    struct runner *runner;
    uint32_t debug; /* enum grl_debug */
-   VkBuildAccelerationStructureFlagsKHR builder;
+   enum grl_hardware_layout layout;
+   enum builder builder;
    unsigned seed;
    unsigned short random_state[3];
 

@@ -24,12 +24,15 @@ static const struct {
    {"instances", instance_tests},  {"property", property_tests},
    {"quality", quality_tests},     {"rays", ray_tests},
    {"sizes", size_tests},          {"updates", update_tests},
-   {"validator", validator_tests},
+   {"validator", validator_tests}, {"stages", stage_tests},
+   {"layouts", layout_tests},      {"budgets", budget_tests},
 };
+
+static const char *const builder_names[BUILDERS] = {"sah", "fast"};
 
 struct variant {
    const struct test *test;
-   bool fast;
+   enum builder builder;
    unsigned seed;
    struct gpu *gpu;
 };
@@ -66,10 +69,9 @@ set_up(void **state)
    *gpu = (struct gpu){
       .runner = runner,
       .debug = is_incoherent(variant->seed) ? GRL_DEBUG_SAFE_WAITS : 0,
-      .builder = variant->fast ? VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR
-                               : VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR,
+      .builder = variant->builder,
       .seed = variant->seed,
-      .random_state = {0x330e, variant->seed, variant->fast},
+      .random_state = {0x330e, variant->seed, variant->builder},
    };
    util_dynarray_init(&gpu->buffers, gpu);
    util_dynarray_init(&gpu->ranges, gpu);
@@ -107,18 +109,18 @@ add_cases(struct util_dynarray *cases, const char *area, const struct test *test
    const unsigned seeds =
       test->variants == EVERY_SEED ? debug_get_num_option("GRL_TEST_SEEDS", 3) : 1;
 
-   for (unsigned fast = 0; fast < (test->variants == ONCE ? 1 : 2); fast++) {
+   for (enum builder builder = 0; builder < (test->variants == ONCE ? 1 : BUILDERS); builder++) {
       for (unsigned seed = 1; seed <= seeds; seed++) {
          struct variant *variant = ralloc(cases->mem_ctx, struct variant);
          const struct CMUnitTest entry = {
-            ralloc_asprintf(variant, "%s/%s/%s/%u", area, test->name, fast ? "fast" : "sah", seed),
+            ralloc_asprintf(variant, "%s/%s/%s/%u", area, test->name, builder_names[builder], seed),
             run_variant,
             set_up,
             tear_down,
             variant,
          };
 
-         *variant = (struct variant){test, fast, seed};
+         *variant = (struct variant){test, builder, seed};
          if (fnmatch(pattern, entry.name, 0) == 0)
             util_dynarray_append(cases, struct CMUnitTest, entry);
       }

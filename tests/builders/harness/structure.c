@@ -6,6 +6,10 @@
 
 const uint8_t test_driver_uuid[GRL_UUID_B] = "a driver's UUID";
 
+static const VkBuildAccelerationStructureFlagsKHR builder_flags[BUILDERS] = {
+   [FAST] = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR,
+};
+
 struct structure *
 new_structure(struct gpu *gpu, struct geometry *const *geometries, uint32_t count,
               VkBuildAccelerationStructureFlagsKHR flags)
@@ -22,7 +26,7 @@ new_structure(struct gpu *gpu, struct geometry *const *geometries, uint32_t coun
       .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
       .type = top_level ? VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR
                         : VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
-      .flags = flags | gpu->builder,
+      .flags = flags | builder_flags[gpu->builder],
       .geometryCount = count,
       .pGeometries = structure->vk,
    };
@@ -89,8 +93,8 @@ prepare(struct structure *structure, uint64_t source)
       reserve(structure, sizes.structure_B);
    structure->info.mode = source ? VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR
                                  : VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR;
-   structure->info.scratchData.deviceAddress =
-      gpu_output(structure->gpu, "scratch", scratch_B)->address;
+   structure->scratch = gpu_output(structure->gpu, "scratch", scratch_B);
+   structure->info.scratchData.deviceAddress = structure->scratch->address;
 
    struct grl_build build = {
       .info = &structure->info,

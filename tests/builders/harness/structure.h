@@ -25,6 +25,7 @@ struct structure {
    /* From reserve() on. */
    struct grl_sizes sizes;
    struct buffer *storage;
+   struct buffer *scratch; /* of the last build or update */
    uint64_t address, size_B;
 
    struct validation validation; /* of the last check */

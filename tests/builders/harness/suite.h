@@ -27,4 +27,5 @@ struct test {
 /* Each ends with an empty entry. */
 extern const struct test batch_tests[], command_tests[], copy_tests[], fixture_tests[],
    geometry_tests[], hard_input_tests[], instance_tests[], property_tests[], quality_tests[],
-   ray_tests[], size_tests[], update_tests[], validator_tests[];
+   ray_tests[], size_tests[], stage_tests[], layout_tests[], budget_tests[], update_tests[],
+   validator_tests[];

@@ -205,8 +205,7 @@ compare_instance(struct validator *v, uint32_t block, struct content *content)
    return compare_field(v, block, "custom index", leaf->custom_index, input.instanceCustomIndex) &&
           compare_field(v, block, "binding-table offset", head.binding_table_offset,
                         input.instanceShaderBindingTableRecordOffset) &&
-          compare_field(v, block, "flags byte", head.flags,
-                        input.flags & HARDWARE_FLAGS) &&
+          compare_field(v, block, "flags byte", head.flags, input.flags & HARDWARE_FLAGS) &&
           compare_matrix(v, block, &input.transform);
 }
 

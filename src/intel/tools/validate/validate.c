@@ -78,7 +78,8 @@ check_header(struct validator *v, uint64_t size_B)
            "header: size_B is %" PRIu64 ", but there are only %" PRIu64 " bytes", h->size_B,
            size_B);
 
-   return check_counts(v) && check_zeros(v, offsetof(struct grl_header, pad), GRL_ROOT_OFFSET_B, "header");
+   return check_counts(v) &&
+          check_zeros(v, offsetof(struct grl_header, pad), GRL_ROOT_OFFSET_B, "header");
 }
 
 static bool

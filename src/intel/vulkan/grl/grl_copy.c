@@ -7,8 +7,10 @@
 #include "copy.grl.h"
 #include "grl_record.h"
 
-#define FORMAT_UUID(layout) \
-   {'G', 'R', 'L', ' ', 'X', 'e', ' ', 'B', 'V', 'H', layout, 0, GRL_FORMAT_VERSION, 0, 0, 0}
+#define FORMAT_UUID(layout)                                                                    \
+   {                                                                                           \
+      'G', 'R', 'L', ' ', 'X', 'e', ' ', 'B', 'V', 'H', layout, 0, GRL_FORMAT_VERSION, 0, 0, 0 \
+   }
 
 const uint8_t grl_format_uuid[GRL_UUID_B] = FORMAT_UUID(GRL_LAYOUT_XE);
 

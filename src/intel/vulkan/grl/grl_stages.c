@@ -100,9 +100,10 @@ grl_describe_run(struct grl_batch *batch, const struct grl_item *items, uint32_t
    described->jobs = jobs.address;
    described->root_counts = counters + offsetof(struct grl_run_counters, root_counts);
    for (uint32_t t = 0; t < GRL_TIERS; t++) {
-      described->roots[t] = grl_allocate(batch, GRL_MEMORY_KERNEL, size_tier(items, count, t).max_roots,
-                                         sizeof(struct grl_collapse_root))
-                               .address;
+      described->roots[t] =
+         grl_allocate(batch, GRL_MEMORY_KERNEL, size_tier(items, count, t).max_roots,
+                      sizeof(struct grl_collapse_root))
+            .address;
    }
 
    run.call = call.address;

@@ -20,10 +20,12 @@
 ASSERT_GROUP(GROUP);
 ASSERT_LOCAL(2 * MAX_LEVEL_NODES * sizeof(uint) + (GRL_MAX_DEPTH + 1) * sizeof(uint));
 _Static_assert(GROUP > GRL_MAX_DEPTH, "each level's size has a thread to clear it");
-ASSERT_RANGE(NODE_LANES, GRL_NODE_WIDTH, 31, "a node has a lane for each child, and part of a word");
+ASSERT_RANGE(NODE_LANES, GRL_NODE_WIDTH, 31,
+             "a node has a lane for each child, and part of a word");
 _Static_assert(LANES % NODE_LANES == 0, "a sub-group has whole nodes");
 _Static_assert(1 << GRL_TIER_SHIFT <= MAX_LEVEL_NODES, "a level of an upper tier must fit");
-_Static_assert((ulong)GRL_TIER_0_LEAVES << (GRL_TIERS - 1) * GRL_TIER_SHIFT > GRL_PRIMITIVE_INDEX_BITS,
+_Static_assert((ulong)GRL_TIER_0_LEAVES << (GRL_TIERS - 1) * GRL_TIER_SHIFT >
+                  GRL_PRIMITIVE_INDEX_BITS,
                "the last tier must hold the largest tree");
 _Static_assert(2 * GRL_MAX_DEPTH >= 32, "balanced nodes must hold the largest tree");
 

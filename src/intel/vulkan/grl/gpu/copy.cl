@@ -7,7 +7,7 @@
 #include "instance.h"
 #include "job.h"
 
-_Static_assert(GRL_COPY_GROUPS * GRL_FLAT_GROUP >= 2 * GRL_UUID_B, "each UUID byte has a thread");
+_Static_assert(GRL_COPY_GROUPS *GRL_FLAT_GROUP >= 2 * GRL_UUID_B, "each UUID byte has a thread");
 
 INLINE uint
 thread_id(void)

@@ -5,7 +5,8 @@
 #include "job.h"
 #include "leaf_block.h"
 
-_Static_assert(GRL_FLAT_GROUP * sizeof(uint) >= GRL_ROOT_OFFSET_B, "each word of padding has a thread");
+_Static_assert(GRL_FLAT_GROUP * sizeof(uint) >= GRL_ROOT_OFFSET_B,
+               "each word of padding has a thread");
 
 INLINE uint
 leaf_table_entries(job_ref job)

@@ -8,17 +8,18 @@
 #include "leaf.h"
 
 #define ASSERT_RANGE(value, least, most, reason) \
-   _Static_assert((value) >= (least), reason); \
+   _Static_assert((value) >= (least), reason);   \
    _Static_assert((value) <= (most), reason)
 
-#define ASSERT_GROUP(size) \
+#define ASSERT_GROUP(size)                                                           \
    ASSERT_RANGE(size, LANES, 1024, "a group has from a sub-group to 1,024 threads"); \
    _Static_assert((size) % LANES == 0, "a group consists of whole sub-groups")
 
 ASSERT_GROUP(GRL_FLAT_GROUP);
 
 /* What NVIDIA's OpenCL gives a group; Intel's GPUs have more. */
-#define ASSERT_LOCAL(bytes) _Static_assert((bytes) <= 48 * 1024, "a group has 48 KiB of local memory")
+#define ASSERT_LOCAL(bytes) \
+   _Static_assert((bytes) <= 48 * 1024, "a group has 48 KiB of local memory")
 
 typedef const struct grl_job *job_ref;
 typedef GRL_TABLE(struct grl_call) call_ref;

@@ -128,8 +128,8 @@ write_procedural(global struct grl_procedural *leaf, geometry_ref geometry, uint
 
 /* Stores the box of a leaf that does not show it, if given a place for that. */
 INLINE void
-write_leaf_block(global void *block, uint leaf_type, uint layout, geometry_ref geometries, uint geometry,
-                 uint primitive, uint delta_and_corners, global struct grl_box *box)
+write_leaf_block(global void *block, uint leaf_type, uint layout, geometry_ref geometries,
+                 uint geometry, uint primitive, uint delta_and_corners, global struct grl_box *box)
 {
    if (leaf_type == GRL_BLOCK_QUAD)
       write_quad(block, &geometries[geometry], primitive, delta_and_corners);
@@ -138,7 +138,8 @@ write_leaf_block(global void *block, uint leaf_type, uint layout, geometry_ref g
       const struct box written =
          leaf_type == GRL_BLOCK_PROCEDURAL
             ? write_procedural(block, &geometries[geometry], primitive)
-            : write_instance(block, find_instance(open_input(geometries), primitive), primitive, layout);
+            : write_instance(block, find_instance(open_input(geometries), primitive), primitive,
+                             layout);
       if (box)
          store_box(box, written);
    }

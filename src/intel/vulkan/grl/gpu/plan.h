@@ -14,7 +14,7 @@
 #include "cluster.h"
 
 #define PLAN_BITS GRL_BITS_BELOW(GRL_NODE_WIDTH)
-_Static_assert(PLAN_BITS * (GRL_NODE_WIDTH + 1) <= 32, "a plan is one word");
+_Static_assert(PLAN_BITS *(GRL_NODE_WIDTH + 1) <= 32, "a plan is one word");
 
 /* How many of a node's slots its left child gets. */
 INLINE uint

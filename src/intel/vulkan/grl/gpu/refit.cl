@@ -77,8 +77,8 @@ refit_leaves(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups,
    const uint primitive = is_instance                          ? update.index
                           : update.leaf_type == GRL_BLOCK_QUAD ? words.z
                                                                : words.w;
-   write_leaf_block(leaf, update.leaf_type, update.layout, update.geometries, words.y & GRL_LEAF_INDEX_BITS,
-                    primitive, words.w, &update.leaf_boxes[block]);
+   write_leaf_block(leaf, update.leaf_type, update.layout, update.geometries,
+                    words.y & GRL_LEAF_INDEX_BITS, primitive, words.w, &update.leaf_boxes[block]);
 }
 
 /* Steps through a node's children. */

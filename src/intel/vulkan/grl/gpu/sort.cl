@@ -11,7 +11,8 @@
 #define SUB_GROUPS     (GROUP / LANES)
 #define ITEMS_A_THREAD (GRL_SORT_TILE / GROUP)
 
-_Static_assert(GRL_SORT_PASSES % 2 == 0, "the last pass must write the buffer that the first reads");
+_Static_assert(GRL_SORT_PASSES % 2 == 0,
+               "the last pass must write the buffer that the first reads");
 _Static_assert(sizeof(struct grl_sort_state) % sizeof(uint4) == 0, "it is cleared by the uint4");
 _Static_assert(SUB_GROUPS % 4 == 0, "voters and counts are cleared four sub-groups at a time");
 _Static_assert(SUB_GROUPS <= LANES, "one sub-group sums the totals of all");

@@ -41,8 +41,8 @@ typedef ulong uint64_t;
 #define GRL_ALIGNED(bytes) __attribute__((aligned(bytes)))
 
 /* How many bits the numbers below a constant of at most 2^16 need. */
-#define GRL_BITS_BELOW(n)                                                                   \
-   (((n) > 1) + ((n) > 2) + ((n) > 4) + ((n) > 8) + ((n) > 16) + ((n) > 32) + ((n) > 64) +  \
+#define GRL_BITS_BELOW(n)                                                                  \
+   (((n) > 1) + ((n) > 2) + ((n) > 4) + ((n) > 8) + ((n) > 16) + ((n) > 32) + ((n) > 64) + \
     ((n) > 128) + ((n) > 256) + ((n) > 512) + ((n) > 1024) + ((n) > 2048) + ((n) > 4096) + \
     ((n) > 8192) + ((n) > 16384) + ((n) > 32768))
 
