@@ -44,6 +44,54 @@ a_group_may_wait_for_one_that_has_started(UNUSED void **state)
    }
 }
 
+static void
+eight_groups_are_resident(UNUSED void **state)
+{
+   rig_reset((struct sim_options){.max_thread_instructions = 1000000});
+   rig.in[1] = 8;
+   rig_dispatch("meet", 8, IN, OUT, NO_POST_SYNC);
+   rig_run();
+   assert_int_equal(rig.in[0], 8);
+}
+
+static struct sim_counters
+wait_for_first(unsigned groups, unsigned steps)
+{
+   rig_reset((struct sim_options){0});
+   rig.in[1] = steps;
+   rig_dispatch("wait_for_first", groups, IN, OUT, NO_POST_SYNC);
+   rig_run();
+   return sim_total_counters(rig.gpu);
+}
+
+static void
+polling_is_counted_apart_from_work(UNUSED void **state)
+{
+   const struct sim_counters alone[] = {wait_for_first(1, 20000), wait_for_first(1, 200000)};
+   const struct sim_counters all[] = {wait_for_first(8, 20000), wait_for_first(8, 200000)};
+   assert_int_equal(alone[1].polling_instructions, 0);
+   assert_true(all[1].polling_instructions > all[0].polling_instructions);
+
+   /* A longer wait adds nothing but the work that is waited for. */
+   assert_int_equal(all[1].eu_instructions - all[0].eu_instructions,
+                    alone[1].eu_instructions - alone[0].eu_instructions);
+   assert_int_equal(all[1].read_B, all[0].read_B);
+}
+
+static void
+a_loop_that_gets_somewhere_is_work(UNUSED void **state)
+{
+   rig_reset((struct sim_options){0});
+   rig.in[0] = 1;
+   rig_dispatch("sum_one_word", 1, IN, OUT, NO_POST_SYNC);
+   rig_run();
+   assert_int_equal(sim_total_counters(rig.gpu).polling_instructions, 0);
+
+   rig.in[0] = 0;
+   rig_dispatch("sum_one_word", 1, IN, OUT, NO_POST_SYNC);
+   rig_expect_fault(SIM_HANG_KERNEL, "polls memory");
+}
+
 /* Adds one twice, with whatever the caller emits in between. */
 static void
 first_pass(struct sim_options options, enum rig_post_sync post_sync)
@@ -155,6 +203,9 @@ run_ordering_tests(void)
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_seed_fixes_the_order_of_groups),
       cmocka_unit_test(a_group_may_wait_for_one_that_has_started),
+      cmocka_unit_test(eight_groups_are_resident),
+      cmocka_unit_test(polling_is_counted_apart_from_work),
+      cmocka_unit_test(a_loop_that_gets_somewhere_is_work),
       cmocka_unit_test(a_missing_wait_gives_a_wrong_result),
       cmocka_unit_test(a_stall_must_flush),
       cmocka_unit_test(a_post_sync_must_flush),

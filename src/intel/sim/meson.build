@@ -17,6 +17,7 @@ sim_files = files(
   'eu/decode.c',
   'eu/group.c',
   'eu/operands.c',
+  'eu/polling.c',
   'eu/program.c',
   'eu/scalar.c',
   'eu/scheduler.c',

@@ -102,6 +102,11 @@ struct sim_counters {
    uint64_t maths;      /* MI_MATH */
    uint64_t predicates; /* MI_PREDICATE */
    uint64_t backward_jumps;
+
+   /* By kernel, and in total: the instructions of rounds of a loop that changed neither
+    * registers nor memory. No other counter has those rounds.
+    */
+   uint64_t polling_instructions;
 };
 
 struct sim_kernel {

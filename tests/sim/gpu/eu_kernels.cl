@@ -69,6 +69,42 @@ KERNEL(GROUP_SIZE) look_back(global uint *in, global uint *out)
    atomic_xchg(&out[ticket], before + 1);
 }
 
+/* The first group to come works for a while, and the others wait for it with plain loads. */
+KERNEL(GROUP_SIZE) wait_for_first(global uint *in, global uint *out)
+{
+   volatile global uint *words = out;
+   if (local_id() != 0)
+      return;
+   if (atomic_inc(&in[0]) == 0) {
+      for (uint i = in[1]; i > 0; i--)
+         words[64] = i;
+      atomic_xchg(&out[0], 1);
+      return;
+   }
+   do
+      device_acquire();
+   while (words[0] == 0);
+}
+
+/* It reads one word again and again, but gets somewhere. */
+KERNEL(GROUP_SIZE) sum_one_word(global uint *in, global uint *out)
+{
+   uint sum = 0;
+   while (sum < 1000)
+      sum += *(volatile global uint *)in;
+   out[0] = sum;
+}
+
+/* No group ends until as many as in[1] have started. */
+KERNEL(GROUP_SIZE) meet(global uint *in, global uint *out)
+{
+   if (local_id() != 0)
+      return;
+   atomic_inc(&in[0]);
+   for (uint i = 0; device_load(&in[0]) < in[1]; i++)
+      *(volatile global uint *)out = i;
+}
+
 KERNEL(GROUP_SIZE) record_order(global uint *in, global uint *out)
 {
    if (local_id() == 0)

@@ -83,6 +83,7 @@ log_counters(struct sim_gpu *gpu)
       LOG(threads);
       LOG(eu_instructions);
       LOG(eu_lanes);
+      LOG(polling_instructions);
       LOG(messages);
       LOG(read_B);
       LOG(written_B);

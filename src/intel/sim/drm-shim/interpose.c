@@ -47,6 +47,7 @@ static int (*const handlers[_IOC_NRMASK + 1])(void *argument) = {
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT)] = syncobj_timeline_wait,
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_QUERY)] = syncobj_query,
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_TRANSFER)] = syncobj_transfer,
+   [_IOC_NR(DRM_IOCTL_PRIME_HANDLE_TO_FD)] = refuse_sharing,
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_HANDLE_TO_FD)] = refuse_sharing,
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE)] = refuse_sharing,
 };

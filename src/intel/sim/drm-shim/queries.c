@@ -20,7 +20,9 @@ int
 query_parameter(void *argument)
 {
    const struct drm_i915_getparam *request = argument;
-   return request->param == I915_PARAM_PXP_STATUS ? ENODEV : ASK_NEXT_SHIM;
+   const bool is_lacking =
+      request->param == I915_PARAM_PXP_STATUS || request->param == I915_PARAM_IRQ_ACTIVE;
+   return is_lacking ? ENODEV : ASK_NEXT_SHIM;
 }
 
 /* With a length of 0, the item asks only for the size. */

@@ -109,6 +109,21 @@ LANEWISE(mul_high, multiply_high(a, b) - (U(S(a) >> 31) & b) - (U(S(b) >> 31) & 
 LANEWISE(extract, S(a << b) >> S(c))
 LANEWISE(uextract, a << b >> c)
 
+/* The parameter is the truth table. Of its two entries from there, a picks one. */
+INLINE lanes
+pick_entry(const struct eu_op *op, unsigned first, lanes a)
+{
+   return (~a & -(op->parameter >> first & 1u)) | (a & -(op->parameter >> first >> 1 & 1u));
+}
+
+INLINE lanes
+pick_by_two(const struct eu_op *op, unsigned first, lanes a, lanes b)
+{
+   return (~b & pick_entry(op, first, a)) | (b & pick_entry(op, first + 2, a));
+}
+
+LANEWISE(bfn, (~c & pick_by_two(op, 0, a, b)) | (c & pick_by_two(op, 4, a, b)))
+
 INLINE lanes
 is_nan(lanes x)
 {

@@ -67,7 +67,7 @@ ordered_domain(struct translation *translation)
 }
 
 static bool
-is_logic(enum opcode opcode)
+is_logic(unsigned opcode)
 {
    return opcode == BRW_OPCODE_AND || opcode == BRW_OPCODE_OR || opcode == BRW_OPCODE_XOR ||
           opcode == BRW_OPCODE_NOT;
@@ -220,7 +220,7 @@ static struct eu_source
 with_accumulator(struct translation *translation, enum domain domain)
 {
    const struct eu_source a = read_source(translation, 0), b = read_source(translation, 1);
-   const enum opcode opcode = translation->instruction->opcode;
+   const unsigned opcode = translation->instruction->opcode;
    if (opcode == BRW_OPCODE_MACH) {
       set_accumulator(translation, emit2(translation, OP_mul, a, b));
       return emit2(translation, domain == SIGNED ? OP_mul_high : OP_umul_high, a, b);
@@ -251,7 +251,7 @@ compute_integer(struct translation *translation, enum domain domain)
    /* By whether the first source is signed. Mesa's lowering of isub_sat relies on
     * shr bringing in the sign of such a source.
     */
-   static const enum eu_op_kind kinds[NUM_BRW_OPCODES][2] = {
+   static const enum eu_op_kind kinds[OPCODE_COUNT][2] = {
       [BRW_OPCODE_AND] = {OP_and, OP_and},       [BRW_OPCODE_OR] = {OP_or, OP_or},
       [BRW_OPCODE_XOR] = {OP_xor, OP_xor},       [BRW_OPCODE_SHL] = {OP_shl, OP_shl},
       [BRW_OPCODE_SHR] = {OP_shr, OP_asr},       [BRW_OPCODE_ASR] = {OP_shr, OP_asr},
@@ -271,6 +271,11 @@ compute_integer(struct translation *translation, enum domain domain)
       return add(translation, OP_add, OP_sub);
    case BRW_OPCODE_ADD3:
       return add(translation, OP_add3, OP_add_sub);
+   case OPCODE_BFN: {
+      const struct eu_source result = apply(translation, OP_bfn);
+      last_op(translation)->parameter = instruction->truth_table;
+      return result;
+   }
    case BRW_OPCODE_AVG:
       return average(translation, domain == SIGNED ? OP_asr : OP_shr);
    case BRW_OPCODE_MACH:
@@ -292,7 +297,7 @@ compute_integer(struct translation *translation, enum domain domain)
 static struct eu_source
 compute_float(struct translation *translation)
 {
-   static const enum eu_op_kind kinds[NUM_BRW_OPCODES] = {
+   static const enum eu_op_kind kinds[OPCODE_COUNT] = {
       [BRW_OPCODE_MUL] = OP_fmul,  [BRW_OPCODE_MAD] = OP_fmad,   [BRW_OPCODE_RNDD] = OP_floor,
       [BRW_OPCODE_RNDU] = OP_ceil, [BRW_OPCODE_RNDE] = OP_round, [BRW_OPCODE_RNDZ] = OP_trunc,
    };
@@ -414,7 +419,7 @@ void
 translate_arithmetic(struct translation *translation, unsigned predicate, unsigned flag)
 {
    const struct eu_instruction *instruction = translation->instruction;
-   const enum opcode opcode = instruction->opcode;
+   const unsigned opcode = instruction->opcode;
    const enum brw_reg_type type = instruction->dst.type;
    if (instruction->writes_accumulator && opcode != BRW_OPCODE_MACH && opcode != BRW_OPCODE_ADDC &&
        opcode != BRW_OPCODE_SUBB)

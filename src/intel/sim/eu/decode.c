@@ -6,6 +6,8 @@
 
 #define GET(field) brw_eu_inst_##field(decoder->isa->devinfo, &decoder->bits)
 
+#define HW_OPCODE_BFN 107
+
 struct decoder {
    const struct brw_isa_info *isa;
    brw_eu_inst bits;
@@ -162,6 +164,22 @@ decode_ternary(struct decoder *decoder)
    }
 }
 
+/* Its table and its condition lie where others have their condition and modifiers. */
+static void
+decode_bfn(struct decoder *decoder)
+{
+   static const uint8_t conditions[] = {BRW_CONDITIONAL_NONE, BRW_CONDITIONAL_Z, BRW_CONDITIONAL_G,
+                                        BRW_CONDITIONAL_L};
+   struct eu_instruction *instruction = decoder->instruction;
+   instruction->opcode = OPCODE_BFN;
+   instruction->name = "bfn";
+   instruction->truth_table =
+      instruction->condition << 4 | brw_eu_inst_bits(&decoder->bits, 87, 84);
+   instruction->condition = conditions[brw_eu_inst_bits(&decoder->bits, 45, 44)];
+   for (unsigned i = 0; i < 3; i++)
+      instruction->src[i].negate = instruction->src[i].absolute = false;
+}
+
 static void
 decode_send(struct decoder *decoder)
 {
@@ -284,6 +302,11 @@ eu_decode(const struct brw_isa_info *isa, const uint8_t *code, uint64_t code_B, 
    if (instruction->size_B > code_B - offset)
       return false;
 
+   /* Mesa takes a bfn apart rightly if it is told that it is an add3. */
+   const bool is_bfn = GET(hw_opcode) == HW_OPCODE_BFN;
+   if (is_bfn)
+      brw_eu_inst_set_opcode(isa, &state.bits, BRW_OPCODE_ADD3);
+
    const struct opcode_desc *desc = brw_opcode_desc_from_hw(isa, GET(hw_opcode));
    if (!desc || desc->ir == BRW_OPCODE_ILLEGAL)
       return true;
@@ -295,5 +318,7 @@ eu_decode(const struct brw_isa_info *isa, const uint8_t *code, uint64_t code_B, 
       brw_uncompact_instruction(isa, &state.bits, &packed);
    }
    decode_fields(decoder, desc);
+   if (is_bfn)
+      decode_bfn(decoder);
    return true;
 }

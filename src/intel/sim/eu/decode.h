@@ -10,6 +10,10 @@
 
 struct brw_isa_info;
 
+/* Any boolean function of three sources, which Mesa 25.0 does not know. */
+#define OPCODE_BFN   NUM_BRW_OPCODES
+#define OPCODE_COUNT (OPCODE_BFN + 1)
+
 enum operand_kind {
    OPERAND_NULL,
    OPERAND_REGISTER,
@@ -29,7 +33,7 @@ struct eu_operand {
 
 struct eu_instruction {
    uint32_t offset, size_B;
-   enum opcode opcode;
+   unsigned opcode; /* an enum opcode, or OPCODE_BFN */
    const char *name;
 
    /* If not NULL, why it cannot be executed. */
@@ -43,6 +47,7 @@ struct eu_instruction {
 
    /* A conditional modifier, or the function of math or sync. */
    uint8_t condition;
+   uint8_t truth_table; /* of bfn, by a + 2 b + 4 c */
    bool saturate;
    bool writes_accumulator;
 

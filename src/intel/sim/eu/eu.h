@@ -70,6 +70,18 @@ enum eu_thread_state {
    THREAD_ENDED,
 };
 
+/* The thread as it was at a read that it may come back to; see polling.c. */
+struct eu_watch {
+   uint64_t reads[32]; /* what its last ones read, by instruction */
+   uint64_t writes;
+
+   const struct eu_op *op; /* NULL if nothing is watched */
+   unsigned age, patience; /* in repeated reads elsewhere */
+   int64_t jumped_instructions, jumped_lanes;
+   struct sim_counters counters;
+   uint8_t file[FILE_TEMPS];
+};
+
 struct eu_thread {
    _Alignas(64) uint8_t file[FILE_B];
 
@@ -78,6 +90,7 @@ struct eu_thread {
    struct eu_group *group;
    enum eu_thread_state state;
    unsigned slot;
+   unsigned grf_B;
 
    /* Its turn ends after so many more messages and loop iterations. */
    int budget;
@@ -92,13 +105,11 @@ struct eu_thread {
 
    uint64_t barrier_phase; /* which it waits for */
 
-   /* Hashes of its last atomics that changed nothing. One that repeats is a poll,
-    * after which it sits out some turns.
-    */
-   uint64_t polls[4];
+   /* After a poll, it sits out some turns. */
    unsigned naps, last_naps;
 
    struct list_head link;
+   struct eu_watch watch;
 };
 
 static inline any_u16 *

@@ -156,6 +156,7 @@ eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads)
       eu_fault(thread, SIM_FAULT_INVALID, "it uses a barrier, and its walker gives it none");
 
    thread->counters.barriers++;
+   eu_note_write(thread);
    thread->barrier_phase = group->barrier_phase;
    if (++group->barrier_arrivals == expected_threads) {
       group->barrier_arrivals = 0;

@@ -54,8 +54,10 @@ uint8_t *eu_local_memory(struct eu_thread *thread);
 /* For what the hardware leaves unordered. */
 uint32_t eu_random_below(struct eu_thread *thread, uint32_t limit);
 
-/* For finding threads that poll. The hash stands for an atomic's addresses and results. */
-void eu_note_read(struct eu_thread *thread, uint64_t hash);
+/* For finding threads that poll: once the reply is written, the address of any one lane.
+ * An atomic that changes nothing is a read.
+ */
+void eu_note_read(struct eu_thread *thread, uint64_t address);
 void eu_note_write(struct eu_thread *thread);
 
 const struct sim_platform *eu_platform(const struct eu_thread *thread);
@@ -81,6 +83,6 @@ typedef void eu_shared_function(struct eu_thread *thread, const struct eu_messag
 struct eu_unit {
    eu_shared_function *receive;
 
-   /* If not, it runs in the host's float mode, whatever the thread's. */
+   /* If not, it runs in the host's float mode, whatever the thread's, and counts as a write. */
    bool only_moves_bits;
 };

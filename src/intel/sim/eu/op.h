@@ -75,6 +75,7 @@ struct eu_op {
          uint16_t desc_place, ex_desc_place; /* if not 0, in the address register */
          uint16_t src0, src1;
          uint8_t sfid, exec_size, first_lane, src1_length;
+         uint8_t ordinal; /* among the kernel's messages */
          bool ex_bso, eot, has_dst;
       } send;
       const char *refusal;
@@ -88,7 +89,7 @@ struct eu_op {
    X(mov) X(and) X(or) X(xor) X(shl) X(shr) X(asr) X(add) X(sub) X(add3) X(add_sub) X(mul) X(mad) \
    X(abs) X(min) X(max) X(umin) X(umax) X(mul_high) X(umul_high) X(extract) X(uextract)           \
    X(fadd) X(fsub) X(fmul) X(fmad) X(fmin) X(fmax) X(fsat) X(rcp) X(sqrt) X(floor) X(ceil)        \
-   X(round) X(trunc) X(i2f) X(u2f) X(f2i) X(f2u) X(h2f) X(f2h)
+   X(round) X(trunc) X(i2f) X(u2f) X(f2i) X(f2u) X(h2f) X(f2h) X(bfn)
 
 /* Each sets the flag, and a result of all ones, where "a OP b" differs from c. */
 #define EU_COMPARISON_OPS(X) X(eq) X(gt) X(ugt) X(feq) X(fgt) X(fge)

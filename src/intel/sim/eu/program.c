@@ -39,6 +39,7 @@ struct builder {
    struct eu_program *program;
    struct util_dynarray steps; /* the last one stands for whatever follows the kernel */
    struct util_dynarray ops, places;
+   unsigned message_count;
    bool out_of_memory;
 };
 
@@ -163,6 +164,9 @@ translate_step(struct builder *builder, struct step *step)
       append_refusal(builder, step, SIM_FAULT_INVALID, "there is no instruction here");
       return;
    }
+
+   instruction->send.ordinal = builder->message_count;
+   builder->message_count += instruction->send.exec_size != 0;
 
    struct translation translation = {.alu = builder->programs->alu, .instruction = instruction};
    if (!instruction->refusal) {

@@ -16,8 +16,8 @@
 #include "util/os_time.h"
 #include "util/ralloc.h"
 
-/* The groups that a worker holds while they make progress. */
-#define MAX_SHARE 4
+/* The groups that a worker holds while they make progress. Every real chip holds more. */
+#define MAX_SHARE 8
 
 /* After so many turns in which threads only polled, a worker is stalled. */
 #define STALL_TURNS 1024

@@ -76,6 +76,7 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
       _mm_setcsr(HOST_FLOAT_MODE);
       receive(thread, &message);
       eu_apply_float_mode(thread);
+      eu_note_write(thread);
    }
 }
 

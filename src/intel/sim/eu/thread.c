@@ -127,7 +127,7 @@ allocate_thread(struct eu_core *core)
    struct eu_thread *thread = aligned_alloc(_Alignof(struct eu_thread), sizeof(*thread));
    if (!thread)
       eu_out_of_memory(core);
-   memset(thread, 0, sizeof(*thread));
+   memset(thread, 0, offsetof(struct eu_thread, watch.file));
    memset(thread->file, (uint8_t)next_random(&core->random) | 0x41, FILE_GRF_B);
    *dword_at(thread, FILE_ALL_LANES) = UINT32_MAX;
    return thread;
@@ -148,7 +148,9 @@ eu_thread_create(struct eu_group *group, const struct eu_program *program, uint3
    thread->counters = (struct sim_counters){0};
    thread->barrier_phase = 0;
    thread->naps = thread->last_naps = 0;
-   memset(thread->polls, 0, sizeof(thread->polls));
+   thread->grf_B = FILE_GRF_B;
+   thread->watch.op = NULL;
+   memset(thread->watch.reads, 0, sizeof(thread->watch.reads));
 
    if (thread->parked_capacity < program->join_count) {
       uint32_t *parked = realloc(thread->parked, program->join_count * sizeof(*parked));
@@ -219,7 +221,7 @@ void
 eu_thread_run(struct eu_thread *thread, int budget)
 {
    struct eu_core *core = thread->group->core;
-   const uint64_t before = executed_instructions(thread);
+   const uint64_t before = executed_instructions(thread) + thread->counters.polling_instructions;
 
    thread->budget = budget;
    thread->state = THREAD_RUNNABLE;
@@ -238,7 +240,8 @@ eu_thread_run(struct eu_thread *thread, int budget)
    }
 
    const uint64_t limit = core->shared->options->max_thread_instructions;
-   core->instructions_since_exit += executed_instructions(thread) - before;
+   core->instructions_since_exit +=
+      executed_instructions(thread) + thread->counters.polling_instructions - before;
    if (core->instructions_since_exit > limit)
       eu_fault(thread, SIM_HANG_KERNEL, "hang: no thread ended in %" PRIu64 " instructions", limit);
 }
@@ -259,23 +262,6 @@ uint32_t
 eu_random_below(struct eu_thread *thread, uint32_t limit)
 {
    return random_below(&thread->group->core->random, limit);
-}
-
-void
-eu_note_read(struct eu_thread *thread, uint64_t hash)
-{
-   uint64_t *last =
-      &thread->polls[(uintptr_t)thread->op / sizeof(struct eu_op) % ARRAY_SIZE(thread->polls)];
-   hash += (uintptr_t)thread->op;
-   if (*last == hash)
-      thread->state = THREAD_POLLED;
-   *last = hash;
-}
-
-void
-eu_note_write(struct eu_thread *thread)
-{
-   memset(thread->polls, 0, sizeof(thread->polls));
 }
 
 const struct sim_platform *

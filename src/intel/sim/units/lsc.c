@@ -198,21 +198,6 @@ read_slot(const struct request *request, const void *registers, unsigned index, 
    return request->slot_B == 8 ? ((const any_u64 *)slots)[lane] : ((const any_u32 *)slots)[lane];
 }
 
-/* An atomic that changes nothing and gives what it gave before is a poll. */
-static void
-note_atomic(const struct request *request, const uint64_t *results, bool changed)
-{
-   if (changed) {
-      eu_note_write(request->thread);
-      return;
-   }
-
-   uint64_t hash = 0;
-   foreach_lane(lane, request->mask)
-      hash = (hash * 31 + request->addresses[lane]) * 0x10001 + results[lane];
-   eu_note_read(request->thread, hash);
-}
-
 static void
 update_one_by_one(const struct request *request, const struct eu_message *message, uint32_t mask,
                   uint64_t *results, bool *changed)
@@ -229,7 +214,8 @@ update_one_by_one(const struct request *request, const struct eu_message *messag
    }
 }
 
-static void
+/* Returns whether it changed memory. */
+static bool
 run_atomic(const struct request *request, const struct eu_message *message)
 {
    struct eu_thread *thread = request->thread;
@@ -263,27 +249,35 @@ run_atomic(const struct request *request, const struct eu_message *message)
          update_one_by_one(request, message, masks[i], results, &changed);
    }
 
-   note_atomic(request, results, changed || !message->dst_length);
-
    foreach_lane(lane, message->dst_length ? request->mask : 0) {
       if (request->slot_B == 8)
          ((any_u64 *)message->dst)[lane] = results[lane];
       else
          ((any_u32 *)message->dst)[lane] = results[lane];
    }
+   return changed;
+}
+
+/* Returns whether it may have changed memory. */
+INLINE bool
+execute(const struct request *request, const struct eu_message *message)
+{
+   if (request->opcode >= LSC_OP_ATOMIC_INC)
+      return run_atomic(request, message);
+   if (request->opcode >= LSC_OP_STORE)
+      transfer(request, (uint8_t *)message->src1, true);
+   else if (message->dst_length)
+      transfer(request, message->dst, false);
+   return request->opcode >= LSC_OP_STORE;
 }
 
 INLINE void
-execute(const struct request *request, const struct eu_message *message)
+note(const struct request *request, bool changed)
 {
-   if (request->opcode >= LSC_OP_ATOMIC_INC) {
-      run_atomic(request, message);
-   } else if (request->opcode >= LSC_OP_STORE) {
-      transfer(request, (uint8_t *)message->src1, true);
+   if (changed)
       eu_note_write(request->thread);
-   } else if (message->dst_length) {
-      transfer(request, message->dst, false);
-   }
+   else
+      eu_note_read(request->thread, request->addresses[__builtin_ctz(request->mask)]);
 }
 
 /* Past the end of a buffer, an element reads as zero and is not written. */
@@ -291,17 +285,19 @@ static void
 execute_clipped(struct request *request, const struct eu_message *message, uint64_t end)
 {
    const unsigned count = request->count;
+   bool changed = false;
    foreach_lane(lane, message->mask) {
       const uint64_t address = request->addresses[lane];
       request->mask = BITFIELD_BIT(lane);
       request->count = address < end ? MIN2((end - address) / request->element_B, count) : 0;
       if (request->count)
-         execute(request, message);
+         changed |= execute(request, message);
       for (size_t i = request->count; i < count && message->dst_length; i++) {
          memset((uint8_t *)message->dst + i * request->component_B + (size_t)lane * request->slot_B,
                 0, request->slot_B);
       }
    }
+   note(request, changed);
 }
 
 static void
@@ -333,7 +329,7 @@ surface_message(struct eu_thread *thread, const struct eu_message *message)
       end = MAX2(end, request.addresses[lane] + (uint64_t)request.count * request.element_B);
 
    if (end <= base + size_B) {
-      execute(&request, message);
+      note(&request, execute(&request, message));
    } else if (type == SURFACE_SCRATCH) {
       eu_fault(thread, SIM_FAULT_ACCESS,
                "access up to byte %" PRIu64 " is outside its %" PRIu64 " bytes of scratch",
@@ -350,7 +346,7 @@ flat_message(struct eu_thread *thread, const struct eu_message *message, uint64_
       refuse(thread, message);
    struct request request;
    decode(&request, thread, message, a32_base);
-   execute(&request, message);
+   note(&request, execute(&request, message));
 }
 
 void
