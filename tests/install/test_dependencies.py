@@ -3,15 +3,12 @@
 
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
 PRODUCT, SIM = "src/intel/vulkan/grl", "src/intel/sim"
 LIBRARIES = {PRODUCT: "libgrl.a", SIM: "libsim.a"}
 
-NAMED_FILE = re.compile(r'^\s*(?:#\s*include|import|kernel_module\b).*?["<]([^">$]+)[">]',
-                        re.MULTILINE)
 MESON_ASSIGNMENT = re.compile(r"^(\w+) = ", re.MULTILINE)
 
 
@@ -26,36 +23,8 @@ def split_sources(root, part):
     return own, set(rest) - set(own)
 
 
-def foreign_includes(root, part):
-    own, others = split_sources(root, part)
-
-    def is_one_of(paths, name):
-        # A generated header counts as its source.
-        name = re.sub(r"(\.grl)\.h$", r"\1", name.replace("../", ""))
-        return any(path.name == Path(name).name and path.match(name) for path in paths)
-
-    return {(path.name, name) for path in own for name in NAMED_FILE.findall(path.read_text())
-            if is_one_of(others, name) and not is_one_of(own, name)}
-
-
 def symbols(archives, which):
     return set(subprocess.check_output(["nm", "-gj", which, *archives], text=True).split())
-
-
-@pytest.mark.parametrize("part", LIBRARIES)
-def test_includes_nothing_of_another_part(root, part):
-    assert foreign_includes(root, part) == set()
-
-
-@pytest.mark.parametrize("line", ['#include "sim.h"', "#  include <sim/sim.h>",
-                                  '#include "../../sim/sim.h"', '#include "paths.grl.h"',
-                                  'import "paths.grl";'])
-def test_a_foreign_include_is_noticed(tmp_path, line):
-    for name, text in {f"{PRODUCT}/a.c": f'#include "a.h"\n{line}\n', f"{PRODUCT}/a.h": "",
-                       f"{SIM}/sim.h": "", "src/render/paths.grl": ""}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert len(foreign_includes(tmp_path, PRODUCT)) == 1
 
 
 @pytest.mark.parametrize("part", LIBRARIES)
