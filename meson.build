@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 project(
-  'grl', 'c',
+  'grl', 'c', 'cpp',
   version : '1.0.0',
   license : 'MIT',
   meson_version : '>= 1.0',

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 import json
+import subprocess
 
 import pytest
 
@@ -33,3 +34,10 @@ def refused(grl):
         assert done.stderr.count("\n") == 1
         assert str(file) in done.stderr and cause in done.stderr
     return check
+
+
+@pytest.fixture
+def count_triangles(build_dir):
+    return lambda *arguments: subprocess.run(
+        [build_dir / "tests/command/count_triangles", *arguments], capture_output=True, text=True,
+        errors="replace")

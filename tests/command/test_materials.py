@@ -42,10 +42,16 @@ def test_a_mesh_without_materials_is_grey(look_at, write, name, encode):
     ([1, 1, 1], [0, 0, 0], [1, 1, 1]),
     ([0, 0, 0], [1, 0.5, 0], [1, 0.5, 0]),
 ], ids=["colour", "white", "lamp"])
-def test_materials_through_assimp(look_at, write, base, emission, seen):
+def test_gltf_materials(look_at, write, base, emission, seen):
     material = {"pbrMetallicRoughness": {"baseColorFactor": [*base, 1]}, "emissiveFactor": emission}
     mesh = write("m.gltf", gltf_triangle(material=material))
     assert look_at(mesh) == (approx(seen, abs=1e-3), "")
+
+
+def test_gltf_material_by_specular_and_glossiness(look_at, write):
+    gloss = {"diffuseFactor": [0.25, 0.5, 0.75, 1], "specularFactor": [0, 0, 0]}
+    material = {"extensions": {"KHR_materials_pbrSpecularGlossiness": gloss}}
+    assert look_at(write("m.gltf", gltf_triangle(material=material))) == (PAINT, "")
 
 
 @pytest.mark.parametrize("given, saved", [

@@ -47,7 +47,8 @@ ARROWS = {
     RENDER + "render.c": within(RENDER, "include/ gpu/*.grl"),
 
     TOOLS + "base/": [],
-    TOOLS + "mesh/": within(TOOLS, "base/"),
+    TOOLS + "polygon/": within(TOOLS, "base/"),
+    TOOLS + "mesh/": within(TOOLS, "base/ polygon/"),
     TOOLS + "validate/": PUBLIC_GRL + within(TOOLS, "base/"),
     TOOLS + "runner/": PUBLIC_GRL + PUBLIC_SIM + [SIM + "opencl/opencl.h"],
     TOOLS + "decode/": PUBLIC_GRL + within(TOOLS, "base/"),
@@ -68,7 +69,7 @@ PRIVATE_HEADERS = {TOOLS + "mesh/mesh_reader.h": TOOLS + "mesh/mesh",
 # portable.h includes it by name, and whoever runs the kernels on another GPU supplies it.
 SUPPLIED = TOOLS + "runner/gpu/portable_nvidia.h"
 
-SOURCE_SUFFIXES = {".c", ".h", ".cl", ".grl", ".mako", ".rgen", ".rmiss", ".rchit"}
+SOURCE_SUFFIXES = {".c", ".cpp", ".h", ".cl", ".grl", ".mako", ".rgen", ".rmiss", ".rchit"}
 NAMED_FILE = re.compile(r'^\s*(?:#\s*include|import|kernel_module\b).*?["<]([^">$]+)[">]',
                         re.MULTILINE)
 

@@ -7,14 +7,19 @@ subdir('runner')
 tools_files = files(
   'base/fail.c',
   'base/files.c',
+  'base/guard.c',
+  'base/statements.c',
   'mesh/assimp.c',
-  'mesh/lines.c',
+  'mesh/gltf.cpp',
   'mesh/mesh.c',
   'mesh/mtl.c',
   'mesh/obj.c',
-  'mesh/records.c',
-  'mesh/statements.c',
-  'mesh/triangulate.c',
+  'mesh/off.c',
+  'mesh/ply.c',
+  'mesh/shapes.c',
+  'mesh/stl.c',
+  'polygon/cut.c',
+  'polygon/cut_like.c',
   'structure/as_file.c',
   'structure/host_trace.c',
   'structure/structure_mesh.c',
@@ -26,10 +31,20 @@ tools_files = files(
   'validate/tree.c',
   'validate/validate.c',
 )
-tools_dependencies = [idep_grl, idep_mesa, dependency('assimp')]
+
+# The rest is unused, and takes long to compile.
+idep_tinygltf = declare_dependency(
+  compile_args : ['-DTINYGLTF_NO_STB_IMAGE', '-DTINYGLTF_NO_STB_IMAGE_WRITE'],
+  dependencies : [dependency('draco'), dependency('nlohmann_json')],
+)
+libtinygltf = static_library('tinygltf', 'mesh/tinygltf.cpp', cpp_args : ['-O1', '-g0', '-w'],
+                             dependencies : idep_tinygltf)
+tools_dependencies = [idep_grl, idep_mesa, idep_tinygltf, dependency('assimp')]
 
 idep_tools = declare_dependency(
-  link_with : static_library('tools', tools_files, dependencies : tools_dependencies),
+  link_with : static_library('tools', tools_files, link_with : libtinygltf,
+                             cpp_args : ['-O1', '-g1', '-Wno-missing-field-initializers'],
+                             dependencies : tools_dependencies),
   include_directories : include_directories('.'),
   dependencies : tools_dependencies,
 )

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,23 +64,53 @@ new_file_mode(void)
    return 0666 & ~mask;
 }
 
+static volatile sig_atomic_t held_signal;
+
+static void
+hold_signal(int number)
+{
+   held_signal = number;
+}
+
+/* Of the signals that end a process, and that it does not raise itself. A mask would not do: any
+ * thread may get them.
+ */
+static void
+swap_signal_handlers(sighandler_t from, sighandler_t to)
+{
+   static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGALRM, SIGUSR1,  SIGUSR2,
+                                 SIGXCPU, SIGPIPE, SIGPOLL, SIGPWR,  SIGPROF, SIGVTALRM};
+
+   for (unsigned i = 0; i < ARRAY_SIZE(numbers); i++) {
+      struct sigaction action;
+      if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler == from)
+         signal(numbers[i], to);
+   }
+}
+
+/* The temporary file's name is short, since the target's may be as long as a name can be. */
 static void
 replace_file(const char *path, const char *target, mode_t mode, const void *data, size_t size_B)
 {
+   const char *slash = strrchr(target, '/');
    char *temporary;
-   if (asprintf(&temporary, "%s.XXXXXX", target) < 0)
+   if (asprintf(&temporary, "%.*s.grl-XXXXXX", slash ? (int)(slash + 1 - target) : 0, target) < 0)
       fail("out of memory");
 
+   swap_signal_handlers(SIG_DFL, hold_signal);
    const int fd = mkstemp(temporary);
-   if (fd < 0)
-      fail("%s: %s", path, strerror(errno));
+   const bool written = fd >= 0 && fchmod(fd, mode) == 0 &&
+                        write_and_close(fdopen(fd, "wb"), data, size_B) &&
+                        rename(temporary, target) == 0;
+   const int cause = errno;
 
-   if (fchmod(fd, mode) != 0 || !write_and_close(fdopen(fd, "wb"), data, size_B) ||
-       rename(temporary, target) != 0) {
-      const int cause = errno;
+   if (!written && fd >= 0)
       unlink(temporary);
+   swap_signal_handlers(hold_signal, SIG_DFL);
+   if (held_signal)
+      raise(held_signal);
+   if (!written)
       fail("%s: %s", path, strerror(cause));
-   }
    free(temporary);
 }
 
@@ -121,4 +153,34 @@ check_writable(const char *path, const char *input)
    if (errno != ENOENT || access(dirname(copy), W_OK) != 0)
       fail("%s: %s", path, strerror(errno));
    free(copy);
+}
+
+/* Without links or dots, though the file need not exist. Its folder must. */
+static void
+resolve(const char *path, char resolved[2 * PATH_MAX])
+{
+   const char *slash = strrchr(path, '/');
+   char *copy = allocated(strdup(path));
+
+   if (!realpath(path, resolved)) {
+      if (!realpath(dirname(copy), resolved))
+         fail("%s: %s", path, strerror(errno));
+      snprintf(strchr(resolved, '\0'), PATH_MAX, "/%s", slash ? slash + 1 : path);
+   }
+   free(copy);
+}
+
+void
+check_distinct_outputs(const char *path, const char *other)
+{
+   char resolved[2][2 * PATH_MAX];
+   struct stat status;
+
+   /* A terminal or /dev/null can take both. */
+   if (!path || !other || (stat(path, &status) == 0 && S_ISCHR(status.st_mode)))
+      return;
+   resolve(path, resolved[0]);
+   resolve(other, resolved[1]);
+   if (strcmp(resolved[0], resolved[1]) == 0)
+      fail("%s: would hold two outputs: give one another name", path);
 }

@@ -16,8 +16,11 @@ char *skip_byte_order_mark(char *text);
 /* Whatever its case. The extension includes the dot. */
 bool has_extension(const char *path, const char *extension);
 
-/* Whole or not at all: on failure an existing file stays as it was. */
+/* Whole or not at all: on failure an existing file stays as it was, and a signal waits. */
 void write_file(const char *path, const void *data, size_t size_B);
 
 /* For a wrong path to fail before long work, not after it. The input is one, by any name. */
 void check_writable(const char *path, const char *input);
+
+/* That two outputs are not one, by any name. Either may be NULL. */
+void check_distinct_outputs(const char *path, const char *other);

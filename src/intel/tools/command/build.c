@@ -21,6 +21,7 @@ run_build(const struct arguments *arguments)
    device.error_state = option_text(arguments, &error_state_option);
    if (device.error_state)
       check_writable(device.error_state, path);
+   check_distinct_outputs(output, device.error_state);
    VkBuildAccelerationStructureFlagsKHR flags = builder_flags(arguments);
    if (option_text(arguments, &allow_update_option))
       flags |= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "report.h"
+#include "structure/structure_mesh.h"
 
 static VkBuildAccelerationStructureFlagsKHR
 stored_flags(const char *path, const struct grl_header *header)
@@ -45,7 +46,8 @@ run_update(const struct arguments *arguments)
    struct device device = open_device(arguments, mesh_path);
    struct as_file stored = as_file_load(path);
    const VkBuildAccelerationStructureFlagsKHR flags = stored_flags(path, &stored.validation.header);
-   struct mesh mesh = mesh_load(mesh_path);
+   struct mesh earlier = structure_mesh(&stored, path, UINT32_MAX);
+   struct mesh mesh = mesh_load_like(mesh_path, &earlier);
    struct mesh_build *update = mesh_build_create(&device, &mesh, flags);
 
    check_counts(update, &stored, path);
@@ -66,6 +68,7 @@ run_update(const struct arguments *arguments)
 
    mesh_build_destroy(update);
    mesh_finish(&mesh);
+   mesh_finish(&earlier);
    as_file_finish(&stored);
    device_close(&device);
 }

@@ -3,117 +3,10 @@
 #include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/scene.h>
-#include <ctype.h>
-#include <signal.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
-#include "base/fail.h"
 #include "base/files.h"
-#include "lines.h"
 #include "mesh_reader.h"
-
-#define MAX_NODE_DEPTH 1000
-
-static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE};
-static const char *importing;
-
-static void
-report_crash(UNUSED int signal)
-{
-   const char *const message[] = {"grl: ", importing, ": is damaged: assimp crashed on it\n"};
-
-   for (unsigned i = 0; i < ARRAY_SIZE(message); i++) {
-      if (write(STDERR_FILENO, message[i], strlen(message[i])) < 0)
-         break;
-   }
-   _exit(EXIT_FAILURE);
-}
-
-/* The importer of OFF logs a wrong index or corner count, and goes on without it. */
-static void
-fail_on_off_error(const char *message, UNUSED char *user)
-{
-   const char *cause = strstr(message, ": OFF: ");
-
-   if (cause && strncmp(message, "Error", strlen("Error")) == 0)
-      fail("%s%.*s", importing, (int)strcspn(cause, "\r\n"), cause);
-}
-
-/* assimp takes line ends at the start of a binary PLY's data for the header's,
- * each version in its own way. So the data gets an edge of one other byte first.
- */
-static const struct aiScene *
-import_ply(const char *path, const char *content, size_t size_B)
-{
-   static const char element[] = "\nelement edge 1\nproperty uchar vertex1";
-   const char *last_line = strstr(content, "\nend_header");
-   const char *header_end = last_line ? strchr(last_line + 1, '\n') : NULL;
-   const char *elements = strstr(content, "\nelement ");
-   const size_t copy_B = size_B + strlen(element) + 1;
-   if (!header_end || !strspn(header_end + 1, "\r\n\f") || !elements || elements > header_end ||
-       copy_B >= UINT_MAX)
-      return aiImportFile(path, 0);
-
-   const char *data = header_end + 1;
-   char *copy = ALLOCATE(char, copy_B);
-   char *end = mempcpy(copy, content, elements - content);
-   end = mempcpy(stpcpy(end, element), elements, data - elements);
-   *end = 1;
-   memcpy(end + 1, data, content + size_B - data);
-
-   const struct aiScene *scene = aiImportFileFromMemory(copy, copy_B, 0, "ply");
-   free(copy);
-   return scene;
-}
-
-/* assimp takes a blank line or a comment for a record, and knows keywords in one case. */
-static const struct aiScene *
-import_text(const char *path, const char *text, const char *format)
-{
-   char *tidy = tidy_lines(text, strcmp(format, "off") == 0 ? toupper : tolower);
-   const size_t size_B = strlen(tidy);
-
-   if (size_B > UINT_MAX)
-      fail("%s: has more than 4 GiB of text", path);
-
-   const struct aiScene *scene = aiImportFileFromMemory(tidy, size_B, 0, format);
-   free(tidy);
-   return scene;
-}
-
-/* Without post-processing, which would reorder and drop triangles. Several of
- * assimp's importers trust their input.
- */
-static const struct aiScene *
-import(const char *path, char *content, size_t size_B)
-{
-   const char *text_format = mesh_check_records(path, content, size_B);
-   const struct sigaction on_crash = {.sa_handler = report_crash};
-   struct sigaction before[ARRAY_SIZE(crash_signals)];
-
-   importing = path;
-   for (unsigned i = 0; i < ARRAY_SIZE(crash_signals); i++)
-      sigaction(crash_signals[i], &on_crash, &before[i]);
-
-   aiAttachLogStream(&(struct aiLogStream){.callback = fail_on_off_error});
-   const struct aiScene *scene;
-   if (text_format)
-      scene = import_text(path, skip_byte_order_mark(content), text_format);
-   else if (has_extension(path, ".ply"))
-      scene = import_ply(path, content, size_B);
-   else
-      scene = aiImportFile(path, 0);
-   aiDetachAllLogStreams();
-
-   for (unsigned i = 0; i < ARRAY_SIZE(crash_signals); i++)
-      sigaction(crash_signals[i], &before[i], NULL);
-
-   if (!scene) {
-      const char *cause = aiGetErrorString();
-      fail("%s: cannot be read as a mesh: %.*s", path, (int)strcspn(cause, "\r\n"), cause);
-   }
-   return scene;
-}
 
 static void
 read_colour(const struct aiMaterial *material, const char *key, unsigned type, unsigned index,
@@ -125,105 +18,90 @@ read_colour(const struct aiMaterial *material, const char *key, unsigned type, u
       memcpy(colour, (float[]){found.r, found.g, found.b}, 3 * sizeof(float));
 }
 
-/* assimp ends the list with a white one for parts that have none, which daylight would burn out. */
+/* False for that of the mesh which assimp makes up to show a skeleton. */
 static bool
-is_placeholder(const struct aiScene *scene, unsigned index)
+read_material(const struct aiScene *scene, unsigned index, struct mesh_material *result)
 {
+   const struct aiMaterial *material = scene->mMaterials[index];
    struct aiString name = {0};
-   float diffuse[3] = {0};
 
-   aiGetMaterialString(scene->mMaterials[index], AI_MATKEY_NAME, &name);
-   read_colour(scene->mMaterials[index], AI_MATKEY_COLOR_DIFFUSE, diffuse);
-   return index == scene->mNumMaterials - 1 && MIN3(diffuse[0], diffuse[1], diffuse[2]) == 1 &&
-          (!name.length || strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0);
-}
+   aiGetMaterialString(material, AI_MATKEY_NAME, &name);
+   read_colour(material, AI_MATKEY_COLOR_DIFFUSE, result->diffuse);
+   read_colour(material, AI_MATKEY_COLOR_SPECULAR, result->specular);
+   read_colour(material, AI_MATKEY_COLOR_EMISSIVE, result->emission);
+   aiGetMaterialFloatArray(material, AI_MATKEY_SHININESS, &result->shininess, NULL);
 
-static struct mesh_material
-read_material(const struct aiScene *scene, unsigned index)
-{
-   struct mesh_material result = mesh_default_material;
-
-   if (index < scene->mNumMaterials && !is_placeholder(scene, index)) {
-      const struct aiMaterial *material = scene->mMaterials[index];
-      read_colour(material, AI_MATKEY_COLOR_DIFFUSE, result.diffuse);
-      read_colour(material, AI_MATKEY_COLOR_SPECULAR, result.specular);
-      read_colour(material, AI_MATKEY_COLOR_EMISSIVE, result.emission);
-      aiGetMaterialFloatArray(material, AI_MATKEY_SHININESS, &result.shininess, NULL);
-   }
-   return result;
-}
-
-static bool
-is_identity(const struct aiMatrix4x4 *m)
-{
-   struct aiMatrix4x4 identity;
-
-   aiIdentityMatrix4(&identity);
-   return aiMatrix4AreEqual(m, &identity);
+   /* It ends the list with a white one for parts that have none, which daylight would burn out. */
+   if (index == scene->mNumMaterials - 1 &&
+       MIN3(result->diffuse[0], result->diffuse[1], result->diffuse[2]) == 1 &&
+       (!name.length || strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) == 0))
+      *result = mesh_default_material;
+   return strcmp(name.data, "SkeletonMaterial") != 0;
 }
 
 static void
-read_part(struct mesh_reader *reader, const struct aiScene *scene, const struct aiMesh *part,
-          const struct aiMatrix4x4 *transform)
+read_shape(struct mesh_reader *reader, const struct aiScene *scene, const struct aiMesh *mesh)
 {
-   const uint32_t first_vertex = mesh_vertex_count(reader);
-   const bool moved = !is_identity(transform);
+   if (!mesh->mVertices || (mesh->mMaterialIndex < scene->mNumMaterials &&
+                            !read_material(scene, mesh->mMaterialIndex, &reader->material)))
+      return;
 
-   for (unsigned i = 0; part->mVertices && i < part->mNumVertices; i++) {
-      struct aiVector3D v = part->mVertices[i];
-      if (moved)
-         aiTransformVecByMatrix4(&v, transform);
-      mesh_add_vertex(reader, (float[]){v.x, v.y, v.z});
+   for (unsigned i = 0; i < mesh->mNumVertices; i++)
+      mesh_add_vertex(reader, (const float *)&mesh->mVertices[i]);
+   for (unsigned i = 0; mesh->mFaces && i < mesh->mNumFaces; i++) {
+      for (unsigned j = 0; mesh->mFaces[i].mNumIndices >= 3 && j < mesh->mFaces[i].mNumIndices; j++)
+         mesh_add_corner(reader, mesh->mFaces[i].mIndices[j], 0, mesh->mNumVertices);
+      mesh_end_face(reader);
    }
-   const uint32_t vertex_count = mesh_vertex_count(reader) - first_vertex;
-
-   reader->new_part = true;
-   reader->material = read_material(scene, part->mMaterialIndex);
-
-   struct util_dynarray corners = {0};
-   for (unsigned i = 0; part->mFaces && i < part->mNumFaces; i++) {
-      const struct aiFace *face = &part->mFaces[i];
-      if (face->mNumIndices < 3)
-         continue; /* a point or a line */
-
-      util_dynarray_clear(&corners);
-      for (unsigned j = 0; j < face->mNumIndices; j++) {
-         if (face->mIndices[j] >= vertex_count) {
-            fail("%s: face %u uses vertex %u, but there are only %u", reader->path, i,
-                 face->mIndices[j], vertex_count);
-         }
-         *APPEND(&corners, uint32_t) = first_vertex + face->mIndices[j];
-      }
-      mesh_add_face(reader, corners.data, face->mNumIndices);
-   }
-   util_dynarray_fini(&corners);
 }
 
 static void
 read_node(struct mesh_reader *reader, const struct aiScene *scene, const struct aiNode *node,
           struct aiMatrix4x4 transform, unsigned depth)
 {
-   if (depth > MAX_NODE_DEPTH)
-      fail("%s: its nodes are nested more than %u deep", reader->path, MAX_NODE_DEPTH);
+   if (!node)
+      refuse(&reader->file, "assimp lost one of its nodes");
+   if (depth > MESH_MAX_NODE_DEPTH)
+      refuse(&reader->file, "its nodes are nested more than %u deep", MESH_MAX_NODE_DEPTH);
 
    aiMultiplyMatrix4(&transform, &node->mTransformation);
    for (unsigned i = 0; i < node->mNumMeshes; i++) {
       if (node->mMeshes[i] >= scene->mNumMeshes)
-         fail("%s: a node uses part %u, which is missing", reader->path, node->mMeshes[i]);
-      read_part(reader, scene, scene->mMeshes[node->mMeshes[i]], &transform);
+         refuse(&reader->file, "a node uses part %u, which is missing", node->mMeshes[i]);
+      mesh_add_instance(reader, node->mMeshes[i], (const float *)&transform);
    }
    for (unsigned i = 0; i < node->mNumChildren; i++)
       read_node(reader, scene, node->mChildren[i], transform, depth + 1);
 }
 
+/* Without post-processing, which would reorder and drop triangles. A pipe has been emptied. */
 void
-mesh_read_with_assimp(struct mesh_reader *reader, char *content, size_t size_B)
+mesh_read_with_assimp(struct mesh_reader *reader)
 {
-   const struct aiScene *scene = import(reader->path, content, size_B);
+   struct statements *file = &reader->file, dxf = *file;
+   const char *extension = strrchr(file->path, '.');
    struct aiMatrix4x4 identity;
+   struct stat status;
 
+   const bool pipe = stat(file->path, &status) == 0 && S_ISFIFO(status.st_mode);
+   const struct aiScene *scene =
+      pipe ? aiImportFileFromMemory(reader->content, MIN2(reader->size_B, UINT_MAX), 0,
+                                    extension ? extension + 1 : "")
+           : aiImportFile(file->path, 0);
+
+   /* Its importer of DXF takes any end for the right one. */
+   if (has_extension(file->path, ".dxf") && strlen(reader->content) == reader->size_B) {
+      while (next_statement(&dxf) && !keyword_is(&dxf, "EOF"))
+         dxf.keyword = NULL;
+      if (!dxf.keyword)
+         refuse(file, "is truncated: it does not end with 'EOF'");
+   }
+   if (!scene)
+      refuse(file, "cannot be read as a mesh%s: %s", pipe ? " from a pipe" : "",
+             aiGetErrorString());
+
+   for (unsigned i = 0; i < scene->mNumMeshes; i++, mesh_add_shape(reader))
+      read_shape(reader, scene, scene->mMeshes[i]);
    aiIdentityMatrix4(&identity);
-   if (scene->mRootNode)
-      read_node(reader, scene, scene->mRootNode, identity, 0);
-   aiReleaseImport(scene);
+   read_node(reader, scene, scene->mRootNode, identity, 0);
 }

@@ -1,130 +1,126 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <fnmatch.h>
+
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/guard.h"
 #include "mesh_reader.h"
-#include "util/bitset.h"
-#include "util/ralloc.h"
 
-/* A util_dynarray counts its bytes in 32 bits, and grows by doubling. */
-#define MAX_ELEMENTS 150000000u
+static const struct {
+   const char *extension, *first_word;
+   void (*read)(struct mesh_reader *);
+} formats[] = {
+   {".obj", "", mesh_read_obj},
+   {".off", "*([stcn4])off*([0-9])", mesh_read_off},
+   {".ply", "ply", mesh_read_ply},
+   {".stl", "solid*", mesh_read_stl},
+};
 
-const struct mesh_material mesh_default_material = {.diffuse = {0.6f, 0.6f, 0.6f}};
-
-uint32_t
-mesh_vertex_count(const struct mesh_reader *reader)
+/* Whether the text starts so, after any blank lines and comments. */
+static bool
+opens_with(const struct mesh_reader *reader, const char *pattern)
 {
-   return util_dynarray_num_elements(&reader->vertices, struct mesh_vertex);
-}
+   char start[4096];
+   struct statements file = {.rest = start};
 
-static uint32_t
-triangle_count(const struct mesh_reader *reader)
-{
-   return util_dynarray_num_elements(&reader->triangles, struct mesh_triangle);
-}
-
-void
-mesh_add_vertex(struct mesh_reader *reader, const float position[3])
-{
-   if (mesh_vertex_count(reader) == MAX_ELEMENTS)
-      fail("%s: has more than %u vertices", reader->path, MAX_ELEMENTS);
-   memcpy(APPEND(&reader->vertices, struct mesh_vertex), position, sizeof(struct mesh_vertex));
-}
-
-void
-mesh_add_face(struct mesh_reader *reader, uint32_t *corners, uint32_t count)
-{
-   const uint32_t first = triangle_count(reader);
-   if (count - 2 > MAX_ELEMENTS - first)
-      fail("%s: has more than %u triangles", reader->path, MAX_ELEMENTS);
-
-   if (reader->new_part) {
-      *APPEND(&reader->parts, struct mesh_part) =
-         (struct mesh_part){.first_triangle = first, .material = reader->material};
-      reader->new_part = false;
-   }
-   util_dynarray_top_ptr(&reader->parts, struct mesh_part)->triangle_count += count - 2;
-
-   struct mesh_triangle *triangles =
-      allocated(util_dynarray_grow(&reader->triangles, struct mesh_triangle, count - 2));
-   if (!triangulate(reader->vertices.data, corners, count, triangles)) {
-      fail("%s: a concave face has %u corners; the limit is %u", reader->path, count,
-           MESH_MAX_CONCAVE_CORNERS);
-   }
-}
-
-static uint32_t
-count_used_vertices(const struct mesh *mesh)
-{
-   BITSET_WORD *used = ALLOCATE(BITSET_WORD, BITSET_WORDS(mesh->vertex_count));
-   uint32_t count = 0;
-
-   for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-      for (unsigned corner = 0; corner < 3; corner++) {
-         count += !BITSET_TEST(used, mesh->triangles[i][corner]);
-         BITSET_SET(used, mesh->triangles[i][corner]);
-      }
-   }
-   free(used);
-   return count;
+   snprintf(start, sizeof(start), "%s", reader->file.rest);
+   return next_statement(&file) && !fnmatch(pattern, file.keyword, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
 static void
-expand_vertices(struct mesh *mesh)
+read_with_library(struct mesh_reader *reader)
 {
-   struct mesh_vertex *vertices = ALLOCATE(struct mesh_vertex, (size_t)mesh->triangle_count * 3);
+   struct guard guard = guard_start(reader->file.path, reader->size_B, reader);
+   const bool gltf = starts_with(reader->content, "glTF") || opens_with(reader, "{*");
 
-   mesh->vertex_count = 0;
-   for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-      for (unsigned corner = 0; corner < 3; corner++) {
-         uint32_t *index = &mesh->triangles[i][corner];
-         memcpy(&vertices[mesh->vertex_count], mesh->vertices[*index], sizeof(*vertices));
-         *index = mesh->vertex_count++;
+   if (guard.inside && !(gltf && mesh_read_gltf(reader)))
+      mesh_read_with_assimp(reader);
+   guard_transfer_array(&guard, &reader->instances);
+   guard_transfer_array(&guard, &reader->shapes);
+   util_dynarray_foreach(&reader->shapes, struct shape, shape) {
+      guard_transfer_array(&guard, &shape->vertices);
+      guard_transfer_array(&guard, &shape->faces);
+      guard_transfer_array(&guard, &shape->parts);
+   }
+   guard_end(&guard);
+}
+
+static struct mesh_reader *
+read_shapes(const char *path)
+{
+   size_t size_B;
+   char *content = read_file(path, &size_B);
+   struct mesh_reader *reader = mesh_reader_create(path, content, size_B);
+   void (*read)(struct mesh_reader *) = read_with_library;
+
+   /* The content outranks the name, except in OBJ, which has no mark. */
+   for (unsigned pass = 0; pass < 2; pass++) {
+      for (unsigned i = 0; i < ARRAY_SIZE(formats) && read != mesh_read_obj; i++) {
+         if (pass ? opens_with(reader, formats[i].first_word)
+                  : has_extension(path, formats[i].extension))
+            read = formats[i].read;
       }
    }
-   free(mesh->vertices);
-   mesh->vertices = (void *)vertices;
+   if (size_B == 0)
+      fail("%s: is empty", path);
+   if (read != read_with_library && size_B > 4 && !memcmp(content, "\xff\xfe", 2) && !content[3])
+      fail("%s: is in UTF-16, and not in ASCII or UTF-8", path);
+
+   read(reader);
+   free(content);
+   if (read != read_with_library)
+      mesh_add_instance(reader, 0, mesh_identity);
+   if (reader->instances.size == 0)
+      fail("%s: has no triangles", path);
+   return reader;
+}
+
+struct mesh
+mesh_load_like(const char *path, const struct mesh *earlier)
+{
+   struct mesh_reader *reader = read_shapes(path);
+   const uint32_t count = util_dynarray_num_elements(&reader->instances, struct mesh_instance);
+   const struct mesh mesh = mesh_assemble(reader, reader->instances.data, count, earlier);
+
+   ralloc_free(reader);
+   return mesh;
 }
 
 struct mesh
 mesh_load(const char *path)
 {
-   struct mesh_reader reader = {.path = path, .new_part = true, .material = mesh_default_material};
-   size_t size_B;
-   char *content = read_file(path, &size_B);
+   return mesh_load_like(path, NULL);
+}
 
-   if (size_B == 0)
-      fail("%s: is empty", path);
+struct mesh_scene
+mesh_scene_load(const char *path)
+{
+   struct mesh_reader *reader = read_shapes(path);
+   const uint32_t shapes = util_dynarray_num_elements(&reader->shapes, struct shape);
+   uint32_t *number = allocated(rzalloc_array(reader, uint32_t, shapes)); /* its mesh's, from 1 */
+   struct mesh_scene scene = {ALLOCATE(struct mesh, shapes),
+                              (void *)ALLOCATE(char, reader->instances.size)};
 
-   if (has_extension(path, ".obj"))
-      mesh_read_obj(&reader, content, size_B);
-   else
-      mesh_read_with_assimp(&reader, content, size_B);
-   free(content);
-
-   struct mesh mesh = {
-      .vertices = reader.vertices.data,
-      .triangles = reader.triangles.data,
-      .parts = reader.parts.data,
-      .vertex_count = mesh_vertex_count(&reader),
-      .triangle_count = triangle_count(&reader),
-      .part_count = util_dynarray_num_elements(&reader.parts, struct mesh_part),
-      .missing_material = reader.missing_material,
-   };
-   if (mesh.triangle_count == 0)
-      fail("%s: has no triangles", path);
-
-   mesh.indexed = count_used_vertices(&mesh) < mesh.triangle_count * 3;
-   if (!mesh.indexed)
-      expand_vertices(&mesh);
-   return mesh;
+   util_dynarray_foreach(&reader->instances, struct mesh_instance, instance) {
+      if (!number[instance->mesh]) {
+         struct mesh_instance unmoved = {instance->mesh};
+         memcpy(unmoved.transform, mesh_identity, sizeof(mesh_identity));
+         scene.meshes[scene.mesh_count] = mesh_assemble(reader, &unmoved, 1, NULL);
+         number[instance->mesh] = ++scene.mesh_count;
+      }
+      instance->mesh = number[instance->mesh] - 1;
+      scene.instances[scene.instance_count++] = *instance;
+   }
+   ralloc_free(reader);
+   return scene;
 }
 
 void
-mesh_finish(struct mesh *mesh)
+mesh_scene_finish(struct mesh_scene *scene)
 {
-   free(mesh->vertices);
-   free(mesh->triangles);
-   free(mesh->parts);
-   ralloc_free(mesh->missing_material);
+   for (uint32_t i = 0; i < scene->mesh_count; i++)
+      mesh_finish(&scene->meshes[i]);
+   free(scene->meshes);
+   free(scene->instances);
 }

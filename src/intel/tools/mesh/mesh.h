@@ -43,7 +43,24 @@ struct mesh {
    char *missing_material;
 };
 
-/* Fails with the path and the cause, unless the file has a triangle. */
+struct mesh_instance {
+   uint32_t mesh;
+   float transform[3][4]; /* to world space, by rows, as in VkTransformMatrixKHR */
+};
+
+/* Each mesh is in its own space, and has a triangle and an instance. */
+struct mesh_scene {
+   struct mesh *meshes;
+   struct mesh_instance *instances;
+   uint32_t mesh_count, instance_count;
+};
+
+/* These fail with the path and the cause, unless the file has a triangle. */
 struct mesh mesh_load(const char *path);
+struct mesh_scene mesh_scene_load(const char *path);
+
+/* Cuts each polygon as it was cut in the earlier mesh, wherever its corners are now. */
+struct mesh mesh_load_like(const char *path, const struct mesh *earlier);
 
 void mesh_finish(struct mesh *mesh);
+void mesh_scene_finish(struct mesh_scene *scene);

@@ -1,51 +1,73 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What the readers of mesh formats share. */
+/* What the readers of mesh formats share. They give shapes, and instances of those. */
 
 #pragma once
 
+#include "base/statements.h"
 #include "mesh.h"
+#include "util/hash_table.h"
 #include "util/u_dynarray.h"
 
+/* A util_dynarray counts its bytes in 32 bits. */
+#define MESH_MAX_ELEMENTS   150000000u
+#define MESH_MAX_INSTANCES  (1u << 24)
+#define MESH_MAX_NODE_DEPTH 1000
+
+/* A mesh whose faces are not yet cut into triangles. */
+struct shape {
+   struct util_dynarray vertices; /* float[3] */
+   struct util_dynarray faces;    /* uint32_t: for each, the number of corners, then those */
+   struct util_dynarray parts;    /* struct mesh_part */
+   uint32_t vertex_count, triangle_count;
+};
+
+/* The ralloc parent of all that reading needs. */
 struct mesh_reader {
-   const char *path;
-   struct util_dynarray vertices;  /* struct mesh_vertex */
-   struct util_dynarray triangles; /* struct mesh_triangle */
-   struct util_dynarray parts;     /* struct mesh_part */
+   struct statements file; /* its rest starts as the content, after a byte order mark */
+   char *content;          /* a NUL follows it */
+   size_t size_B;
+
+   struct util_dynarray shapes;    /* struct shape */
+   struct util_dynarray instances; /* struct mesh_instance, of a shape */
+   struct util_dynarray corners;   /* uint32_t: of the face being read */
+   struct shape *shape;            /* the last, which is being read */
 
    /* The next face starts a part with this material. */
    bool new_part;
    struct mesh_material material;
-
+   struct hash_table *materials; /* an OBJ file's, by name */
+   const char *missing_library;
    char *missing_material; /* as in struct mesh */
 };
 
-struct mesh_vertex {
-   float position[3];
-};
-
-struct mesh_triangle {
-   uint32_t corners[3];
-};
-
 extern const struct mesh_material mesh_default_material;
+extern const float mesh_identity[12];
 
-uint32_t mesh_vertex_count(const struct mesh_reader *reader);
+struct mesh_reader *mesh_reader_create(const char *path, char *content, size_t size_B);
+uint32_t mesh_add_shape(struct mesh_reader *reader);
+void mesh_add_instance(struct mesh_reader *reader, uint32_t shape, const float rows[12]);
 void mesh_add_vertex(struct mesh_reader *reader, const float position[3]);
 
-/* At least three corners, which are vertices already added. Reorders them. */
-void mesh_add_face(struct mesh_reader *reader, uint32_t *corners, uint32_t count);
+/* Refuses an index that is not one of count vertices, which start at the shape's vertex first. */
+void mesh_add_corner(struct mesh_reader *reader, double index, uint32_t first, double count);
 
-/* Writes count - 2 triangles. Reorders the corners. Returns false for a concave
- * face of more than MESH_MAX_CONCAVE_CORNERS.
- */
-#define MESH_MAX_CONCAVE_CORNERS 4096
-bool triangulate(const struct mesh_vertex *vertices, uint32_t *corners, uint32_t count,
-                 struct mesh_triangle *triangles);
+/* Of the corners added since the last. A point or a line is left out. */
+void mesh_end_face(struct mesh_reader *reader);
 
-/* These take the file's content, which ends in a NUL. */
-void mesh_read_obj(struct mesh_reader *reader, char *text, size_t size_B);
-void mesh_read_with_assimp(struct mesh_reader *reader, char *content, size_t size_B);
+/* The instances in world space. earlier is NULL, or as in mesh_load_like(). */
+struct mesh mesh_assemble(const struct mesh_reader *reader, const struct mesh_instance *instances,
+                          uint32_t count, const struct mesh *earlier);
 
-/* Returns "ply", "off" or "stl" for the text form of these, and otherwise NULL. */
-const char *mesh_check_records(const char *path, char *content, size_t size_B);
+void mesh_read_obj(struct mesh_reader *reader);
+void mesh_read_off(struct mesh_reader *reader);
+void mesh_read_ply(struct mesh_reader *reader);
+void mesh_read_stl(struct mesh_reader *reader);
+
+/* These run libraries that trust their input. False if it is not glTF 2. */
+bool mesh_read_gltf(struct mesh_reader *reader);
+void mesh_read_with_assimp(struct mesh_reader *reader);
+
+/* OBJ's mtllib and usemtl. Meshes often travel without materials, so nothing here is an error. */
+void mtl_read_libraries(struct mesh_reader *reader);
+void mtl_use(struct mesh_reader *reader);

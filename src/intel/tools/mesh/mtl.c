@@ -1,29 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "mtl.h"
-
 #include <err.h>
 #include <libgen.h>
 #include <sys/stat.h>
 
 #include "base/fail.h"
-#include "util/hash_table.h"
+#include "base/files.h"
+#include "mesh_reader.h"
 #include "util/os_file.h"
-#include "util/ralloc.h"
-
-struct mtl {
-   struct hash_table *materials;
-   const char *missing_library;
-};
-
-struct mtl *
-mtl_create(void)
-{
-   struct mtl *mtl = allocated(rzalloc(NULL, struct mtl));
-
-   mtl->materials = allocated(_mesa_string_hash_table_create(mtl));
-   return mtl;
-}
 
 /* One number stands for all. A build needs no material, so a bad one is no error. */
 static void
@@ -46,21 +30,22 @@ read_property(struct statements *file, float *values, unsigned count)
 }
 
 static bool
-read_library(struct mtl *mtl, const char *path)
+read_library(struct mesh_reader *reader, const char *directory, const char *name)
 {
+   const char *path = *name == '/' ? name : ralloc_asprintf(reader, "%s/%s", directory, name);
    struct stat status;
    char *text = !stat(path, &status) && S_ISREG(status.st_mode) ? os_read_file(path, NULL) : NULL;
    if (!text)
       return false;
 
-   struct statements file = open_statements(path, text);
+   struct statements file = {path, skip_byte_order_mark(text), .next_line = 1, .joins_lines = true};
    struct mesh_material unnamed = mesh_default_material, *material = &unnamed;
 
    while (next_statement(&file)) {
       if (keyword_is(&file, "newmtl")) {
-         material = allocated(ralloc(mtl, struct mesh_material));
+         material = allocated(ralloc(reader, struct mesh_material));
          *material = mesh_default_material;
-         _mesa_hash_table_insert(mtl->materials, ralloc_strdup(material, read_name(&file)),
+         _mesa_hash_table_insert(reader->materials, ralloc_strdup(material, read_name(&file)),
                                  material);
       } else if (keyword_is(&file, "Kd")) {
          read_property(&file, material->diffuse, 3);
@@ -76,55 +61,53 @@ read_library(struct mtl *mtl, const char *path)
    return true;
 }
 
-static bool
-read_at_path(struct mtl *mtl, const char *directory, const char *name)
-{
-   return read_library(mtl, *name == '/' ? name : ralloc_asprintf(mtl, "%s/%s", directory, name));
-}
-
 /* Exporters write the path that the library had on their machine. */
 static bool
-read_beside_mesh(struct mtl *mtl, const char *directory, const char *name)
+read_beside_mesh(struct mesh_reader *reader, const char *directory, const char *name)
 {
    const char *slash = strrchr(name, '/');
-   return slash && read_at_path(mtl, directory, slash + 1);
+   return slash && read_library(reader, directory, slash + 1);
 }
 
 /* One name, which may have spaces in it, or else a list. */
 void
-mtl_read_libraries(struct mtl *mtl, struct statements *obj)
+mtl_read_libraries(struct mesh_reader *reader)
 {
-   const char *directory = dirname(ralloc_strdup(mtl, obj->path));
+   struct statements *obj = &reader->file;
+   const char *directory = dirname(ralloc_strdup(reader, obj->path));
    char *names = read_name(obj);
 
    for (char *backslash = names; (backslash = strchr(backslash, '\\'));)
       *backslash = '/';
-   if (read_at_path(mtl, directory, names))
+   if (read_library(reader, directory, names))
       return;
 
-   const char *whole = ralloc_strdup(mtl, names);
+   const char *whole = ralloc_strdup(reader, names);
    const char *separators = strchr(names, '"') ? "\"" : BLANKS;
    bool found_all = true;
    for (const char *name; (name = strtok_r(NULL, separators, &names));) {
       if (name[strspn(name, BLANKS)])
-         found_all &= read_at_path(mtl, directory, name) || read_beside_mesh(mtl, directory, name);
+         found_all &=
+            read_library(reader, directory, name) || read_beside_mesh(reader, directory, name);
    }
-   if (!found_all && !read_beside_mesh(mtl, directory, whole))
-      mtl->missing_library = whole;
+   if (!found_all && !read_beside_mesh(reader, directory, whole))
+      reader->missing_library = whole;
 }
 
 void
-mtl_use(const struct mtl *mtl, struct statements *obj, struct mesh_reader *reader)
+mtl_use(struct mesh_reader *reader)
 {
+   struct statements *obj = &reader->file;
    const char *name = read_name(obj);
-   const struct hash_entry *entry = _mesa_hash_table_search(mtl->materials, name);
+   const struct hash_entry *entry = _mesa_hash_table_search(reader->materials, name);
    char **warning = &reader->missing_material;
 
    if (!entry && !*warning) {
-      *warning = ralloc_asprintf(NULL, "%s:%u: the material '%.80s' is unknown, so it is grey",
+      *warning = ralloc_asprintf(reader, "%s:%u: the material '%.80s' is unknown, so it is grey",
                                  obj->path, obj->line, name);
-      if (mtl->missing_library)
-         ralloc_asprintf_append(warning, ": cannot read the library %.200s", mtl->missing_library);
+      if (reader->missing_library)
+         ralloc_asprintf_append(warning, ": cannot read the library %.200s",
+                                reader->missing_library);
    }
    reader->material = entry ? *(struct mesh_material *)entry->data : mesh_default_material;
    reader->new_part = true;

@@ -1,104 +1,66 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Wavefront OBJ. assimp gives each corner of a face a vertex of its own, and
- * welding them again would also join vertices that merely coincide, which an
- * update may part.
- */
-
 #include <ctype.h>
 
 #include "base/fail.h"
-#include "mtl.h"
-#include "util/ralloc.h"
-
-struct obj {
-   struct mesh_reader *reader;
-   struct statements file;
-   struct util_dynarray corners;
-};
+#include "mesh_reader.h"
 
 static void
-read_vertex(struct obj *obj)
+read_vertex(struct mesh_reader *reader, struct statements *file)
 {
-   struct statements *file = &obj->file;
    float position[3];
 
    for (unsigned axis = 0; axis < 3; axis++) {
       const char *word = next_operand(file);
       if (!word)
-         fail("%s:%u: a vertex has %u of 3 coordinates; is the file truncated?", file->path,
-              file->line, axis);
-
-      char *end;
-      position[axis] = strtof(word, &end);
-      if (*end)
-         fail("%s:%u: '%.40s' is not a number", file->path, file->line, word);
+         refuse(file, "a vertex has %u of 3 coordinates; is the file truncated?", axis);
+      position[axis] = (float)parse_number(file, word, ANY_NUMBER);
    }
-   mesh_add_vertex(obj->reader, position);
+   mesh_add_vertex(reader, position);
 }
 
 static void
-read_face(struct obj *obj)
+read_face(struct mesh_reader *reader, struct statements *file)
 {
-   struct statements *file = &obj->file;
-   const long long vertex_count = mesh_vertex_count(obj->reader);
+   const long long vertices = reader->shape->vertex_count;
+   unsigned count = 0;
 
-   util_dynarray_clear(&obj->corners);
-   for (const char *word; (word = next_operand(file));) {
-      char *end;
+   for (char *word, *end; (word = next_operand(file)); count++) {
       const long long number = strtoll(word, &end, 10);
 
       if (end == word || (*end && *end != '/'))
-         fail("%s:%u: '%.40s' is not a vertex number", file->path, file->line, word);
-      if (number == 0 || number > vertex_count || number < -vertex_count) {
-         fail("%s:%u: a face uses vertex %lld, but %lld come before it, numbered from 1",
-              file->path, file->line, number, vertex_count);
-      }
-      *APPEND(&obj->corners, uint32_t) = number > 0 ? number - 1 : vertex_count + number;
+         refuse(file, "'%.40s' is not a vertex number", word);
+      if (number == 0 || number > vertices || number < -vertices)
+         refuse(file, "a face uses vertex %lld, but %lld come before it, numbered from 1", number,
+                vertices);
+      mesh_add_corner(reader, (double)(number + (number > 0 ? -1 : vertices)), 0, (double)vertices);
    }
-
-   const uint32_t count = util_dynarray_num_elements(&obj->corners, uint32_t);
    if (count < 3)
-      fail("%s:%u: a face has only %u corners; is the file truncated?", file->path, file->line,
-           count);
-   mesh_add_face(obj->reader, obj->corners.data, count);
-}
-
-/* Other unknown statements are skipped, but this one is a vertex or a face. */
-static void
-check_blank_after_keyword(const struct statements *file)
-{
-   if (strchr("vVfF", file->keyword[0]) && !isalpha((unsigned char)file->keyword[1]))
-      fail("%s:%u: a space or a tab must follow '%c'", file->path, file->line, file->keyword[0]);
+      refuse(file, "a face has only %u corners; is the file truncated?", count);
+   mesh_end_face(reader);
 }
 
 void
-mesh_read_obj(struct mesh_reader *reader, char *text, size_t size_B)
+mesh_read_obj(struct mesh_reader *reader)
 {
-   if (strlen(text) != size_B)
-      fail("%s: is not an OBJ file in ASCII or UTF-8: it has a zero byte", reader->path);
+   struct statements *file = &reader->file;
 
-   struct obj obj = {
-      .reader = reader,
-      .file = open_statements(reader->path, text),
-   };
-   struct mtl *mtl = mtl_create();
+   if (strlen(reader->content) != reader->size_B)
+      refuse(file, "is not an OBJ file in ASCII or UTF-8: it has a zero byte");
 
-   while (next_statement(&obj.file)) {
-      if (keyword_is(&obj.file, "v"))
-         read_vertex(&obj);
-      else if (keyword_is(&obj.file, "f"))
-         read_face(&obj);
-      else if (keyword_is(&obj.file, "o") || keyword_is(&obj.file, "g"))
+   reader->materials = allocated(_mesa_string_hash_table_create(reader));
+   for (file->joins_lines = true; next_statement(file);) {
+      if (keyword_is(file, "v"))
+         read_vertex(reader, file);
+      else if (keyword_is(file, "f"))
+         read_face(reader, file);
+      else if (keyword_is(file, "o") || keyword_is(file, "g"))
          reader->new_part = true;
-      else if (keyword_is(&obj.file, "usemtl"))
-         mtl_use(mtl, &obj.file, reader);
-      else if (keyword_is(&obj.file, "mtllib"))
-         mtl_read_libraries(mtl, &obj.file);
-      else
-         check_blank_after_keyword(&obj.file);
+      else if (keyword_is(file, "usemtl"))
+         mtl_use(reader);
+      else if (keyword_is(file, "mtllib"))
+         mtl_read_libraries(reader);
+      else if (strchr("vVfF", file->keyword[0]) && !isalpha(file->keyword[1] & 0xff))
+         refuse(file, "a space or a tab must follow '%c'", file->keyword[0]);
    }
-
-   util_dynarray_fini(&obj.corners);
-   ralloc_free(mtl);
 }

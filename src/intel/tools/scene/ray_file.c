@@ -9,8 +9,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
-
-#define BLANKS " \t\v\f"
+#include "base/statements.h"
 
 struct line {
    const char *path;
@@ -22,7 +21,7 @@ struct line {
 
 /* With the blanks and the one comma that may follow it. */
 static float
-read_number(struct line *line)
+read_field(struct line *line)
 {
    const int length = strcspn(line->rest, BLANKS ",");
    if (length == 0)
@@ -42,17 +41,6 @@ read_number(struct line *line)
    return value;
 }
 
-/* The next line, without its comment. */
-static const char *
-cut_line(char **rest)
-{
-   char *line = *rest, *newline = line + strcspn(line, "\r\n");
-
-   *rest = newline + (strncmp(newline, "\r\n", 2) == 0 ? 2 : *newline != '\0');
-   line[strcspn(line, "#\r\n")] = '\0';
-   return line;
-}
-
 static struct render_ray
 read_ray(struct line *line)
 {
@@ -60,9 +48,8 @@ read_ray(struct line *line)
    size_t count = 0;
    bool has_blank_in_vector = false;
 
-   line->comma_may_be_decimal = false;
    for (; *line->rest; count++) {
-      v[MIN2(count, 7)] = read_number(line);
+      v[MIN2(count, 7)] = read_field(line);
       has_blank_in_vector |= !line->after_comma && *line->rest && count < 6 && count % 3 != 2;
    }
 
@@ -90,10 +77,9 @@ ray_file_load(const char *path)
    struct util_dynarray rays;
    util_dynarray_init(&rays, NULL);
 
-   char *rest = skip_byte_order_mark(text);
-   for (struct line line = {path, 1}; *rest; line.number++) {
-      line.rest = cut_line(&rest);
-      line.rest += strspn(line.rest, BLANKS);
+   struct statements file = {path, skip_byte_order_mark(text), .next_line = 1};
+   while (next_record(&file)) {
+      struct line line = {path, file.line, file.operands};
       if (!line.rest[strspn(line.rest, BLANKS ",")])
          continue;
 

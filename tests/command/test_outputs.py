@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: MIT
+
+import fcntl
+import os
+import signal
+import subprocess
+import threading
+
+import pytest
+from meshes import binary_ply, binary_stl, by_index, gltf_triangle, obj, sheet, stored_triangles
+
+SHEET = sheet(2)
+TRIANGLE = by_index([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_leaves_a_whole_file(build_dir, tmp_path, number):
+    """The kernel sends it at the moment that a file appears in the folder."""
+    folder, pipe = tmp_path / "out", tmp_path / "m.obj"
+    folder.mkdir()
+    os.mkfifo(pipe)
+    command = [build_dir / "src/intel/tools/grl", "build", pipe, "-o", folder / "m.as"]
+    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as grl:
+        watch = os.open(folder, os.O_RDONLY)
+        fcntl.fcntl(watch, fcntl.F_SETOWN, grl.pid)
+        fcntl.fcntl(watch, fcntl.F_SETSIG, number)
+        fcntl.fcntl(watch, fcntl.F_NOTIFY, fcntl.DN_CREATE)
+        pipe.write_bytes(obj(*SHEET))
+    os.close(watch)
+    assert grl.returncode == -number
+    assert os.listdir(folder) == ["m.as"]
+    assert stored_triangles(folder / "m.as") == by_index(*SHEET)
+
+
+@pytest.mark.parametrize("other", ["same", "./same", "here/same", "link"])
+def test_two_outputs_with_one_name(refused, write, tmp_path, other):
+    mesh = write("m.obj", obj(*SHEET))
+    (tmp_path / "here").symlink_to(".")
+    (tmp_path / "link").symlink_to("same")
+    if other == "link":
+        write("same", b"")
+    refused("build", mesh, "-o", "same", "--error-state", other, file="same", cause="two outputs",
+            cwd=tmp_path)
+    assert not (tmp_path / "same").exists() or (tmp_path / "same").read_bytes() == b""
+
+
+def test_the_longest_name(grl, refused, write, tmp_path):
+    mesh, output = write("m.obj", obj(*SHEET)), tmp_path / ("n" * 252 + ".as")
+    for _ in ("new", "replaced"):
+        grl("build", mesh, "-o", output)
+        assert stored_triangles(output) == by_index(*SHEET)
+    refused("build", mesh, "-o", f"{output}x", file=output, cause="too long")
+
+
+@pytest.mark.parametrize("name, content, triangles", [
+    ("m.ply", binary_ply(*SHEET), by_index(*SHEET)),
+    ("m.stl", binary_stl(*SHEET), by_index(*SHEET)),
+    ("m", gltf_triangle(), TRIANGLE),
+    ("m.raw", b"0 0 0 1 0 0 0 1 0\n", TRIANGLE),
+], ids=["ply", "stl", "gltf", "assimp"])
+def test_a_pipe_as_input(grl, tmp_path, name, content, triangles):
+    os.mkfifo(tmp_path / name)
+    threading.Thread(target=(tmp_path / name).write_bytes, args=[content], daemon=True).start()
+    grl("build", tmp_path / name, "-o", tmp_path / "m.as")
+    assert stored_triangles(tmp_path / "m.as") == triangles
