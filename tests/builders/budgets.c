@@ -17,7 +17,7 @@ static void
 expect_within(struct gpu *gpu, const struct budget *budget)
 {
    const struct sim_counters *counters = &gpu->counters;
-   const bool safe = gpu->debug & GRL_DEBUG_SAFE_WAITS;
+   const bool safe = gpu->debug & GRL_DEBUG_FLUSH_L3;
 
    print_message("%u triangles: %" PRIu64 " walkers and %" PRIu64 " stalls\n", budget->triangles,
                  counters->walkers, counters->stalls);

@@ -72,6 +72,7 @@ incoherent_streamer_needs_safe_waits(UNUSED void **state)
    const struct runner_options options = {.incoherent_streamer = true};
    assert_true(sum_misses_a_flush(options, 0));
    assert_false(sum_misses_a_flush(options, GRL_DEBUG_SAFE_WAITS));
+   assert_false(sum_misses_a_flush(options, GRL_DEBUG_FLUSH_L3));
 }
 
 static void

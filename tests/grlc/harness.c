@@ -73,6 +73,7 @@ harness_create(const char *platform, uint32_t debug, unsigned dword_limit)
       gfx125_set_hooks(&harness->driver);
 
    harness->batch = (struct grl_batch){&harness->driver, &harness->devinfo, 2, debug};
+   harness->batch.post_sync_mocs = grl_uncached_mocs(&harness->devinfo);
    harness->executor = (struct sim_executor){
       .launch = launch,
       .finish = nothing_to_wait_for,
@@ -89,6 +90,12 @@ harness_destroy(struct harness *harness)
       sim_destroy(harness->gpu);
    util_dynarray_fini(&harness->launches);
    free(harness);
+}
+
+void
+harness_cache_post_syncs(struct harness *harness)
+{
+   harness->batch.post_sync_mocs = 0;
 }
 
 void

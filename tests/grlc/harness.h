@@ -37,6 +37,9 @@ void gfx30_set_hooks(struct grl_driver *driver);
 struct harness *harness_create(const char *platform, uint32_t debug, unsigned dword_limit);
 void harness_destroy(struct harness *harness);
 
+/* As a driver does that leaves post_sync_mocs at 0. */
+void harness_cache_post_syncs(struct harness *harness);
+
 /* Fills in a kernel that has no code, for every platform. It is never freed. */
 void harness_make_kernel(struct grl_kernel *kernel, const uint16_t *sizes_B, unsigned count);
 

@@ -82,18 +82,68 @@ def test_semaphore_waits_while_its_comparison_holds(harness, metakernels, compar
             assert ("hang" in (outcome.fault or "")) == holds(found, 5), outcome.fault
 
 
-@pytest.mark.parametrize("platform, debug, is_safe", [
-    ("dg2", 0, False), ("dg2", SAFE_WAITS, True), ("mtl", 0, True), ("lnl", 0, True),
-    ("bmg", 0, True), ("ptl", 0, True)])
-def test_safe_waits_flush_for_the_streamer_only_where_it_reads(decode, platform, debug, is_safe):
-    commands = decode("""
-        dispatch k(1, 1, 1); control(wait_idle);
-        dispatch k(1, 1, 1) postsync store_dword(a, 1); semaphore_wait while (*a != 1);
-        dispatch k(1, 1, 1); control(wait_idle);""", platform, debug)
-    waits = [command.field("DC Flush Enable") if command.name == "PIPE_CONTROL" else "semaphore"
-             for command in commands if command.name in ("PIPE_CONTROL", "MI_SEMAPHORE_WAIT")]
-    assert waits == (["false", "true", "semaphore", "true"] if is_safe
-                     else ["false", "semaphore", "false"])
+def waits(commands):
+    """K is a kernel, W a wait for kernels, F one that flushes L3, S a semaphore and L a load."""
+    letters = {"COMPUTE_WALKER": "K", "MI_SEMAPHORE_WAIT": "S", "MI_LOAD_REGISTER_MEM": "L"}
+    return "".join("WF"[command.field("DC Flush Enable") == "true"]
+                   if command.name == "PIPE_CONTROL" else letters.get(command.name, "")
+                   for command in commands)
+
+
+RUN = "dispatch k(1, 1, 1);"
+SIGNAL = """store_dword(a, 0); dispatch k(1, 1, 1) %s postsync store_dword(a, 1);
+            semaphore_wait while (*a != 1);"""
+WAIT = SIGNAL % ""
+LOAD = "REG0 = load_dword(a + 8);"
+IDLE, KERNELS = "control(wait_idle);", "control(wait_for_kernels);"
+
+
+@pytest.mark.parametrize("body, expected", [
+    (RUN + IDLE + RUN + IDLE, "KWKF"),
+    (RUN + IDLE + LOAD + RUN + KERNELS, "KFLKW"),
+    (RUN + IDLE + RUN + KERNELS + LOAD, "KFKWL"),
+    (RUN + IDLE + WAIT + RUN + IDLE, "KWKSKF"),
+    (WAIT + WAIT + LOAD + "REG1 = load_dword(a + 16);", "KSKSFLL"),
+    # What follows the metakernel may read.
+    (WAIT, "KSF"),
+    (WAIT + RUN + KERNELS, "KSKW"),
+    (WAIT + "store_dword(a + 8, 0);" + KERNELS, "KSFW"),
+    # A kernel's own store stays in L3, and a skipped dispatch has no post-sync.
+    ("dispatch k(1, 1, 1) args(a); semaphore_wait while (*a != 1);" + LOAD, "KFSL"),
+    (WAIT.replace("(a, 1)", "(a, a >> 40)") + KERNELS, "KFSW"),
+    # Only the passes that read flush.
+    ("REG0 = a; loop { if (!REG0) { break; }" + WAIT + "if (REG0 & 1) {" + LOAD + "} }" + KERNELS,
+     "KSFLW"),
+    # L3 holds the argument block of the pass before.
+    ("REG0 = a; loop { if (!REG0) { break; }" + SIGNAL % "args(REG0)" + "REG0 = REG0 - 1; }"
+     + KERNELS, "KFSW"),
+    # One flush serves both ways to the second load.
+    ("REG2 = load_dword(a + 24);" + WAIT + "if (REG2) { REG1 = load_dword(a + 16); }" + LOAD,
+     "LKFSLL"),
+])
+def test_l3_is_flushed_only_where_the_streamer_uses_memory(decode, body, expected):
+    for platform in "mtl", "bmg":
+        assert waits(decode(body, platform)) == expected
+    assert "F" not in waits(decode(body, "dg2"))
+
+
+@pytest.mark.parametrize("platform, entry", [("dg2", 1), ("mtl", 5), ("lnl", 3), ("ptl", 3)])
+def test_post_sync_is_uncached(decode, platform, entry):
+    [walker] = [command for command in decode(WAIT, platform) if command.name == "COMPUTE_WALKER"]
+    assert walker.field("MOCS") == str(2 * entry)
+
+
+def test_a_driver_that_caches_post_syncs_flushes_before_each_semaphore(harness, metakernels,
+                                                                       tmp_path):
+    library = metakernels(f"metakernel f(qword a) {{ {WAIT} {LOAD} }}")
+    batch = harness.batch("mtl")
+    harness.library.harness_cache_post_syncs(batch.handle)
+    assert waits(batch.record(library.grl_m_f, MEMORY).decode(tmp_path)) == "KFSL"
+
+
+@pytest.mark.parametrize("platform", ["dg2", "mtl", "bmg"])
+def test_safe_waits_flush_after_every_kernel(decode, platform):
+    assert waits(decode(RUN + RUN + WAIT + KERNELS, platform, SAFE_WAITS)) == "KFKFKFFSW"
 
 
 def test_xe2_fences_a_store_before_a_load_or_a_jump(decode):

@@ -148,6 +148,7 @@ WARNINGS = {
     f"store_dword(a, 0); loop {{ {SIGNAL} @{WAIT} if (load_dword(a + 8)) {{ break; }} }}":
         "an earlier value can end this wait",
     f"{RUN}; REG0 = @load_dword(a + 8);": "this load depends on the kernel of line 4",
+    f"{RUN}; control(wait_for_kernels); REG0 = @load_dword(a);": "this load depends on the kernel",
     f"{RUN}; REG0 = a + 8; REG0 = @load_qword(REG0);": "this load depends on the kernel",
     f"{RUN}; if (d) {{ control(wait_idle); }} REG0 = @load_dword(a);": "this load depends",
     f"{RUN}; DISPATCHDIM_X = @load_dword(a);": "this dispatch size depends on the kernel",

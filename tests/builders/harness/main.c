@@ -39,7 +39,7 @@ struct variant {
 
 static struct runner *runner;
 
-/* Every third seed is a chip whose streamer needs the safe waits. */
+/* Every third seed is a chip whose streamer needs L3 flushed. */
 static bool
 is_incoherent(unsigned seed)
 {
@@ -68,7 +68,7 @@ set_up(void **state)
    struct gpu *gpu = variant->gpu = rzalloc(NULL, struct gpu);
    *gpu = (struct gpu){
       .runner = runner,
-      .debug = is_incoherent(variant->seed) ? GRL_DEBUG_SAFE_WAITS : 0,
+      .debug = is_incoherent(variant->seed) ? GRL_DEBUG_FLUSH_L3 : 0,
       .builder = variant->builder,
       .seed = variant->seed,
       .random_state = {0x330e, variant->seed, variant->builder},

@@ -281,6 +281,7 @@ runner_batch_create(struct runner *runner, uint32_t debug)
       .driver = &driver,
       .devinfo = &runner->devinfo,
       .mocs = isl_mocs(&runner->isl, 0, false),
+      .post_sync_mocs = grl_uncached_mocs(&runner->devinfo),
       .debug = debug | grl_debug_from_environment(),
    };
    list_inithead(&batch->blocks);

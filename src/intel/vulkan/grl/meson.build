@@ -85,6 +85,7 @@ grlc_metakernel_files = grlc_common_files + files(
   'grlc/emit.py',
   'grlc/expressions.py',
   'grlc/flow.py',
+  'grlc/flushes.py',
   'grlc/grammar.lark',
   'grlc/headers.py',
   'grlc/ir.py',

@@ -181,6 +181,13 @@ flush(struct grl_batch *batch, enum grl_flush kind)
    genx_batch_emit_pipe_control_write(&cmd_buffer->batch, batch->devinfo, GPGPU, WriteImmediateData,
                                       cmd_buffer->device->workaround_address, 0,
                                       bits | ANV_PIPE_DATA_CACHE_FLUSH_BIT);
+
+   /* An invalidation acts at once, so it needs a command of its own after the stall. */
+   if (batch->debug & GRL_DEBUG_SAFE_WAITS) {
+      genx_batch_emit_pipe_control(&cmd_buffer->batch, batch->devinfo, GPGPU,
+                                   ANV_PIPE_CONSTANT_CACHE_INVALIDATE_BIT |
+                                      ANV_PIPE_STATE_CACHE_INVALIDATE_BIT);
+   }
 }
 
 const struct grl_driver genX(grl_driver) = {

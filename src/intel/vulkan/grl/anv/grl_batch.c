@@ -15,6 +15,7 @@ anv_grl_batch_start(struct anv_cmd_buffer *cmd_buffer)
                                                : &gfx125_grl_driver,
       .base.devinfo = device->info,
       .base.mocs = device->isl_dev.mocs.internal,
+      .base.post_sync_mocs = grl_uncached_mocs(device->info),
       .base.debug = grl_debug_from_environment(),
       .cmd_buffer = cmd_buffer,
    };

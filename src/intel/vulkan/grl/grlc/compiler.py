@@ -2,6 +2,7 @@
 """From a checked module to instructions on GPRs."""
 
 from .allocate import allocate, allocate_module_registers
+from .flushes import place_flushes
 from .ir import Code
 from .lower import lower
 from .optimize import optimize
@@ -21,7 +22,7 @@ def compile_module(session: Session, module: Module) -> dict[str, Code]:
     check_waits(session, codes)
 
     persistent = allocate_module_registers(module, codes) + module.dimensions
-    codes = [optimize(session, code, persistent) for code in codes]
+    codes = [place_flushes(optimize(session, code, persistent)) for code in codes]
     for code in codes:
         # Only now, since a constant may have closed a loop's way out.
         check_loops(code)

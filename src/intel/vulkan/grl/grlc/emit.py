@@ -115,10 +115,12 @@ class _Function:
             case Op.DISPATCH:
                 return _dispatch(instruction)
             case Op.SEMAPHORE:
-                return call("wait_until", hosts[0], f"GRL_CS_{OPERATOR_NAMES[instruction.name]}",
-                            hosts[1])
+                return call("wait_for_post_sync" if instruction.on_post_sync else "wait_until",
+                            hosts[0], f"GRL_CS_{OPERATOR_NAMES[instruction.name]}", hosts[1])
             case Op.WAIT_IDLE:
                 return call("wait_idle", f"GRL_FLUSH_FOR_{instruction.name.upper()}")
+            case Op.FLUSH:
+                return call("flush_after_post_sync")
             case Op.FENCE:
                 return call("fence")
             case Op.HOST_IF:

@@ -22,6 +22,7 @@ class Op(Enum):
     DISPATCH = auto()   # operands: three group counts, then the arguments
     SEMAPHORE = auto()  # waits until memory at the first operand `name` the second
     WAIT_IDLE = auto()  # `name` says for whom
+    FLUSH = auto()      # lets the streamer see what finished kernels wrote
     FENCE = auto()
 
     # C's own if, which runs while recording. To the passes it jumps forward to its label.
@@ -44,6 +45,7 @@ class Instruction:
     label: Label | None = None
     dispatch: Dispatch | None = None
     spare_gprs: int = 0  # a mask of those that it may overwrite
+    on_post_sync: bool = False  # a semaphore that a post-sync ends, and that flushes nothing
 
     @property
     def reads(self) -> list[Half]:

@@ -57,8 +57,10 @@ class _Lowering:
                     self.dispatch(statement)
                 case Semaphore(address=address, until=until, value=value):
                     self.add(Op.SEMAPHORE, None, address, value, name=until)
+                case Control(kind="cs_store_fence"):
+                    self.add(Op.FENCE)
                 case Control(kind=kind):
-                    self.add(Op.WAIT_IDLE if kind == "wait_idle" else Op.FENCE, name="streamer")
+                    self.add(Op.WAIT_IDLE, name="streamer" if kind == "wait_idle" else "kernels")
 
     def operand(self, value: Value) -> Operand:
         if not isinstance(value, Operation):

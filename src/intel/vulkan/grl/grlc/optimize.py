@@ -13,15 +13,12 @@ Constants = frozenset[tuple[Half, int]]
 ROUNDS = 2
 
 PURE_OPS = (Op.MOVE, Op.ALU, Op.LOAD)
-MEMORY_OPS = (Op.LOAD, Op.STORE, Op.TIMESTAMP, Op.ATOMIC)
 
 
 def optimize(session: Session, code: Code, persistent: list[Register]) -> Code:
     for _ in range(ROUNDS):
         code = _drop_needless_jumps(_fold_constants(session, code, persistent))
-    code = _drop_dead_writes(code, persistent)
-    _choose_flushes(code)
-    return code
+    return _drop_dead_writes(code, persistent)
 
 
 def _known(operand: Operand, constants: dict[Half, int]) -> int | None:
@@ -131,16 +128,3 @@ def _drop_dead_writes(code: Code, persistent: list[Register]) -> Code:
     live_after = Flow(code).live_after(persistent, transfer)
     return [kept for index, instruction in enumerate(code)
             if (kept := narrowed(instruction, live_after[index]))]
-
-
-def _choose_flushes(code: Code) -> None:
-    """A wait is for kernels alone if every path meets another before the streamer uses memory."""
-    def transfer(index: int, readers: frozenset[str]) -> frozenset[str]:
-        if code[index].op in (Op.WAIT_IDLE, Op.SEMAPHORE):
-            return frozenset()
-        return frozenset(["streamer"]) if code[index].op in MEMORY_OPS else readers
-
-    after = Flow(code).backward(transfer, at_exit=["streamer"])
-    for index, instruction in enumerate(code):
-        if instruction.op == Op.WAIT_IDLE and not after[index]:
-            instruction.name = "kernels"

@@ -13,7 +13,7 @@ from .values import (ALL_ONES, LOW_HALF, OPERATORS, OPPOSITE, Host, Operation, P
                      Register, Value, constant)
 
 STORE_SIZES_B = {"store_dword": 4, "store_qword": 8}
-CONTROLS = ("wait_idle", "cs_store_fence")
+CONTROLS = ("wait_idle", "wait_for_kernels", "cs_store_fence")
 ATOMICS = ("and", "or", "xor", "move", "inc", "dec", "add", "sub", "imax", "imin", "umax", "umin")
 
 
@@ -229,7 +229,8 @@ class MetakernelChecker:
     def _control(self, node: Node) -> list[Statement]:
         for kind in node:
             if kind.text not in CONTROLS:
-                raise kind.at.error(f"unknown control '{kind.text}': use {' or '.join(CONTROLS)}")
+                raise kind.at.error(f"unknown control '{kind.text}': use one of "
+                                    + ", ".join(CONTROLS))
         return [Control(node.at, kind.text) for kind in node]
 
     def _atomic(self, node: Node, result: Place | None = None) -> list[Statement]:

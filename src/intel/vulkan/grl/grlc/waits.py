@@ -27,7 +27,7 @@ class Write:
 
 def check_waits(session: Session, codes: list[Code]) -> None:
     # A metakernel may wait for what an earlier one dispatched.
-    signallers = [code for code in codes if any(_post_sync(instruction) for instruction in code)]
+    signallers = [code for code in codes if any(post_sync_of(instruction) for instruction in code)]
     for code in codes:
         checker = _Checker(session, code)
         checker.check_semaphores(any(other is not code for other in signallers))
@@ -35,7 +35,7 @@ def check_waits(session: Session, codes: list[Code]) -> None:
         checker.check_argument_blocks()
 
 
-def _post_sync(instruction: Instruction) -> Write | None:
+def post_sync_of(instruction: Instruction) -> Write | None:
     dispatch = instruction.dispatch
     if not dispatch or not dispatch.post_sync:
         return None
@@ -44,18 +44,28 @@ def _post_sync(instruction: Instruction) -> Write | None:
                  dispatch.predicate is not None)
 
 
-def _address(instruction: Instruction) -> str | None:
+def address_of(instruction: Instruction) -> str | None:
     address = instruction.operands[0]
     return address.text if isinstance(address, Host) else None
 
 
-def _ends(semaphore: Instruction, write: Write) -> bool | None:
+def ends(semaphore: Instruction, write: Write) -> bool | None:
     """None if that depends on values that are not known yet."""
     wanted = semaphore.operands[1]
     assert isinstance(wanted, Host)
     if write.value is None or wanted.value is None:
         return None
     return bool(OPERATORS[semaphore.name](write.value & LOW_HALF, wanted.value))
+
+
+def rewrites_arguments(instruction: Instruction) -> bool:
+    """Whether the streamer stores into a dispatch's argument block."""
+    kernel = instruction.dispatch and instruction.dispatch.kernel
+    if not kernel:
+        return False
+    counts_matter = kernel.reads_group_counts and kernel.argument_sizes_B is not None
+    return any(isinstance(operand, Place)
+               for operand in instruction.operands[0 if counts_matter else 3:])
 
 
 def _any_within(pointers: Iterable[str], arguments: Container[str]) -> bool:
@@ -69,7 +79,7 @@ class _Checker:
         self.session = session
         self.code = code
         self.flow = Flow(code)
-        self.signalled = {write.address for write in map(_post_sync, code) if write}
+        self.signalled = {write.address for write in map(post_sync_of, code) if write}
 
         live_after = self.flow.live_after([])
 
@@ -104,14 +114,14 @@ class _Checker:
     def _accessed(self, index: int) -> frozenset[str]:
         return self._pointers(self.code[index].operands[0], self.held[index])
 
-    def _waits_for(self, index: int, dispatch: int) -> bool:
+    def _waits_for(self, index: int, dispatch: int, whom: str = "") -> bool:
         instruction = self.code[index]
         if instruction.op != Op.SEMAPHORE:
-            return instruction.op == Op.WAIT_IDLE
-        if _address(instruction) not in self.signalled:
+            return instruction.op == Op.WAIT_IDLE and whom in ("", instruction.name)
+        if address_of(instruction) not in self.signalled:
             return _any_within(self._accessed(index), self.writable[dispatch])
-        write = _post_sync(self.code[dispatch])
-        return write is not None and write.address == _address(instruction)
+        write = post_sync_of(self.code[dispatch])
+        return write is not None and write.address == address_of(instruction)
 
     def check_loads(self) -> None:
         """Only the last kernel to be given a pointer counts: earlier ones may overlap by design."""
@@ -119,7 +129,8 @@ class _Checker:
             given = self.writable.get(index, frozenset())
             return frozenset([(pointer, index) for pointer in given] + [
                 (pointer, dispatch) for pointer, dispatch in running
-                if not _any_within([pointer], given) and not self._waits_for(index, dispatch)])
+                if not _any_within([pointer], given)
+                and not self._waits_for(index, dispatch, "streamer")])
 
         before = self.flow.forward(transfer)
         for index in self.reachable:
@@ -136,16 +147,8 @@ class _Checker:
                                            "been waited for")
 
     def check_argument_blocks(self) -> None:
-        def is_rewritten(instruction: Instruction) -> bool:
-            kernel = instruction.dispatch and instruction.dispatch.kernel
-            if not kernel:
-                return False
-            counts_matter = kernel.reads_group_counts and kernel.argument_sizes_B is not None
-            return any(isinstance(operand, Place)
-                       for operand in instruction.operands[0 if counts_matter else 3:])
-
         def transfer(index: int, running: frozenset[int]) -> frozenset[int]:
-            if is_rewritten(self.code[index]):
+            if rewrites_arguments(self.code[index]):
                 return running | {index}
             return frozenset(other for other in running if not self._waits_for(index, other))
 
@@ -159,11 +162,11 @@ class _Checker:
 
     def check_semaphores(self, is_signalled_elsewhere: bool) -> None:
         semaphores = [index for index in self.reachable if self.code[index].op == Op.SEMAPHORE]
-        watched = {_address(self.code[index]) for index in semaphores}
+        watched = {address_of(self.code[index]) for index in semaphores}
 
         def transfer(index: int, writes: frozenset[Write]) -> frozenset[Write]:
             instruction = self.code[index]
-            if (write := _post_sync(instruction)) and write.address in watched:
+            if (write := post_sync_of(instruction)) and write.address in watched:
                 return writes | {write}
             if instruction.op == Op.JUMP and instruction.operands:
                 # The wait may be under the same condition as the dispatch.
@@ -174,14 +177,14 @@ class _Checker:
                                  if not write.landed or write.address not in overwritten)
             if instruction.op not in (Op.STORE, Op.ATOMIC, Op.TIMESTAMP, Op.SEMAPHORE):
                 return writes
-            address = _address(instruction)
+            address = address_of(instruction)
             if address is None or address not in watched:
                 return writes
             if instruction.op == Op.SEMAPHORE:
                 return frozenset(
                     Write(address, write.value) if write.address == address else write
                     for write in writes
-                    if write.address != address or _ends(instruction, write) is not False)
+                    if write.address != address or ends(instruction, write) is not False)
             stored = instruction.operands[1] if instruction.op == Op.STORE else None
             value = stored.value if isinstance(stored, Host) else None
             return frozenset([Write(address, value), *(
@@ -191,11 +194,11 @@ class _Checker:
         before = self.flow.forward(transfer)
         for index in semaphores:
             semaphore = self.code[index]
-            writes = [write for write in before[index] if write.address == _address(semaphore)]
-            enders = [write for write in writes if _ends(semaphore, write) is not False]
+            writes = [write for write in before[index] if write.address == address_of(semaphore)]
+            enders = [write for write in writes if ends(semaphore, write) is not False]
             if enders:
                 self._check_enders(semaphore, enders)
-            elif _address(semaphore) in self.signalled or not (
+            elif address_of(semaphore) in self.signalled or not (
                     (is_signalled_elsewhere and not writes)
                     or _any_within(self._accessed(index), written_by_kernels)):
                 self.session.warn(semaphore.at, "nothing before this wait writes a value that "
@@ -205,7 +208,7 @@ class _Checker:
         if all(write.may_be_skipped for write in enders):
             self.session.warn(semaphore.at, "this wait never ends if the predicated dispatch is "
                                             "skipped, since its post-sync is skipped too")
-        elif any(write.landed and _ends(semaphore, write) for write in enders) and any(
+        elif any(write.landed and ends(semaphore, write) for write in enders) and any(
                 not write.landed and not write.may_be_skipped for write in enders):
             self.session.warn(semaphore.at, "an earlier value can end this wait before the "
                                             "post-sync does: store another one before the dispatch")

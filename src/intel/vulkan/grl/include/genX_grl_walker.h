@@ -49,6 +49,7 @@ static inline struct GENX(COMPUTE_WALKER)
 
    struct GENX(POSTSYNC_DATA) post_sync = {.MOCS = batch->mocs};
    if (dispatch->post_sync_address) {
+      post_sync.MOCS = batch->post_sync_mocs ? batch->post_sync_mocs : batch->mocs;
       post_sync.Operation = dispatch->post_sync_timestamp ? WriteTimestamp : WriteImmediateData;
       post_sync.DestinationAddress = post_sync_address;
       post_sync.ImmediateData = dispatch->post_sync_value;

@@ -12,6 +12,7 @@ grl_debug_from_environment(void)
 {
    static const struct debug_control switches[] = {
       {"safe-waits", GRL_DEBUG_SAFE_WAITS},
+      {"flush-l3", GRL_DEBUG_FLUSH_L3},
       {"lines", GRL_DEBUG_SOURCE_LINES},
       {"sah", GRL_DEBUG_FORCE_SAH},
       {"fast", GRL_DEBUG_FORCE_FAST},

@@ -73,6 +73,9 @@ const struct grl_kernel *grl_get_kernel(const struct intel_device_info *devinfo,
 /* The most scratch memory that a thread of one of them needs. */
 uint32_t grl_max_scratch_B(const struct intel_device_info *devinfo);
 
+/* A MOCS whose writes the command streamer sees without a flush of L3. */
+uint32_t grl_uncached_mocs(const struct intel_device_info *devinfo);
+
 struct grl_allocation {
    uint64_t address; /* 64-byte aligned; 0 if out of memory */
    void *map;        /* NULL for GRL_MEMORY_KERNEL */
@@ -140,13 +143,15 @@ struct grl_driver {
 };
 
 enum grl_debug {
-   /* Flush before every wait, as where the streamer is not coherent with L3. */
+   /* Stall after every dispatch, and flush and invalidate all caches there. */
    GRL_DEBUG_SAFE_WAITS = 1 << 0,
    /* Mark commands with their place in the .grl source. */
    GRL_DEBUG_SOURCE_LINES = 1 << 1,
    /* Override the flags. Builds of up to 512 primitives still use the SAH builder. */
    GRL_DEBUG_FORCE_SAH = 1 << 2,
    GRL_DEBUG_FORCE_FAST = 1 << 3,
+   /* Flush on DG2 as on the chips whose streamer is not coherent with L3. */
+   GRL_DEBUG_FLUSH_L3 = 1 << 8,
 };
 
 /* A driver embeds this in whatever it records into. */
@@ -161,6 +166,11 @@ struct grl_batch {
 
    /* The enum grl_hardware_layout that the driver's ray unit is set to read. */
    uint8_t layout;
+
+   /* grl_uncached_mocs(), if the dispatch hook gives it to post-syncs as grl_walker()
+    * does. With 0 they take mocs, and off DG2 a stall precedes every semaphore.
+    */
+   uint32_t post_sync_mocs;
 };
 
 #ifdef __cplusplus

@@ -178,20 +178,23 @@ grl_cs_dispatch(struct grl_cs *cs, const struct grl_cs_launch *launch)
       .post_sync_timestamp = launch->post_sync_timestamp,
    };
    batch->driver->dispatch(batch, &dispatch);
+   if (batch->debug & GRL_DEBUG_SAFE_WAITS)
+      batch->driver->flush(batch, GRL_FLUSH_FOR_STREAMER);
 }
 
 /* As ANV_DEVINFO_HAS_COHERENT_L3_CS: elsewhere, the streamer reads past L3. */
 static bool
-needs_safe_waits(const struct grl_batch *batch)
+streamer_sees_l3(const struct grl_batch *batch)
 {
-   return !intel_device_info_is_dg2(batch->devinfo) || (batch->debug & GRL_DEBUG_SAFE_WAITS);
+   return intel_device_info_is_dg2(batch->devinfo) &&
+          !(batch->debug & (GRL_DEBUG_SAFE_WAITS | GRL_DEBUG_FLUSH_L3));
 }
 
 void
 grl_cs_wait_idle(struct grl_cs *cs, enum grl_flush flush)
 {
    settle(cs);
-   cs->batch->driver->flush(cs->batch, needs_safe_waits(cs->batch) ? flush : GRL_FLUSH_FOR_KERNELS);
+   cs->batch->driver->flush(cs->batch, streamer_sees_l3(cs->batch) ? GRL_FLUSH_FOR_KERNELS : flush);
 }
 
 void
@@ -199,7 +202,40 @@ grl_cs_wait_until(struct grl_cs *cs, uint64_t address, enum grl_cs_operator comp
                   uint32_t value)
 {
    settle(cs);
-   if (needs_safe_waits(cs->batch))
+   if (!streamer_sees_l3(cs->batch))
       grl_cs_wait_idle(cs, GRL_FLUSH_FOR_STREAMER);
    cs->packer->semaphore(cs, address, comparison, value);
+}
+
+static bool
+post_syncs_pass_l3(const struct grl_batch *batch)
+{
+   return batch->post_sync_mocs && !(batch->debug & GRL_DEBUG_SAFE_WAITS);
+}
+
+void
+grl_cs_wait_for_post_sync(struct grl_cs *cs, uint64_t address, enum grl_cs_operator comparison,
+                          uint32_t value)
+{
+   if (post_syncs_pass_l3(cs->batch)) {
+      settle(cs);
+      cs->packer->semaphore(cs, address, comparison, value);
+   } else {
+      grl_cs_wait_until(cs, address, comparison, value);
+   }
+}
+
+void
+grl_cs_flush_after_post_sync(struct grl_cs *cs)
+{
+   if (post_syncs_pass_l3(cs->batch) && !streamer_sees_l3(cs->batch))
+      grl_cs_wait_idle(cs, GRL_FLUSH_FOR_STREAMER);
+}
+
+/* Entries of the tables that i915 and xe set up. Mesa's isl names none from Xe2 on. */
+uint32_t
+grl_uncached_mocs(const struct intel_device_info *devinfo)
+{
+   const uint32_t entry = devinfo->ver >= 20 ? 3 : intel_device_info_is_dg2(devinfo) ? 1 : 5;
+   return entry << 1;
 }
