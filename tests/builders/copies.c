@@ -135,7 +135,32 @@ build_query_and_copy_in_one_batch(struct gpu *gpu)
    assert_int_equal(*(uint64_t *)size->data, structure->validation.header.size_B);
 }
 
+static void
+many_queries_share_one_wait(struct gpu *gpu)
+{
+   struct structure *structures[5];
+   uint64_t addresses[ARRAY_SIZE(structures)];
+   for (unsigned i = 0; i < ARRAY_SIZE(structures); i++) {
+      structures[i] = build_geometry(random_soup(gpu, 1 + 9 * i), 0);
+      addresses[i] = structures[i]->address;
+   }
+
+   const struct buffer *results = gpu_output(gpu, "queries", 2 * sizeof(addresses));
+   grl_cmd_query(gpu_commands(gpu), GRL_QUERY_COMPACTED_SIZE, addresses[0], results->address);
+   gpu_run(gpu);
+   const uint64_t stalls_for_one = gpu->counters.stalls;
+
+   assert_int_equal(grl_cmd_query_many(gpu_commands(gpu), GRL_QUERY_COMPACTED_SIZE, addresses,
+                                       ARRAY_SIZE(addresses), results->address, 16),
+                    GRL_SUCCESS);
+   gpu_run(gpu);
+   assert_int_equal(gpu->counters.stalls, stalls_for_one);
+   for (unsigned i = 0; i < ARRAY_SIZE(structures); i++)
+      assert_int_equal(((uint64_t *)results->data)[2 * i], structures[i]->validation.header.size_B);
+}
+
 const struct test copy_tests[] = {
+   TEST(many_queries_share_one_wait, ONCE),
    TEST(copies_are_the_same_bytes, EACH_BUILDER),
    TEST(an_empty_structure, EVERY_SEED),
    TEST(serialized_header_and_queries, EVERY_SEED),

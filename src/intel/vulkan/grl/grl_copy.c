@@ -67,8 +67,8 @@ grl_cmd_deserialize(struct grl_batch *batch, uint64_t data, uint64_t structure)
    return grl_batch_result(batch);
 }
 
-enum grl_result
-grl_cmd_query(struct grl_batch *batch, enum grl_query query, uint64_t structure, uint64_t result)
+static void
+write_query(struct grl_batch *batch, enum grl_query query, uint64_t structure, uint64_t result)
 {
    switch (query) {
    case GRL_QUERY_COMPACTED_SIZE:
@@ -82,5 +82,20 @@ grl_cmd_query(struct grl_batch *batch, enum grl_query query, uint64_t structure,
       grl_copy_query_instance_count(batch, structure, result);
       break;
    }
+}
+
+enum grl_result
+grl_cmd_query_many(struct grl_batch *batch, enum grl_query query, const uint64_t *structures,
+                   uint32_t count, uint64_t results, uint64_t stride_B)
+{
+   grl_copy_before_queries(batch);
+   for (uint32_t i = 0; i < count; i++)
+      write_query(batch, query, structures[i], results + i * stride_B);
    return grl_batch_result(batch);
+}
+
+enum grl_result
+grl_cmd_query(struct grl_batch *batch, enum grl_query query, uint64_t structure, uint64_t result)
+{
+   return grl_cmd_query_many(batch, query, &structure, 1, result, 0);
 }

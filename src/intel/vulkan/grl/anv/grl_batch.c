@@ -3,6 +3,7 @@
 #include "grl_batch.h"
 
 #include "../include/grl_debug.h"
+#include "grl_compat.h"
 
 struct anv_grl_batch
 anv_grl_batch_start(struct anv_cmd_buffer *cmd_buffer)
@@ -16,6 +17,7 @@ anv_grl_batch_start(struct anv_cmd_buffer *cmd_buffer)
       .base.devinfo = device->info,
       .base.mocs = device->isl_dev.mocs.internal,
       .base.post_sync_mocs = grl_uncached_mocs(device->info),
+      .base.layout = grl_anv_layout(device->info),
       .base.debug = grl_debug_from_environment(),
       .cmd_buffer = cmd_buffer,
    };

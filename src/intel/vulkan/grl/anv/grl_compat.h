@@ -9,16 +9,18 @@
 #include "anv_private.h"
 #include "ds/intel_tracepoints.h"
 
+#include "../include/grl.h"
+
 #if __has_include("compiler/brw_kernel.h")
 
 typedef struct anv_shader_bin grl_anv_shader;
 #define grl_anv_shader_unref    anv_shader_bin_unref
 #define GRL_ANV_NO_COLOR_AUX_OP ISL_AUX_OP_NONE
 
-static inline bool
-grl_anv_traces_in_64_bit_mode(const struct intel_device_info *devinfo)
+static inline enum grl_hardware_layout
+grl_anv_layout(const struct intel_device_info *devinfo)
 {
-   return false;
+   return GRL_LAYOUT_XE;
 }
 
 static inline uint64_t
@@ -62,10 +64,10 @@ typedef struct anv_shader_internal grl_anv_shader;
 #define grl_anv_shader_unref    anv_shader_internal_unref
 #define GRL_ANV_NO_COLOR_AUX_OP ANV_COLOR_AUX_OP_CLASS_NONE
 
-static inline bool
-grl_anv_traces_in_64_bit_mode(const struct intel_device_info *devinfo)
+static inline enum grl_hardware_layout
+grl_anv_layout(const struct intel_device_info *devinfo)
 {
-   return devinfo->ver >= 30;
+   return devinfo->ver >= 30 ? GRL_LAYOUT_XE3_64_BIT : GRL_LAYOUT_XE;
 }
 
 static inline uint64_t

@@ -22,7 +22,7 @@ address_of(VkAccelerationStructureKHR handle)
 bool
 grl_builds_for(const struct intel_device_info *devinfo)
 {
-   return grl_supports_device(devinfo) && !grl_anv_traces_in_64_bit_mode(devinfo);
+   return grl_supports_device(devinfo);
 }
 
 static VKAPI_ATTR void VKAPI_CALL
@@ -50,9 +50,10 @@ grl_GetDeviceAccelerationStructureCompatibilityKHR(
 {
    ANV_FROM_HANDLE(anv_device, device, _device);
 
-   *pCompatibility = grl_is_compatible(pVersionInfo->pVersionData, device->physical->driver_uuid)
-                        ? VK_ACCELERATION_STRUCTURE_COMPATIBILITY_COMPATIBLE_KHR
-                        : VK_ACCELERATION_STRUCTURE_COMPATIBILITY_INCOMPATIBLE_KHR;
+   const bool compatible = grl_is_compatible_with_layout(
+      pVersionInfo->pVersionData, device->physical->driver_uuid, grl_anv_layout(device->info));
+   *pCompatibility = compatible ? VK_ACCELERATION_STRUCTURE_COMPATIBILITY_COMPATIBLE_KHR
+                                : VK_ACCELERATION_STRUCTURE_COMPATIBILITY_INCOMPATIBLE_KHR;
 }
 
 /* One for each info: either the first array, or the other three. */
@@ -214,11 +215,18 @@ grl_write_queries(struct anv_cmd_buffer *cmd_buffer, VkQueryType type, uint32_t 
    if (query == GRL_QUERY_INSTANCE_COUNT)
       address += sizeof(uint64_t);
 
-   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
-   enum grl_result result = GRL_SUCCESS;
-   for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++) {
-      result = grl_cmd_query(&batch.base, query, address_of(structures[i]),
-                             address + (uint64_t)i * stride_B);
+   STACK_ARRAY(uint64_t, addresses, count);
+   if (!addresses) {
+      anv_batch_set_error(&cmd_buffer->batch, VK_ERROR_OUT_OF_HOST_MEMORY);
+      return;
    }
+   for (uint32_t i = 0; i < count; i++)
+      addresses[i] = address_of(structures[i]);
+
+   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   const enum grl_result result =
+      grl_cmd_query_many(&batch.base, query, addresses, count, address, stride_B);
    anv_grl_batch_finish(&batch, result);
+
+   STACK_ARRAY_FINISH(addresses);
 }

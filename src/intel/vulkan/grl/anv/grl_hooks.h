@@ -14,7 +14,7 @@ struct anv_queue;
 struct intel_device_info;
 struct vk_device_dispatch_table;
 
-/* Whether GRL has kernels for a chip, and the layout that anv traces there. */
+/* Whether GRL has kernels for a chip. Each chip that can have them has a layout too. */
 bool grl_builds_for(const struct intel_device_info *devinfo);
 
 /* For such a chip: replaces the entry points that size, build and copy structures. */

@@ -90,6 +90,11 @@ enum grl_query {
 enum grl_result grl_cmd_query(struct grl_batch *batch, enum grl_query query, uint64_t structure,
                               uint64_t result);
 
+/* The same for several structures, with one wait. */
+enum grl_result grl_cmd_query_many(struct grl_batch *batch, enum grl_query query,
+                                   const uint64_t *structures, uint32_t count, uint64_t results,
+                                   uint64_t stride_B);
+
 /* Names GRL_FORMAT_VERSION and a hardware layout in serialized data. */
 const uint8_t *grl_get_format_uuid(enum grl_hardware_layout layout);
 

@@ -197,8 +197,8 @@ void grl_cs_wait_idle(struct grl_cs *cs, enum grl_flush flush);
 /* As grl_cs_wait_until(), for a value that a post-sync writes. The streamer may
  * use the kernel's memory only after the second call.
  */
-void grl_cs_wait_for_post_sync(struct grl_cs *cs, uint64_t address,
-                               enum grl_cs_operator comparison, uint32_t value);
+void grl_cs_wait_for_post_sync(struct grl_cs *cs, uint64_t address, enum grl_cs_operator comparison,
+                               uint32_t value);
 void grl_cs_flush_after_post_sync(struct grl_cs *cs);
 
 /* Host arithmetic is defined for all operands, and agrees with the streamer's. */
