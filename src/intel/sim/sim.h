@@ -107,6 +107,9 @@ struct sim_counters {
     * registers nor memory. No other counter has those rounds.
     */
    uint64_t polling_instructions;
+
+   /* Those stalls that flush L3 too. */
+   uint64_t l3_flushes;
 };
 
 struct sim_kernel {

@@ -54,6 +54,8 @@ struct sim_walker {
    uint32_t sampler_state_offset;
    bool has_barrier;
    bool btd_mode;
+   bool variable_registers; /* STATE_COMPUTE_MODE */
+   uint32_t thread_registers;
 };
 
 /* An in-order queue on another device. Each call takes effect after all earlier

@@ -13,6 +13,7 @@ struct sim_gpu;
  * is the largest chip's count, since a work-group here has one to itself.
  */
 #define SIM_DSS_COUNT 32
+#define SIM_SLICE_DSS 4
 
 enum sim_kernel_driver {
    SIM_KERNEL_I915,
@@ -32,6 +33,7 @@ struct sim_platform {
 
    /* The streamer sees what kernels have left in L3. */
    bool coherent_streamer;
+   unsigned uncached_mocs;     /* what is written with it passes L3 by */
    bool has_indirect_dispatch; /* EXECUTE_INDIRECT_DISPATCH */
 
    unsigned dss_eus;

@@ -13,6 +13,7 @@ from xml.etree.ElementTree import Element
 
 VERSIONS = (125, 200, 300)
 WANTED = re.compile(r'MI_.*|STATE_.*|PIPE_CONTROL|PIPELINE_SELECT|CFE_STATE|COMPUTE_WALKER'
+                    r'|EXECUTE_INDIRECT_DISPATCH|RESOURCE_BARRIER'
                     r'|3DSTATE_BTD|3DSTATE_BINDING_TABLE_POOL_ALLOC|RENDER_SURFACE_STATE')
 
 Layouts = dict[str, Element]
@@ -45,8 +46,8 @@ def header(command: Element) -> str:
         start, end = int(field.attrib['start']), int(field.attrib['end'])
         if field.get('name') == 'DWord Length':
             length_mask = (2 << end) - 1
-        elif 16 <= start < 32:
-            opcode |= int(field.get('default', '0'), 0) << start
+        elif 16 <= start < 32 and field.get('default'):
+            opcode |= int(field.attrib['default'], 0) << start
     return f'{{{opcode:#x}, {length_mask:#x}, {command.get("length", "2")}}}'
 
 

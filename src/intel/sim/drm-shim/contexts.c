@@ -79,6 +79,7 @@ log_counters(struct sim_gpu *gpu)
       LOG(commands);
       LOG(walkers);
       LOG(stalls);
+      LOG(l3_flushes);
       LOG(semaphore_waits);
       LOG(threads);
       LOG(eu_instructions);

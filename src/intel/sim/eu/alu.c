@@ -222,7 +222,7 @@ table(const struct eu_op *op, unsigned half)
 /* The table holds a byte a lane, to which a is added. */
 LANEWISE(constants, table(op, half) + a)
 
-/* The table holds each lane's offset in bytes within a span. An element that is
+/* The table holds each lane's offset in bytes within the span of its half. An element that is
  * narrower than a dword comes with garbage above it.
  */
 INLINE lanes
@@ -242,7 +242,7 @@ gather(const stored_lanes *span, lanes offsets)
       store(thread, op, halves, results);                                                    \
    }
 
-MOVEMENT(gather, gather(lanes_at(thread, op->src[0].vector), table(op, half)))
+MOVEMENT(gather, gather(lanes_at(thread, op->src[half].vector), table(op, half)))
 
 /* From packed words. */
 MOVEMENT(widen, lanes_from_words(((stored_word_lanes *)&thread->file[op->src[0].vector])[half]))

@@ -8,24 +8,6 @@
 
 #define SIGN_BIT 0x80000000u
 
-/* What a lane's 32 bits stand for. */
-enum domain {
-   UNSIGNED,
-   SIGNED,
-   FLOAT,
-};
-
-struct value {
-   struct eu_source source;
-   enum domain domain;
-};
-
-static enum domain
-domain_of_type(enum brw_reg_type type)
-{
-   return brw_type_is_float(type) ? FLOAT : brw_type_is_sint(type) ? SIGNED : UNSIGNED;
-}
-
 static bool
 may_be_negative(const struct eu_operand *operand)
 {
@@ -66,15 +48,7 @@ ordered_domain(struct translation *translation)
    return domain;
 }
 
-static bool
-is_logic(unsigned opcode)
-{
-   return opcode == BRW_OPCODE_AND || opcode == BRW_OPCODE_OR || opcode == BRW_OPCODE_XOR ||
-          opcode == BRW_OPCODE_NOT;
-}
-
-/* With its absolute value taken, if it asks for that, but not yet negated. */
-static struct eu_source
+struct eu_source
 read_magnitude(struct translation *translation, unsigned index)
 {
    const struct eu_operand *operand = &translation->instruction->src[index];
@@ -147,9 +121,9 @@ add_saturated(struct translation *translation)
    return (struct value){sum, signed_result ? SIGNED : UNSIGNED};
 }
 
-static struct eu_source
-compare(struct translation *translation, enum domain domain, struct eu_source a, struct eu_source b,
-        unsigned flag)
+struct eu_source
+emit_compare(struct translation *translation, enum domain domain, struct eu_source a,
+             struct eu_source b, unsigned flag)
 {
    const unsigned condition = translation->instruction->condition;
    const bool less = condition == BRW_CONDITIONAL_L || condition == BRW_CONDITIONAL_LE;
@@ -205,7 +179,8 @@ set_accumulator(struct translation *translation, struct eu_source value)
    const struct eu_operand accumulator = {
       OPERAND_REGISTER,
       BRW_TYPE_UD,
-      FILE_ACCUMULATOR + translation->instruction->first_lane % 8 * 4,
+      FILE_ACCUMULATOR +
+         translation->instruction->first_lane * 4 % translation->platform->register_B,
       .vstride = 1,
       .width = 1,
    };
@@ -356,8 +331,8 @@ compute(struct translation *translation, unsigned predicate)
                         ? min_or_max(translation)
                         : select_by_flag(translation, predicate, instruction->invert_predicate);
    } else if (instruction->opcode == BRW_OPCODE_CSEL) {
-      compare(translation, domain_of_type(instruction->src[2].type), read_source(translation, 2),
-              source_constant(0), FILE_TEMP_FLAG);
+      emit_compare(translation, domain_of_type(instruction->src[2].type),
+                   read_source(translation, 2), source_constant(0), FILE_TEMP_FLAG);
       value.source = select_by_flag(translation, FILE_TEMP_FLAG, false);
    } else {
       value.source = value.domain == FLOAT ? compute_float(translation)
@@ -412,31 +387,35 @@ translate_cmp(struct translation *translation, unsigned flag)
                                  ? ordered_domain(translation)
                                  : domain_of_sources(instruction);
    const struct eu_source a = read_source(translation, 0), b = read_source(translation, 1);
-   emit_write(translation, &instruction->dst, compare(translation, domain, a, b, flag));
+   emit_write(translation, &instruction->dst, emit_compare(translation, domain, a, b, flag));
+}
+
+void
+emit_result(struct translation *translation, struct value value, unsigned flag)
+{
+   const struct eu_instruction *instruction = translation->instruction;
+   const enum brw_reg_type type = instruction->dst.type;
+   struct eu_source result = convert(translation, value);
+
+   /* The write may overwrite a source. */
+   if (sets_flag(instruction) && instruction->dst.kind != OPERAND_NULL &&
+       result.vector < FILE_TEMPS)
+      result = emit1(translation, OP_mov, result);
+   result = emit_write(translation, &instruction->dst, result);
+
+   if (sets_flag(instruction)) {
+      result = type == BRW_TYPE_HF ? emit1(translation, OP_h2f, result)
+                                   : emit_extend(translation, result, type);
+      emit_compare(translation, domain_of_type(type), result, source_constant(0), flag);
+   }
 }
 
 void
 translate_arithmetic(struct translation *translation, unsigned predicate, unsigned flag)
 {
-   const struct eu_instruction *instruction = translation->instruction;
-   const unsigned opcode = instruction->opcode;
-   const enum brw_reg_type type = instruction->dst.type;
-   if (instruction->writes_accumulator && opcode != BRW_OPCODE_MACH && opcode != BRW_OPCODE_ADDC &&
-       opcode != BRW_OPCODE_SUBB)
+   const unsigned opcode = translation->instruction->opcode;
+   if (translation->instruction->writes_accumulator && opcode != BRW_OPCODE_MACH &&
+       opcode != BRW_OPCODE_ADDC && opcode != BRW_OPCODE_SUBB)
       refuse(translation, "an implicit write to the accumulator");
-
-   struct eu_source result = convert(translation, compute(translation, predicate));
-   const bool sets_flag = instruction->condition && opcode != BRW_OPCODE_SEL &&
-                          opcode != BRW_OPCODE_CSEL && opcode != BRW_OPCODE_MATH;
-
-   /* The write may overwrite a source. */
-   if (sets_flag && instruction->dst.kind != OPERAND_NULL && result.vector < FILE_TEMPS)
-      result = emit1(translation, OP_mov, result);
-   result = emit_write(translation, &instruction->dst, result);
-
-   if (sets_flag) {
-      result = type == BRW_TYPE_HF ? emit1(translation, OP_h2f, result)
-                                   : emit_extend(translation, result, type);
-      compare(translation, domain_of_type(type), result, source_constant(0), flag);
-   }
+   emit_result(translation, compute(translation, predicate), flag);
 }

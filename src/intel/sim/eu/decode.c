@@ -9,10 +9,17 @@
 #define HW_OPCODE_BFN 107
 
 struct decoder {
+   const struct sim_platform *platform;
    const struct brw_isa_info *isa;
    brw_eu_inst bits;
    struct eu_instruction *instruction;
 };
+
+static bool
+is_xe2_or_later(const struct decoder *decoder)
+{
+   return decoder->platform->verx10 >= 200;
+}
 
 static uint8_t
 decode_stride(unsigned encoded)
@@ -24,31 +31,31 @@ static void
 set_register(struct decoder *decoder, struct eu_operand *operand, enum brw_reg_file file,
              unsigned number, unsigned byte)
 {
+   const unsigned register_B = decoder->platform->register_B;
    operand->kind = OPERAND_REGISTER;
    if (file == FIXED_GRF) {
-      operand->place = number * EU_REG_B + byte;
-      if (number >= EU_REG_COUNT)
-         decoder->instruction->refusal = "a register past g127";
+      operand->place = number * register_B + byte;
       return;
    }
 
-   static const struct {
-      uint16_t number, place, size_B;
+   /* The low four bits of a number count registers of one kind. */
+   const struct {
+      uint16_t kind, count, place, size_B;
    } registers[] = {
-      {BRW_ARF_ADDRESS, FILE_ADDRESS, EU_REG_B},
-      {BRW_ARF_ACCUMULATOR, FILE_ACCUMULATOR, EU_REG_B},
-      {BRW_ARF_ACCUMULATOR + 1, FILE_ACCUMULATOR + EU_REG_B, EU_REG_B},
-      {BRW_ARF_FLAG, FILE_FLAGS, 4},
-      {BRW_ARF_FLAG + 1, FILE_FLAGS + 4, 4},
-      {BRW_ARF_MASK, FILE_ENABLED, 4},
-      {BRW_ARF_STATE, FILE_STATE, 16},
-      {BRW_ARF_CONTROL, FILE_CONTROL, 4},
+      {BRW_ARF_ADDRESS, 1, FILE_ADDRESS, 32},
+      {BRW_ARF_ACCUMULATOR, ACCUMULATORS, FILE_ACCUMULATOR, register_B},
+      {BRW_ARF_FLAG, is_xe2_or_later(decoder) ? 4 : 2, FILE_FLAGS, 4},
+      {BRW_ARF_MASK, 1, FILE_ENABLED, 4},
+      {BRW_ARF_SCALAR, decoder->platform->verx10 >= 300, FILE_SCALAR, 32},
+      {BRW_ARF_STATE, 1, FILE_STATE, 16},
+      {BRW_ARF_CONTROL, 1, FILE_CONTROL, 4},
    };
    for (unsigned i = 0; i < ARRAY_SIZE(registers); i++) {
-      if (registers[i].number == number && byte < registers[i].size_B) {
+      const unsigned index = number - registers[i].kind;
+      if (index < registers[i].count && byte < registers[i].size_B) {
          /* The instruction's first lane shifts the mask register. */
          const unsigned shift_B = number == BRW_ARF_MASK ? decoder->instruction->first_lane / 8 : 0;
-         operand->place = registers[i].place + byte + shift_B;
+         operand->place = registers[i].place + index * registers[i].size_B + byte + shift_B;
          return;
       }
    }
@@ -88,7 +95,11 @@ static struct eu_operand
 decode_source(struct decoder *decoder, struct source_fields fields)
 {
    if (fields.file == IMM)
-      return (struct eu_operand){OPERAND_IMMEDIATE, fields.type, .immediate = GET(imm_ud)};
+      return (struct eu_operand){OPERAND_IMMEDIATE, fields.type,
+                                 .immediate = fields.type != BRW_TYPE_INVALID &&
+                                                    brw_type_size_bytes(fields.type) == 8
+                                                 ? GET(imm_uq)
+                                                 : GET(imm_ud)};
 
    const bool by_row = fields.vstride == BRW_VERTICAL_STRIDE_ONE_DIMENSIONAL;
    struct eu_operand operand = {
@@ -102,7 +113,8 @@ decode_source(struct decoder *decoder, struct source_fields fields)
    if (fields.indirect) {
       operand.kind = by_row ? OPERAND_INDIRECT_BY_ROW : OPERAND_INDIRECT;
       operand.place = FILE_ADDRESS + 2 * fields.address;
-      operand.immediate = util_mask_sign_extend(fields.address_immediate, 10);
+      operand.immediate =
+         util_mask_sign_extend(fields.address_immediate, is_xe2_or_later(decoder) ? 11 : 10);
    } else {
       set_register(decoder, &operand, fields.file, fields.number, fields.byte);
    }
@@ -137,8 +149,10 @@ decode_ternary(struct decoder *decoder)
       .vstride = 1 + GET(3src_a1_dst_hstride),
       .width = 1,
    };
+
+   /* Mesa 25.0's accessor has only two of the offset's bits. */
    set_register(decoder, dst, GET(3src_a1_dst_reg_file), GET(3src_dst_reg_nr),
-                8 * GET(3src_a1_dst_subreg_nr));
+                brw_eu_inst_bits(&decoder->bits, 55, 51) << is_xe2_or_later(decoder));
 
    src[0] = TERNARY_SOURCE(src0);
    src[1] = TERNARY_SOURCE(src1);
@@ -184,37 +198,56 @@ static void
 decode_send(struct decoder *decoder)
 {
    struct eu_instruction *instruction = decoder->instruction;
+   const unsigned register_B = decoder->platform->register_B;
    const bool indirect_ex_desc = GET(send_sel_reg32_ex_desc);
+   const bool gathers = decoder->platform->verx10 >= 300 && GET(send_src0_reg_file) == ARF &&
+                        GET(src0_da_reg_nr) == BRW_ARF_SCALAR;
+   const bool always_ex_bso = is_xe2_or_later(decoder) && GET(sfid) == GFX12_SFID_UGM;
+
    instruction->send = (struct eu_send){
       .desc = GET(send_desc),
-      .ex_desc = brw_eu_inst_sends_ex_desc(decoder->isa->devinfo, &decoder->bits, false),
+      .ex_desc = brw_eu_inst_sends_ex_desc(decoder->isa->devinfo, &decoder->bits, gathers),
       .desc_place = GET(send_sel_reg32_desc) ? FILE_ADDRESS : 0,
       .ex_desc_place = indirect_ex_desc ? FILE_ADDRESS + 4 * GET(send_ex_desc_ia_subreg_nr) : 0,
-      .src0 = GET(src0_da_reg_nr) * EU_REG_B,
-      .src1 = GET(send_src1_reg_nr) * EU_REG_B,
+      .src0 =
+         gathers ? FILE_SCALAR + 2 * GET(send_src0_subreg_nr) : GET(src0_da_reg_nr) * register_B,
+      .src1 = GET(send_src1_reg_nr) * register_B,
       .sfid = GET(sfid),
       .exec_size = instruction->exec_size,
       .first_lane = instruction->first_lane,
       .src1_length = GET(send_src1_len),
-      .ex_bso = indirect_ex_desc && GET(send_ex_bso),
+      .ex_bso = indirect_ex_desc && (always_ex_bso || GET(send_ex_bso)),
       .eot = GET(eot),
       .has_dst = GET(send_dst_reg_file) == FIXED_GRF,
+      .gathers = gathers,
    };
-   instruction->dst.place = GET(dst_da_reg_nr) * EU_REG_B;
+   instruction->dst.place = GET(dst_da_reg_nr) * register_B;
+}
+
+static bool
+has_type(const struct sim_platform *platform, enum brw_reg_type type)
+{
+   if (type == BRW_TYPE_INVALID || type == BRW_TYPE_VF)
+      return false;
+   return brw_type_size_bytes(type) < 8 ||
+          (brw_type_is_float(type) ? platform->has_float64 : platform->has_int64);
 }
 
 static void
-check_operand(struct eu_instruction *instruction, const struct eu_operand *operand)
+check_operand(struct decoder *decoder, const struct eu_operand *operand)
 {
-   if (operand->type == BRW_TYPE_INVALID || operand->type == BRW_TYPE_VF ||
-       brw_type_size_bytes(operand->type) == 8) {
+   struct eu_instruction *instruction = decoder->instruction;
+   if (!has_type(decoder->platform, operand->type)) {
       instruction->refusal = "this type";
    } else if (operand->kind == OPERAND_REGISTER) {
       const unsigned size_B = brw_type_size_bytes(operand->type);
       const unsigned end_B = operand_offset_B(operand, instruction->exec_size - 1) + size_B;
-      if (operand->place % size_B ||
-          (operand->place < FILE_GRF_B ? operand->place + end_B > FILE_GRF_B : end_B > OP_SPAN_B))
+      const bool in_grf = operand->place < FILE_GRF_B;
+      if (operand->place % size_B || (in_grf ? operand->place + end_B > FILE_GRF_B
+                                             : end_B > 2 * decoder->platform->register_B))
          instruction->refusal = "a region that is misaligned or leaves its registers";
+      else if (in_grf)
+         instruction->grf_B = MAX2(instruction->grf_B, operand->place + end_B);
    }
 }
 
@@ -224,9 +257,13 @@ decode_arithmetic(struct decoder *decoder, unsigned source_count)
    struct eu_instruction *instruction = decoder->instruction;
    instruction->condition = GET(cond_modifier);
    instruction->saturate = GET(saturate);
-   instruction->writes_accumulator = GET(acc_wr_control);
+   instruction->writes_accumulator = !is_xe2_or_later(decoder)
+                                        ? GET(acc_wr_control)
+                                        : instruction->opcode == BRW_OPCODE_MACH ||
+                                             instruction->opcode == BRW_OPCODE_ADDC ||
+                                             instruction->opcode == BRW_OPCODE_SUBB;
 
-   /* Every function that DG2's math has takes one source. */
+   /* Every function that the math unit has takes one source. */
    instruction->source_count = instruction->opcode == BRW_OPCODE_MATH ? 1 : source_count;
 
    if (source_count == 3) {
@@ -238,9 +275,29 @@ decode_arithmetic(struct decoder *decoder, unsigned source_count)
          instruction->src[1] = decode_source(decoder, SOURCE_FIELDS(src1));
    }
 
-   check_operand(instruction, &instruction->dst);
+   check_operand(decoder, &instruction->dst);
    for (unsigned i = 0; i < instruction->source_count; i++)
-      check_operand(instruction, &instruction->src[i]);
+      check_operand(decoder, &instruction->src[i]);
+}
+
+static void
+decode_predicate(struct decoder *decoder)
+{
+   struct eu_instruction *instruction = decoder->instruction;
+   const unsigned control = GET(pred_control);
+   instruction->invert_predicate = control && GET(pred_inv);
+   instruction->flag = FILE_FLAGS + 4 * GET(flag_reg_nr) + 2 * GET(flag_subreg_nr);
+
+   /* In both encodings, "any" is even and "all" odd. */
+   instruction->predicate_needs_all = control % 2;
+   if (control <= BRW_PREDICATE_NORMAL)
+      instruction->predicate_lanes = control;
+   else if (is_xe2_or_later(decoder))
+      instruction->predicate_lanes = instruction->exec_size;
+   else if (control >= BRW_PREDICATE_ALIGN1_ANY2H && control <= BRW_PREDICATE_ALIGN1_ALL32H)
+      instruction->predicate_lanes = 1 << (control / 2 - 1);
+   else
+      instruction->refusal = "this predicate";
 }
 
 static void
@@ -248,11 +305,10 @@ decode_fields(struct decoder *decoder, const struct opcode_desc *desc)
 {
    struct eu_instruction *instruction = decoder->instruction;
    instruction->exec_size = 1 << GET(exec_size);
-   instruction->first_lane = 8 * GET(qtr_control) + 4 * GET(nib_control);
+   instruction->first_lane =
+      8 * GET(qtr_control) + (is_xe2_or_later(decoder) ? 0 : 4 * GET(nib_control));
    instruction->no_mask = GET(mask_control);
-   instruction->predicate = GET(pred_control);
-   instruction->invert_predicate = instruction->predicate && GET(pred_inv);
-   instruction->flag = FILE_FLAGS + 4 * GET(flag_reg_nr) + 2 * GET(flag_subreg_nr);
+   decode_predicate(decoder);
    if (instruction->exec_size > 32) {
       instruction->refusal = "this execution size";
       return;
@@ -289,10 +345,10 @@ decode_fields(struct decoder *decoder, const struct opcode_desc *desc)
 }
 
 bool
-eu_decode(const struct brw_isa_info *isa, const uint8_t *code, uint64_t code_B, uint32_t offset,
-          struct eu_instruction *instruction)
+eu_decode(const struct sim_platform *platform, const struct brw_isa_info *isa, const uint8_t *code,
+          uint64_t code_B, uint32_t offset, struct eu_instruction *instruction)
 {
-   struct decoder state = {.isa = isa, .instruction = instruction}, *decoder = &state;
+   struct decoder state = {platform, isa, .instruction = instruction}, *decoder = &state;
    memcpy(&state.bits, code + offset, MIN2(code_B - offset, sizeof(state.bits)));
    const bool compact = GET(cmpt_control);
    *instruction = (struct eu_instruction){

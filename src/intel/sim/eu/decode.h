@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A DG2 instruction, taken apart. */
+/* An instruction of any platform, taken apart. */
 
 #pragma once
 
@@ -28,7 +28,7 @@ struct eu_operand {
    uint16_t place;                  /* of the register, or of the first address */
    uint8_t vstride, width, hstride; /* in elements */
    bool negate, absolute;
-   uint32_t immediate; /* or what is added to an address */
+   uint64_t immediate; /* or what is added to an address */
 };
 
 struct eu_instruction {
@@ -41,7 +41,8 @@ struct eu_instruction {
 
    uint8_t exec_size, first_lane;
    bool no_mask;
-   enum brw_predicate predicate;
+   uint8_t predicate_lanes;  /* 0 for none, or how many share one: 1, or a cluster */
+   bool predicate_needs_all; /* of a cluster's flags, and not any */
    bool invert_predicate;
    uint16_t flag; /* its place */
 
@@ -54,13 +55,16 @@ struct eu_instruction {
    struct eu_operand dst, src[3];
    unsigned source_count;
 
+   unsigned grf_B; /* where the last register that it names ends */
+
    int32_t jip, uip;
    struct eu_send send;
 };
 
 /* False if the code ends within the instruction. */
-bool eu_decode(const struct brw_isa_info *isa, const uint8_t *code, uint64_t code_B,
-               uint32_t offset, struct eu_instruction *instruction);
+bool eu_decode(const struct sim_platform *platform, const struct brw_isa_info *isa,
+               const uint8_t *code, uint64_t code_B, uint32_t offset,
+               struct eu_instruction *instruction);
 
 /* The offset of a lane's element from the start of its region. */
 static inline unsigned

@@ -57,7 +57,7 @@ struct eu_group {
    struct eu_thread *threads[MAX_DSS_THREADS];
    unsigned runnable_count, slot_count;
 
-   unsigned barrier_arrivals;
+   unsigned barrier_arrivals, barrier_threads;
    uint64_t barrier_phase;
 
    _Alignas(16) uint8_t local_memory[];
@@ -131,6 +131,13 @@ op_mask(struct eu_thread *thread, const struct eu_op *op)
    return (*word_at(thread, op->enabled) & predicate) >> op->shift & op->lanes;
 }
 
+static inline uint32_t
+source_lane(struct eu_thread *thread, const struct eu_source *source, unsigned lane)
+{
+   return dword_at(thread, source->vector)[lane] | *dword_at(thread, source->scalar) |
+          source->constant;
+}
+
 /* A jump, not a call, once optimised. The chain ends at each branch and message. */
 static inline const struct eu_op *
 run_next(struct eu_thread *thread, const struct eu_op *op)
@@ -157,7 +164,7 @@ _Noreturn void eu_refuse_access(struct port *port, const struct sim_fault *why);
 
 /* Queues a thread in the group. Its GRF holds whatever an earlier thread left. */
 struct eu_thread *eu_thread_create(struct eu_group *group, const struct eu_program *program,
-                                   uint32_t lane_mask);
+                                   unsigned registers, uint32_t lane_mask);
 void eu_thread_release(struct eu_thread *thread);
 void eu_thread_run(struct eu_thread *thread, int budget);
 
@@ -173,4 +180,6 @@ void eu_group_destroy(struct eu_group *group);
 /* Runs one of its threads for a while. False if that only went on polling. */
 bool eu_group_take_turn(struct eu_group *group);
 _Noreturn void eu_group_report_polling(struct eu_group *group);
+
+/* With 0 expected threads, it waits for all that have not ended. */
 void eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads);

@@ -52,16 +52,17 @@ write_local_ids(struct eu_thread *thread, unsigned index, unsigned reg)
       {0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0},
    };
    const struct sim_walker *walker = eu_walker(thread);
+   const unsigned register_B = eu_platform(thread)->register_B;
 
    u_foreach_bit(axis, walker->emit_local_ids) {
       unsigned period = 1;
       for (const uint8_t *faster = orders[walker->walk_order]; *faster != axis; faster++)
          period *= walker->local_size[*faster];
 
-      any_u16 *ids = word_at(thread, reg * EU_REG_B);
+      any_u16 *ids = word_at(thread, reg * register_B);
       for (unsigned lane = 0; lane < walker->simd_width; lane++)
          ids[lane] = (index * walker->simd_width + lane) / period % walker->local_size[axis];
-      reg += DIV_ROUND_UP(walker->simd_width * sizeof(*ids), EU_REG_B);
+      reg += DIV_ROUND_UP(walker->simd_width * sizeof(*ids), register_B);
    }
    return reg;
 }
@@ -71,6 +72,7 @@ static void
 write_payload(struct eu_thread *thread, unsigned index)
 {
    const struct sim_walker *walker = eu_walker(thread);
+   const unsigned register_B = eu_platform(thread)->register_B;
    const uint32_t *id = thread->group->id;
    const uint32_t header[] = {
       walker->arguments_offset,
@@ -86,12 +88,12 @@ write_payload(struct eu_thread *thread, unsigned index)
 
    unsigned reg = write_local_ids(thread, index, 1);
    if (walker->btd_mode) {
-      any_u16 *stack_ids = word_at(thread, reg++ * EU_REG_B);
+      any_u16 *stack_ids = word_at(thread, reg++ * register_B);
       for (unsigned lane = 0; lane < MIN2(walker->simd_width, 16); lane++)
          stack_ids[lane] = index * walker->simd_width + lane;
    }
    if (walker->has_inline_data)
-      memcpy(dword_at(thread, reg * EU_REG_B), walker->inline_data, sizeof(walker->inline_data));
+      memcpy(dword_at(thread, reg * register_B), walker->inline_data, sizeof(walker->inline_data));
 }
 
 static void
@@ -104,10 +106,14 @@ swap_threads(struct eu_group *group, unsigned a, unsigned b)
 
 /* The inverse of Mesa's load_topology_id_intel. */
 static uint32_t
-topology_id(unsigned dss, unsigned slot)
+topology_id(const struct sim_platform *platform, unsigned dss, unsigned slot)
 {
-   const unsigned eu = slot / 8;
-   return dss << 9 | (eu >> 2 & 1) << 8 | (eu >> 3) << 7 | (eu & 3) << 4 | slot % 8;
+   const unsigned eu = slot / platform->eu_threads, thread = slot % platform->eu_threads;
+   if (platform->verx10 < 200)
+      return dss << 9 | (eu >> 2 & 1) << 8 | (eu >> 3) << 7 | (eu & 3) << 4 | thread;
+
+   const unsigned slice_shift = platform->verx10 < 300 ? 11 : 14;
+   return dss / SIM_SLICE_DSS << slice_shift | dss % SIM_SLICE_DSS << 8 | eu << 4 | thread;
 }
 
 static void
@@ -122,7 +128,7 @@ admit_queued_threads(struct eu_group *group)
 
       list_del(&thread->link);
       thread->slot = slot;
-      *dword_at(thread, FILE_STATE) = topology_id(group->dss, slot);
+      *dword_at(thread, FILE_STATE) = topology_id(group->core->shared->platform, group->dss, slot);
       *dword_at(thread, 5 * 4) |= slot;
 
       group->slots[slot] = group->threads[group->slot_count] = thread;
@@ -141,11 +147,22 @@ eu_group_start(struct eu_group *group)
 
    for (unsigned i = 0; i < walker->group_threads; i++) {
       const uint32_t mask = i + 1 < walker->group_threads ? UINT32_MAX : walker->last_thread_mask;
-      write_payload(
-         eu_thread_create(group, group->launch->program, mask & BITFIELD_MASK(walker->simd_width)),
-         i);
+      write_payload(eu_thread_create(group, group->launch->program, walker->thread_registers,
+                                     mask & BITFIELD_MASK(walker->simd_width)),
+                    i);
    }
    admit_queued_threads(group);
+}
+
+static void
+open_barrier_if_full(struct eu_group *group)
+{
+   if (group->barrier_arrivals ==
+       (group->barrier_threads ? group->barrier_threads : group->slot_count)) {
+      group->barrier_arrivals = 0;
+      group->barrier_phase++;
+      group->runnable_count = group->slot_count;
+   }
 }
 
 void
@@ -158,11 +175,9 @@ eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads)
    thread->counters.barriers++;
    eu_note_write(thread);
    thread->barrier_phase = group->barrier_phase;
-   if (++group->barrier_arrivals == expected_threads) {
-      group->barrier_arrivals = 0;
-      group->barrier_phase++;
-      group->runnable_count = group->slot_count;
-   }
+   group->barrier_arrivals++;
+   group->barrier_threads = expected_threads;
+   open_barrier_if_full(group);
 }
 
 bool
@@ -188,6 +203,8 @@ eu_group_take_turn(struct eu_group *group)
       swap_threads(group, group->runnable_count, --group->slot_count);
       group->slots[thread->slot] = NULL;
       eu_thread_release(thread);
+      if (group->barrier_arrivals)
+         open_barrier_if_full(group);
    }
    admit_queued_threads(group);
 

@@ -15,6 +15,7 @@ struct post_sync {
    uint64_t address;
    uint64_t value;
    bool timestamp;
+   bool stays_in_l3; /* by its MOCS, and the streamer does not look there */
 };
 
 struct launch {

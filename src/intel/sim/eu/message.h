@@ -8,12 +8,11 @@
 
 #pragma once
 
+#include <string.h>
+
 #include "memory/port.h"
 #include "sim_executor.h"
 #include "sim_platform.h"
-
-#define EU_REG_B     32
-#define EU_REG_COUNT 128
 
 /* All exceptions masked, rounding to nearest, denormals kept. */
 #define HOST_FLOAT_MODE 0x1f80
@@ -28,6 +27,9 @@ struct eu_message {
    bool ex_bso; /* ex_desc is all a bindless surface's offset */
    bool eot;    /* the EU ends the thread afterwards */
 
+   /* What the instruction holds beside an ex_desc that is in a register. */
+   uint32_t ex_desc_immediate;
+
    uint32_t exec_size;
    uint32_t first_lane; /* of the thread's lanes */
    uint32_t mask;       /* enabled channels; bit 0 is first_lane. Never 0 */
@@ -36,7 +38,37 @@ struct eu_message {
    const void *src0, *src1;
    void *dst;
    uint32_t src0_length, src1_length, dst_length;
+   uint32_t register_B;
+
+   bool gathered; /* all of the payload is in src0 */
 };
+
+/* For a unit that knows how long the first source should be. */
+static inline struct eu_message
+eu_divide_payload(const struct eu_message *message, unsigned src0_length)
+{
+   struct eu_message divided = *message;
+   divided.gathered = false;
+   if (message->gathered && message->src0_length > src0_length) {
+      divided.src0_length = src0_length;
+      divided.src1_length = message->src0_length - src0_length;
+      divided.src1 = (const uint8_t *)message->src0 + (size_t)src0_length * message->register_B;
+   }
+   return divided;
+}
+
+/* Copies both sources, one after the other. Returns their size, or 0 if there is no room. */
+static inline size_t
+eu_join_payload(const struct eu_message *message, void *payload, size_t room_B)
+{
+   const size_t first_B = (size_t)message->src0_length * message->register_B;
+   const size_t second_B = (size_t)message->src1_length * message->register_B;
+   if (first_B + second_B > room_B)
+      return 0;
+   memcpy(payload, message->src0, first_B);
+   memcpy((uint8_t *)payload + first_B, message->src1, second_B);
+   return first_B + second_B;
+}
 
 /* Ends the batch. The kernel's name and the instruction are added to the message. */
 _Noreturn void eu_fault(struct eu_thread *thread, enum sim_fault_kind kind, const char *format, ...)
@@ -64,7 +96,7 @@ const struct sim_platform *eu_platform(const struct eu_thread *thread);
 const struct sim_walker *eu_walker(const struct eu_thread *thread);
 struct sim_counters *eu_counters(struct eu_thread *thread);
 
-/* What sr0 tells the thread: its DSS, and its place there (8 * EU + thread). */
+/* What sr0 tells the thread: its DSS, and its place there (EU x threads of an EU + thread). */
 unsigned eu_dss(const struct eu_thread *thread);
 unsigned eu_slot(const struct eu_thread *thread);
 
@@ -73,8 +105,8 @@ unsigned eu_slot(const struct eu_thread *thread);
  * bits of g0.5, which is added when it starts. The parent's group and walker end
  * only after it. The kernel's address includes the instruction base.
  */
-uint32_t *eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned simd_width,
-                   uint32_t lane_mask);
+uint8_t *eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned registers,
+                  uint32_t lane_mask);
 
 typedef void eu_shared_function(struct eu_thread *thread, const struct eu_message *message);
 

@@ -7,28 +7,32 @@
 
 #pragma once
 
+#include "base/registers.h"
 #include "message.h"
 
 #define OP_LANES  16
 #define OP_SPAN_B (OP_LANES * 4)
 
+#define ACCUMULATORS 4
+
 /* No instruction needs more temporaries. */
-#define TEMP_COUNT 24
+#define TEMP_COUNT 32
 
 /* A thread's registers are one array of bytes, which ops index. An op may touch
  * a whole span, so the end of the GRF is padded.
  */
 enum {
-   FILE_GRF_B = EU_REG_COUNT * EU_REG_B,
+   FILE_GRF_B = MAX_REGISTERS * MAX_REGISTER_B,
    FILE_ZERO = FILE_GRF_B + OP_SPAN_B,
    FILE_ACCUMULATOR = FILE_ZERO + OP_SPAN_B,
-   FILE_ADDRESS = FILE_ACCUMULATOR + OP_SPAN_B,
-   FILE_FLAGS = FILE_ADDRESS + OP_SPAN_B,
-   FILE_TEMP_PREDICATE = FILE_FLAGS + 8,
+   FILE_ADDRESS = FILE_ACCUMULATOR + ACCUMULATORS * MAX_REGISTER_B,
+   FILE_SCALAR = FILE_ADDRESS + OP_SPAN_B,
+   FILE_FLAGS = FILE_SCALAR + OP_SPAN_B,
+   FILE_TEMP_PREDICATE = FILE_FLAGS + 16,
    FILE_TEMP_FLAG = FILE_TEMP_PREDICATE + 4,
    FILE_ALL_LANES = FILE_TEMP_FLAG + 4,
    FILE_ENABLED = FILE_ALL_LANES + 4,
-   FILE_STATE = FILE_FLAGS + 32,
+   FILE_STATE = FILE_FLAGS + 40,
    FILE_CONTROL = FILE_STATE + 16,
    FILE_TEMPS = FILE_FLAGS + OP_SPAN_B,
    FILE_B = FILE_TEMPS + (TEMP_COUNT + 1) * OP_SPAN_B,
@@ -77,6 +81,7 @@ struct eu_op {
          uint8_t sfid, exec_size, first_lane, src1_length;
          uint8_t ordinal; /* among the kernel's messages */
          bool ex_bso, eot, has_dst;
+         bool gathers; /* src0 lists the payload's registers */
       } send;
       const char *refusal;
    };
@@ -128,6 +133,7 @@ extern const struct eu_alu eu_alu_avx2, eu_alu_portable;
 
 /* scalar.c */
 extern eu_handler *const eu_scalar_handlers[OP_KIND_COUNT];
+eu_handler eu_op_check_indirect;
 
 /* control.c */
 eu_handler eu_op_leave, eu_op_join, eu_op_while, eu_op_reduce_flag, eu_op_set_float_mode,

@@ -33,14 +33,27 @@ lay_out(const struct translation *translation, const struct eu_operand *operand)
    return layout;
 }
 
-/* The start of the two registers that hold the region. */
-static unsigned
-span_of(struct translation *translation, const struct layout *layout)
+/* Where each eight lanes start. False unless a span from there holds them. */
+static bool
+find_spans(const struct translation *translation, const struct layout *layout, unsigned starts[2])
 {
-   const unsigned start = ROUND_DOWN_TO(layout->lowest, EU_REG_B);
-   if (layout->highest - start >= OP_SPAN_B)
+   starts[0] = starts[1] = UINT16_MAX;
+   for (unsigned i = 0; i < translation->count; i++)
+      starts[i / 8] = MIN2(starts[i / 8], ROUND_DOWN_TO(layout->places[i], 4));
+   for (unsigned i = 0; i < translation->count; i++) {
+      if (layout->places[i] - starts[i / 8] >= OP_SPAN_B)
+         return false;
+   }
+   return true;
+}
+
+static void
+list_offsets(struct translation *translation, const struct layout *layout)
+{
+   if (layout->highest - layout->lowest >= 2 * translation->platform->register_B)
       refuse(translation, "a region of more than two registers");
-   return start;
+   for (unsigned i = 0; i < translation->count; i++)
+      last_op(translation)->table[i] = layout->places[i] - layout->lowest;
 }
 
 struct eu_source
@@ -111,15 +124,30 @@ read_register(struct translation *translation, const struct eu_operand *operand)
                                              : words;
    }
 
-   const unsigned span = span_of(translation, &layout);
-   const struct eu_source elements = emit1(translation, OP_gather, source_vector(span));
-   for (unsigned i = 0; i < translation->count; i++)
-      last_op(translation)->table[i] = layout.places[i] - span;
+   unsigned starts[2];
+   struct eu_source elements;
+   if (find_spans(translation, &layout, starts)) {
+      elements = emit2(translation, OP_gather, source_vector(starts[0]), source_vector(starts[1]));
+      for (unsigned i = 0; i < translation->count; i++)
+         last_op(translation)->table[i] = layout.places[i] - starts[i / 8];
+   } else if (layout.lowest < FILE_GRF_B) {
+      elements = emit1(translation, OP_indirect, source_constant(layout.lowest));
+      list_offsets(translation, &layout);
+   } else {
+      return refuse(translation, "this region of an architecture register");
+   }
    return emit_extend(translation, elements, operand->type);
 }
 
-static struct eu_source
-read_indirect(struct translation *translation, const struct eu_operand *operand)
+static void
+list_region(struct translation *translation, const struct eu_operand *operand)
+{
+   for (unsigned i = 0; i < translation->count; i++)
+      last_op(translation)->table[i] = operand_offset_B(operand, translation->first + i);
+}
+
+struct eu_source
+emit_indirect(struct translation *translation, const struct eu_operand *operand, unsigned byte)
 {
    const struct eu_operand address_register = {
       .type = BRW_TYPE_UW,
@@ -128,11 +156,18 @@ read_indirect(struct translation *translation, const struct eu_operand *operand)
       .width = operand->width,
    };
    const struct eu_source addresses = read_register(translation, &address_register);
-   const struct eu_source elements =
-      emit2(translation, OP_indirect, addresses, source_constant(operand->immediate));
-   for (unsigned i = 0; i < translation->count; i++)
-      last_op(translation)->table[i] = operand_offset_B(operand, translation->first + i);
-   return emit_extend(translation, elements, operand->type);
+   const struct eu_source offset = source_constant(operand->immediate + byte);
+
+   /* Only there can a read past the thread's registers hang. */
+   if (translation->platform->has_variable_registers) {
+      emit2(translation, OP_indirect, addresses, offset);
+      last_op(translation)->run = eu_op_check_indirect;
+      list_region(translation, operand);
+   }
+
+   const struct eu_source elements = emit2(translation, OP_indirect, addresses, offset);
+   list_region(translation, operand);
+   return elements;
 }
 
 struct eu_source
@@ -145,7 +180,7 @@ emit_read(struct translation *translation, const struct eu_operand *operand)
       return read_immediate(translation, operand);
    case OPERAND_INDIRECT:
    case OPERAND_INDIRECT_BY_ROW:
-      return read_indirect(translation, operand);
+      return emit_extend(translation, emit_indirect(translation, operand, 0), operand->type);
    default:
       return refuse(translation, "a null source");
    }
@@ -158,29 +193,35 @@ is_last_result(struct translation *translation, struct eu_source value)
           value.vector == last_op(translation)->dst;
 }
 
+/* An op for each eight lanes. */
 static void
-write_spread(struct translation *translation, const struct layout *layout, struct eu_source value)
+write_spread(struct translation *translation, const struct layout *layout, const unsigned starts[2],
+             struct eu_source value)
 {
-   const unsigned span = span_of(translation, layout);
-   emit1(translation, OP_spread, value);
-   struct eu_op *op = last_op(translation);
-   op->dst = span;
-   memset(op->table, NO_LANE, sizeof(op->table));
-   for (unsigned i = 0; i < translation->count; i++)
-      op->table[(layout->places[i] - span) / 4 % OP_LANES] = i;
+   /* The first may overwrite the source of the second. */
+   if (translation->count > 8 && value.vector < FILE_TEMPS)
+      value = emit1(translation, OP_mov, value);
+
+   for (unsigned first = 0; first < translation->count; first += 8) {
+      emit1(translation, OP_spread, value);
+      struct eu_op *op = last_op(translation);
+      op->dst = starts[first / 8];
+      op->shift += first;
+      memset(op->table, NO_LANE, sizeof(op->table));
+      for (unsigned i = first; i < MIN2(first + 8, translation->count); i++)
+         op->table[(layout->places[i] - op->dst) / 4] = i - first;
+      value.vector += OP_SPAN_B / 2;
+   }
 }
 
 static void
 write_scattered(struct translation *translation, const struct layout *layout,
                 struct eu_source value)
 {
-   const unsigned span = span_of(translation, layout);
    emit1(translation, OP_scatter, value);
-   struct eu_op *op = last_op(translation);
-   op->dst = span;
-   op->parameter = layout->size_B;
-   for (unsigned i = 0; i < translation->count; i++)
-      op->table[i] = layout->places[i] - span;
+   last_op(translation)->dst = layout->lowest;
+   last_op(translation)->parameter = layout->size_B;
+   list_offsets(translation, layout);
 }
 
 struct eu_source
@@ -206,6 +247,7 @@ emit_write(struct translation *translation, const struct eu_operand *operand,
       return source_vector(layout.lowest);
    }
 
+   unsigned starts[2];
    if (dword_a_lane) {
       const unsigned shift = layout.lowest % 4 * 8;
       emit3(translation, OP_deposit, value, source_constant(shift),
@@ -214,8 +256,8 @@ emit_write(struct translation *translation, const struct eu_operand *operand,
    } else if (layout.step_B == 2 && layout.size_B == 2) {
       emit1(translation, OP_narrow, value);
       last_op(translation)->dst = layout.lowest;
-   } else if (layout.size_B == 4) {
-      write_spread(translation, &layout, value);
+   } else if (layout.size_B == 4 && find_spans(translation, &layout, starts)) {
+      write_spread(translation, &layout, starts, value);
    } else {
       write_scattered(translation, &layout, value);
    }

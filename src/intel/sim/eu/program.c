@@ -14,6 +14,7 @@
 #define MAX_KERNEL_B (16u << 20)
 
 struct eu_programs {
+   const struct sim_platform *platform;
    const struct buffers *buffers;
    const struct eu_alu *alu;
    struct intel_device_info devinfo;
@@ -62,13 +63,15 @@ decode_steps(struct builder *builder, const uint8_t *code, uint64_t code_B)
       *step = (struct step){.place = place};
 
       struct eu_instruction *instruction = &step->instruction;
-      if (ended || !eu_decode(&builder->programs->isa, code, code_B, place.offset, instruction)) {
+      if (ended || !eu_decode(builder->programs->platform, &builder->programs->isa, code, code_B,
+                              place.offset, instruction)) {
          builder->program->code_B = place.offset;
          return true;
       }
 
       furthest_target = MAX2(furthest_target, (int64_t)place.offset + instruction->jip);
       ended = (instruction->send.eot || !instruction->name) && furthest_target <= place.offset;
+      builder->program->grf_B = MAX2(builder->program->grf_B, instruction->grf_B);
       place.offset += instruction->size_B;
       place.instructions++;
       place.lanes += instruction->exec_size;
@@ -168,7 +171,8 @@ translate_step(struct builder *builder, struct step *step)
    instruction->send.ordinal = builder->message_count;
    builder->message_count += instruction->send.exec_size != 0;
 
-   struct translation translation = {.alu = builder->programs->alu, .instruction = instruction};
+   struct translation translation = {builder->programs->platform, builder->programs->alu,
+                                     instruction};
    if (!instruction->refusal) {
       eu_translate(&translation);
       instruction->refusal = translation.refusal;
@@ -293,6 +297,7 @@ eu_programs_create(void *ralloc_context, const struct sim_options *options,
 
    /* Every CPU with AVX2 and FMA converts halves too. */
    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+   programs->platform = options->platform;
    programs->buffers = buffers;
    programs->alu = avx2 && !options->portable_lanes ? &eu_alu_avx2 : &eu_alu_portable;
    brw_init_isa_info(&programs->isa, &programs->devinfo);

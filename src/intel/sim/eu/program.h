@@ -20,6 +20,7 @@ struct eu_program {
    struct eu_op *ops;
    struct eu_place *places; /* by op */
    unsigned join_count;
+   unsigned grf_B; /* where the last register that its arithmetic names ends */
 
    /* Drivers reuse addresses, so each batch compares the code once. */
    void *code;

@@ -7,22 +7,15 @@
 #include "eu.h"
 #include "util/u_math.h"
 
-static uint32_t
-fetch(struct eu_thread *thread, const struct eu_source *source, unsigned lane)
-{
-   return dword_at(thread, source->vector)[lane] | *dword_at(thread, source->scalar) |
-          source->constant;
-}
-
 #define SCALAR(name, expression)                                                           \
    static const struct eu_op *run_##name(struct eu_thread *thread, const struct eu_op *op) \
    {                                                                                       \
       uint32_t results[OP_LANES];                                                          \
       const uint32_t mask = op_mask(thread, op);                                           \
       foreach_lane(lane, mask) {                                                           \
-         const uint32_t a = fetch(thread, &op->src[0], lane);                              \
-         UNUSED const uint32_t b = fetch(thread, &op->src[1], lane);                       \
-         UNUSED const uint32_t c = fetch(thread, &op->src[2], lane);                       \
+         const uint32_t a = source_lane(thread, &op->src[0], lane);                        \
+         UNUSED const uint32_t b = source_lane(thread, &op->src[1], lane);                 \
+         UNUSED const uint32_t c = source_lane(thread, &op->src[2], lane);                 \
          results[lane] = (expression);                                                     \
       }                                                                                    \
       foreach_lane(lane, mask)                                                             \
@@ -80,6 +73,21 @@ SCALAR(exp, fui(exp2f(uif(a))))
 SCALAR(rsq, fui((float)(1 / sqrt((double)uif(a)))))
 SCALAR(sin, fui(sinf(uif(a))))
 SCALAR(cos, fui(cosf(uif(a))))
+
+const struct eu_op *
+eu_op_check_indirect(struct eu_thread *thread, const struct eu_op *op)
+{
+   foreach_lane(lane, op_mask(thread, op)) {
+      const uint16_t place =
+         source_lane(thread, &op->src[0], lane) + op->src[1].constant + op->table[lane];
+      if (place >= thread->grf_B) {
+         thread->op = op;
+         eu_fault(thread, SIM_FAULT_INVALID, "it reads byte %u of its %u bytes of registers", place,
+                  thread->grf_B);
+      }
+   }
+   return run_next(thread, op);
+}
 
 #define TABLE_ROW(name) [OP_##name] = run_##name,
 

@@ -86,7 +86,8 @@ end_launch(struct scheduler *scheduler, struct launch *launch)
    if (post_sync->region) {
       const uint64_t value =
          post_sync->timestamp ? clock_ticks(scheduler->shared.platform) : post_sync->value;
-      memory_store(post_sync->region, post_sync->address, value, sizeof(value));
+      memory_post_sync(post_sync->region, post_sync->address, value,
+                       post_sync->stays_in_l3 ? launch->tag : 0);
    }
 
    list_del(&launch->link);

@@ -11,52 +11,77 @@ static void
 gateway_message(struct eu_thread *thread, const struct eu_message *message)
 {
    const unsigned function = BITS(message->desc, 2, 0);
-   if (function == BRW_MESSAGE_GATEWAY_SFID_BARRIER_MSG)
-      eu_group_arrive_at_barrier(thread, ((const uint32_t *)message->src0)[2] >> 24);
-   else if (!message->eot)
+   if (function == BRW_MESSAGE_GATEWAY_SFID_BARRIER_MSG) {
+      const uint32_t barrier = ((const any_u32 *)message->src0)[2];
+      const bool counts_active = eu_platform(thread)->verx10 >= 200 && BITS(barrier, 8, 8);
+      eu_group_arrive_at_barrier(thread, counts_active ? 0 : BITS(barrier, 31, 24));
+   } else if (!message->eot) {
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "gateway message %u is not implemented", function);
+   }
 }
 
 static void *
-payload(struct eu_thread *thread, unsigned place, unsigned length)
+payload(struct eu_thread *thread, unsigned place, unsigned size_B)
 {
-   if (place + length * EU_REG_B > FILE_GRF_B)
+   if (place + size_B > thread->grf_B)
       eu_fault(thread, SIM_FAULT_INVALID, "a message runs past the last register");
    return &thread->file[place];
+}
+
+/* The scalar register lists the payload's registers, a byte each. */
+static void *
+gather(struct eu_thread *thread, unsigned list, unsigned length, uint8_t *registers)
+{
+   const unsigned register_B = eu_platform(thread)->register_B;
+   for (size_t i = 0; i < length; i++) {
+      memcpy(registers + i * register_B,
+             payload(thread, thread->file[list + i] * register_B, register_B), register_B);
+   }
+   return registers;
 }
 
 static void
 send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
 {
+   struct eu_group *group = thread->group;
+   struct eu_core *core = group->core;
+   const unsigned register_B = core->shared->platform->register_B;
    const struct eu_send *send = &op->send;
    const uint32_t desc = send->desc_place ? *dword_at(thread, send->desc_place) : send->desc;
    const uint32_t ex_desc =
       send->ex_desc_place ? *dword_at(thread, send->ex_desc_place) : send->ex_desc;
    const unsigned src0_length = BITS(desc, 28, 25);
-   const unsigned src1_length = send->ex_bso ? send->src1_length : BITS(ex_desc, 10, 6);
+   const unsigned src1_length = send->gathers  ? 0
+                                : send->ex_bso ? send->src1_length
+                                               : BITS(ex_desc, 10, 6);
    const unsigned dst_length = BITS(desc, 24, 20);
 
+   _Alignas(8) uint8_t gathered[16 * MAX_REGISTER_B];
    const struct eu_message message = {
       .sfid = send->sfid,
       .desc = desc,
       .ex_desc = ex_desc,
       .ex_bso = send->ex_bso,
       .eot = send->eot,
+      .ex_desc_immediate = send->ex_desc,
       .exec_size = send->exec_size,
       .first_lane = send->first_lane,
       .mask = mask,
-      .src0 = payload(thread, send->src0, src0_length),
-      .src1 = payload(thread, send->src1, src1_length),
-      .dst = send->has_dst ? payload(thread, op->dst, dst_length) : &thread->file[FILE_TEMPS],
+      .src0 = send->gathers ? gather(thread, send->src0, src0_length, gathered)
+                            : payload(thread, send->src0, src0_length * register_B),
+      .src1 = payload(thread, send->src1, src1_length * register_B),
+      .dst = send->has_dst ? payload(thread, op->dst, dst_length * register_B)
+                           : &thread->file[FILE_TEMPS],
       .src0_length = src0_length,
       .src1_length = src1_length,
       .dst_length = dst_length,
+      .register_B = register_B,
+      .gathered = send->gathers,
    };
-   static_assert(FILE_B - FILE_TEMPS >= 32 * EU_REG_B, "any reply to null fits the temporaries");
+   static_assert(FILE_B - FILE_TEMPS >= 32 * MAX_REGISTER_B,
+                 "any reply to null fits the temporaries");
 
    static const struct eu_unit gateway = {gateway_message, true};
-   struct eu_group *group = thread->group;
-   struct eu_core *core = group->core;
    const struct eu_unit *unit =
       send->sfid == BRW_SFID_MESSAGE_GATEWAY ? &gateway : &core->shared->units[send->sfid];
    eu_shared_function *receive = unit->receive;
@@ -84,7 +109,11 @@ const struct eu_op *
 eu_op_send(struct eu_thread *thread, const struct eu_op *op)
 {
    thread->op = op;
-   const uint32_t mask = op_mask(thread, op);
+   uint32_t mask = op_mask(thread, op);
+   if (op->send.exec_size > OP_LANES) {
+      const uint16_t predicate = *word_at(thread, op->predicate + 2) ^ op->invert;
+      mask |= (uint32_t)(*word_at(thread, op->enabled + 2) & predicate) << OP_LANES;
+   }
    if (mask)
       send_message(thread, op, mask);
 

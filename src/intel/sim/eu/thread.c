@@ -134,7 +134,8 @@ allocate_thread(struct eu_core *core)
 }
 
 struct eu_thread *
-eu_thread_create(struct eu_group *group, const struct eu_program *program, uint32_t lane_mask)
+eu_thread_create(struct eu_group *group, const struct eu_program *program, unsigned registers,
+                 uint32_t lane_mask)
 {
    struct eu_thread *thread = allocate_thread(group->core);
    list_addtail(&thread->link, &group->queued);
@@ -148,7 +149,8 @@ eu_thread_create(struct eu_group *group, const struct eu_program *program, uint3
    thread->counters = (struct sim_counters){0};
    thread->barrier_phase = 0;
    thread->naps = thread->last_naps = 0;
-   thread->grf_B = FILE_GRF_B;
+   thread->slot = 0;
+   thread->grf_B = registers * group->core->shared->platform->register_B;
    thread->watch.op = NULL;
    memset(thread->watch.reads, 0, sizeof(thread->watch.reads));
 
@@ -165,6 +167,11 @@ eu_thread_create(struct eu_group *group, const struct eu_program *program, uint3
    *dword_at(thread, FILE_ENABLED) = lane_mask;
    *dword_at(thread, FILE_STATE + 8) = *dword_at(thread, FILE_STATE + 12) = lane_mask;
    *dword_at(thread, FILE_CONTROL) = 0;
+
+   if (program->grf_B > thread->grf_B) {
+      eu_fault(thread, SIM_FAULT_INVALID, "it uses %u registers, and its threads are given %u",
+               DIV_ROUND_UP(program->grf_B, eu_platform(thread)->register_B), registers);
+   }
    return thread;
 }
 
@@ -175,8 +182,8 @@ eu_thread_release(struct eu_thread *thread)
    thread->group->thread_count--;
 }
 
-uint32_t *
-eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned simd_width, uint32_t lane_mask)
+uint8_t *
+eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned registers, uint32_t lane_mask)
 {
    struct eu_core *core = parent->group->core;
    kernel_address &= ADDRESS_MASK;
@@ -189,9 +196,8 @@ eu_spawn(struct eu_thread *parent, uint64_t kernel_address, unsigned simd_width,
          eu_out_of_memory(core);
    }
 
-   struct eu_thread *thread =
-      eu_thread_create(parent->group, *program, lane_mask & BITFIELD_MASK(simd_width));
-   return memset(thread->file, 0, FILE_GRF_B);
+   struct eu_thread *thread = eu_thread_create(parent->group, *program, registers, lane_mask);
+   return memset(thread->file, 0, thread->grf_B);
 }
 
 void

@@ -20,22 +20,27 @@ static unsigned
 prepare_predicate(struct translation *translation)
 {
    const struct eu_instruction *instruction = translation->instruction;
-   const unsigned control = instruction->predicate;
-   if (control == BRW_PREDICATE_NONE)
+   if (!instruction->predicate_lanes)
       return FILE_ALL_LANES;
 
    /* An instruction that may write its own predicate gets a copy: clusters of one. */
-   if (control == BRW_PREDICATE_NORMAL && !instruction->condition)
+   if (instruction->predicate_lanes == 1 && !instruction->condition)
       return instruction->flag;
-   if (control != BRW_PREDICATE_NORMAL &&
-       (control < BRW_PREDICATE_ALIGN1_ANY2H || control > BRW_PREDICATE_ALIGN1_ALL32H))
-      refuse(translation, "this predicate");
 
    struct eu_op *op = append(translation, eu_op_reduce_flag);
    op->flag = instruction->flag;
-   if (control != BRW_PREDICATE_NORMAL)
-      op->parameter = (control / 2 - 1) | (control % 2 ? REDUCE_ALL : 0);
+   op->parameter = util_logbase2(instruction->predicate_lanes) |
+                   (instruction->predicate_needs_all ? REDUCE_ALL : 0);
    return FILE_TEMP_PREDICATE;
+}
+
+static bool
+has_wide_operand(const struct eu_instruction *instruction)
+{
+   bool wide = brw_type_size_bytes(instruction->dst.type) == 8;
+   for (unsigned i = 0; i < instruction->source_count; i++)
+      wide |= brw_type_size_bytes(instruction->src[i].type) == 8;
+   return wide;
 }
 
 static void
@@ -59,14 +64,14 @@ translate_pass(struct translation *translation, unsigned first, unsigned predica
       refuse(translation, "this channel offset");
 
    if (instruction->opcode == BRW_OPCODE_SEND || instruction->opcode == BRW_OPCODE_SENDC) {
-      /* The gateway's messages are the thread's, whatever their size. */
-      if (first && instruction->send.sfid == BRW_SFID_MESSAGE_GATEWAY && instruction->no_mask)
-         return;
+      /* One op sends all lanes. */
       if (first)
-         refuse(translation, "a SIMD32 message");
+         return;
       struct eu_op *op = append(translation, eu_op_send);
       op->dst = instruction->dst.place;
       op->send = instruction->send;
+   } else if (has_wide_operand(instruction)) {
+      translate_wide(translation, predicate + word_B, instruction->flag + word_B);
    } else if (instruction->opcode == BRW_OPCODE_CMP) {
       translate_cmp(translation, instruction->flag + word_B);
    } else {

@@ -10,6 +10,7 @@
 #define MAX_INSTRUCTION_OPS (2 * (TEMP_COUNT + 2))
 
 struct translation {
+   const struct sim_platform *platform;
    const struct eu_alu *alu;
    const struct eu_instruction *instruction;
 
@@ -26,9 +27,54 @@ struct translation {
 /* A branch becomes an op whose caller fills in the target and the join. */
 void eu_translate(struct translation *translation);
 
-/* arithmetic.c. One pass each. The predicate and the flag are places of 16 bits. */
+/* What a lane's bits stand for. */
+enum domain {
+   UNSIGNED,
+   SIGNED,
+   FLOAT,
+};
+
+struct value {
+   struct eu_source source;
+   enum domain domain;
+};
+
+static inline enum domain
+domain_of_type(enum brw_reg_type type)
+{
+   return brw_type_is_float(type) ? FLOAT : brw_type_is_sint(type) ? SIGNED : UNSIGNED;
+}
+
+/* One pass each. The predicate and the flag are places of 16 bits. */
 void translate_cmp(struct translation *translation, unsigned flag);
 void translate_arithmetic(struct translation *translation, unsigned predicate, unsigned flag);
+void translate_wide(struct translation *translation, unsigned predicate, unsigned flag);
+
+/* arithmetic.c. A source of at most 32 bits, with its absolute value taken if it asks for that,
+ * but not yet negated.
+ */
+struct eu_source read_magnitude(struct translation *translation, unsigned index);
+
+/* Tests the instruction's condition. Sets the flag, and a result of all ones, where it holds. */
+struct eu_source emit_compare(struct translation *translation, enum domain domain,
+                              struct eu_source a, struct eu_source b, unsigned flag);
+
+/* Converts and writes a result of 32 bits, and sets the flag if the instruction asks for that. */
+void emit_result(struct translation *translation, struct value value, unsigned flag);
+
+static inline bool
+is_logic(unsigned opcode)
+{
+   return opcode == BRW_OPCODE_AND || opcode == BRW_OPCODE_OR || opcode == BRW_OPCODE_XOR ||
+          opcode == BRW_OPCODE_NOT;
+}
+
+static inline bool
+sets_flag(const struct eu_instruction *instruction)
+{
+   return instruction->condition && instruction->opcode != BRW_OPCODE_SEL &&
+          instruction->opcode != BRW_OPCODE_CSEL && instruction->opcode != BRW_OPCODE_MATH;
+}
 
 /* operands.c. Values are 32 bits a lane: integers extended, halves widened. */
 
@@ -77,6 +123,10 @@ last_op(struct translation *translation)
 /* Extends the low bits of each lane, as an integer of that type. */
 struct eu_source emit_extend(struct translation *translation, struct eu_source value,
                              enum brw_reg_type type);
+
+/* The dword that starts at that byte of each element of an indirect operand. */
+struct eu_source emit_indirect(struct translation *translation, const struct eu_operand *operand,
+                               unsigned byte);
 
 /* Without its modifiers. A half stays 16 bits. */
 struct eu_source emit_read(struct translation *translation, const struct eu_operand *operand);

@@ -31,8 +31,16 @@ void
 memory_store(const struct region *region, uint64_t address, uint64_t value, unsigned size_B)
 {
    memset(region_tag(region, address), 0, size_B / 4 * sizeof(*region->tags));
-   atomic_thread_fence(memory_order_release);
    memcpy(region_pointer(region, address), &value, size_B);
+}
+
+void
+memory_post_sync(const struct region *region, uint64_t address, uint64_t value, uint16_t tag)
+{
+   uint16_t *tags = region_tag(region, address);
+   tags[0] = tags[1] = tag ? tag | TAG_ATOMIC : 0;
+   atomic_thread_fence(memory_order_release);
+   memcpy(region_pointer(region, address), &value, sizeof(value));
 }
 
 const struct sim_kernel *

@@ -21,6 +21,9 @@ void memory_settle(struct memory *memory);
 uint64_t memory_load(const struct region *region, uint64_t address, unsigned size_B);
 void memory_store(const struct region *region, uint64_t address, uint64_t value, unsigned size_B);
 
+/* Stores 8 bytes. With a walker's tag, they stay in L3 until that walker's writes leave it. */
+void memory_post_sync(const struct region *region, uint64_t address, uint64_t value, uint16_t tag);
+
 /* The kernel whose write to the dword has not yet reached that level, or NULL. */
 const struct sim_kernel *memory_hidden_writer(const struct memory *memory,
                                               const struct region *region, uint64_t address,

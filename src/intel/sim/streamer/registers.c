@@ -58,10 +58,21 @@ read_register(struct streamer *streamer, uint32_t offset, bool relative)
    return value;
 }
 
+uint32_t
+streamer_read_register(struct streamer *streamer, uint32_t offset)
+{
+   return read_register(streamer, offset, false);
+}
+
 static void
 write_register(struct streamer *streamer, uint32_t offset, bool relative, uint32_t value)
 {
    offset += relative ? MMIO_BASE : 0;
+
+   /* There is no table of compression to invalidate, so that is done at once. */
+   if (offset == GFX125_GFX_CCS_AUX_INV_num || offset == GFX125_COMPCS0_CCS_AUX_INV_num)
+      value = 0;
+
    void *data = find_register(streamer, offset);
    if (!data) {
       data = ralloc(streamer, uint32_t);

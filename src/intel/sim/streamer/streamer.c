@@ -13,6 +13,11 @@
 /* A loop that goes round this often without waiting may be polling a kernel. */
 #define POLLING_JUMPS 16
 
+enum header_type {
+   TYPE_MI = 0,
+   TYPE_BARRIER = 5,
+};
+
 enum noop_mode {
    NOOP_NEVER = 0,
    NOOP_IF_RESULT_CLEAR = 3,
@@ -139,6 +144,8 @@ static const struct command_type command_types[] = {
    COMMAND(MI_ARB_CHECK, no_effect),
    COMMAND(PIPE_CONTROL, pipe_control),
    COMMAND(COMPUTE_WALKER, compute_walker),
+   COMMAND(EXECUTE_INDIRECT_DISPATCH, execute_indirect_dispatch),
+   COMMAND(RESOURCE_BARRIER, resource_barrier),
    COMMAND(PIPELINE_SELECT, pipeline_select),
    COMMAND(STATE_BASE_ADDRESS, state_base_address),
    COMMAND(STATE_COMPUTE_MODE, state_compute_mode),
@@ -155,8 +162,9 @@ static const struct command_type command_types[] = {
 static const struct command_type *
 find_command_type(enum generation generation, uint32_t dword)
 {
-   const bool is_mi = dword >> 29 == 0;
-   const uint32_t opcode = dword & (is_mi ? BITFIELD_RANGE(23, 9) : BITFIELD_RANGE(16, 16));
+   const unsigned type = dword >> 29;
+   const unsigned opcode_start = type == TYPE_MI ? 23 : type == TYPE_BARRIER ? 26 : 16;
+   const uint32_t opcode = dword & UINT32_MAX << opcode_start;
    for (unsigned i = 0; i < ARRAY_SIZE(command_types); i++) {
       const struct command_header *header = &command_types[i].headers[generation];
       if (header->opcode == opcode && header->min_length)

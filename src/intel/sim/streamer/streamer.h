@@ -26,6 +26,10 @@ struct streamer {
    struct sim_state state;
    bool gpgpu; /* PIPELINE_SELECT */
 
+   /* STATE_COMPUTE_MODE */
+   bool variable_registers;
+   unsigned thread_limit_code;
+
    uint64_t address; /* of the command being executed */
    uint64_t next_address;
    uint64_t return_address; /* 0 outside a second-level batch */
@@ -61,8 +65,12 @@ const struct region *streamer_region(struct streamer *streamer, uint64_t address
                                      bool write);
 void *streamer_host_memory(struct streamer *streamer, uint64_t address, uint64_t size_B);
 uint64_t streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B);
+uint64_t streamer_load_through_l3(struct streamer *streamer, uint64_t address, unsigned size_B);
 void streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsigned size_B);
 void streamer_check_executor(struct streamer *streamer, const char *error);
+
+/* registers.c */
+uint32_t streamer_read_register(struct streamer *streamer, uint32_t offset);
 
 /* wait.c. Runs all walkers to their end. */
 void streamer_drain(struct streamer *streamer);
@@ -77,8 +85,8 @@ command_handler mi_load_register_imm, mi_load_register_reg, mi_load_register_mem
    mi_store_register_mem, mi_math, mi_predicate;
 
 /* wait.c */
-command_handler mi_semaphore_wait, pipe_control;
+command_handler mi_semaphore_wait, pipe_control, resource_barrier;
 
 /* walker.c */
 command_handler pipeline_select, state_base_address, state_compute_mode, cfe_state,
-   binding_table_pool_alloc, btd_state, compute_walker;
+   binding_table_pool_alloc, btd_state, compute_walker, execute_indirect_dispatch;

@@ -7,6 +7,9 @@
 #include "base/clock.h"
 #include "streamer.h"
 
+#define BARRIER_IMMEDIATE   0
+#define BARRIER_STAGE_GPGPU 4
+
 enum pipe_control_write {
    WRITE_NOTHING = 0,
    WRITE_IMMEDIATE = 1,
@@ -37,6 +40,37 @@ flushed_level(const struct streamer *streamer, const struct command *command)
    return data_cache ? CACHE_MEMORY : CACHE_L3;
 }
 
+static void
+stall_and_flush(struct streamer *streamer, enum cache_level level)
+{
+   struct sim_executor *executor = streamer->options->executor;
+   if (executor)
+      streamer_check_executor(streamer, executor->stall(executor));
+   else
+      streamer_drain(streamer);
+
+   streamer->wait_counters->stalls++;
+   streamer->wait_counters->l3_flushes += level == CACHE_MEMORY;
+   streamer->jumps_since_wait = 0;
+   caches_flush(&streamer->memory->caches, level);
+   caches_note_stall(&streamer->memory->caches);
+}
+
+void
+resource_barrier(struct streamer *streamer, const struct command *command)
+{
+   if (FIELD(command, RESOURCE_BARRIER, PredicateEnable) &&
+       !(streamer->registers.predicate_result & 1))
+      return;
+   if (FIELD(command, RESOURCE_BARRIER, BarrierType) != BARRIER_IMMEDIATE)
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "split barriers are not implemented");
+
+   /* Other stages hold only draws. */
+   if (FIELD(command, RESOURCE_BARRIER, SignalStage) & BARRIER_STAGE_GPGPU)
+      stall_and_flush(streamer,
+                      FIELD(command, RESOURCE_BARRIER, L1DataportUAVFlush) ? CACHE_L3 : CACHE_L1);
+}
+
 void
 pipe_control(struct streamer *streamer, const struct command *command)
 {
@@ -47,18 +81,12 @@ pipe_control(struct streamer *streamer, const struct command *command)
        (write != WRITE_NOTHING && write != WRITE_IMMEDIATE && write != WRITE_TIMESTAMP))
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "this post-sync is not implemented");
 
-   if (streamer->options->executor ? write == WRITE_TIMESTAMP : stall || write != WRITE_NOTHING)
+   if (streamer->options->executor ? write == WRITE_TIMESTAMP : write != WRITE_NOTHING)
       streamer_drain(streamer);
-   else if (streamer->options->executor && stall)
-      streamer_check_executor(streamer,
-                              streamer->options->executor->stall(streamer->options->executor));
-
-   caches_flush(&streamer->memory->caches, flushed_level(streamer, command));
-   if (stall) {
-      streamer->wait_counters->stalls++;
-      streamer->jumps_since_wait = 0;
-      caches_note_stall(&streamer->memory->caches);
-   }
+   if (stall)
+      stall_and_flush(streamer, flushed_level(streamer, command));
+   else
+      caches_flush(&streamer->memory->caches, flushed_level(streamer, command));
 
    if (write != WRITE_NOTHING) {
       const uint64_t value = write == WRITE_TIMESTAMP ? clock_ticks(streamer->options->platform)
@@ -143,18 +171,29 @@ report_hang(struct streamer *streamer, const struct semaphore *semaphore, uint32
                   symbols[semaphore->comparison], semaphore->wanted, found);
 }
 
+/* No register changes by itself here. */
+static void
+wait_for_register(struct streamer *streamer, const struct semaphore *semaphore)
+{
+   const uint32_t found = streamer_read_register(streamer, semaphore->address);
+   if (!satisfies(semaphore, found)) {
+      streamer_fault(streamer, SIM_HANG_WAIT,
+                     "hang: it waits for register 0x%" PRIx64 ", which stays %u",
+                     semaphore->address, found);
+   }
+}
+
 void
 mi_semaphore_wait(struct streamer *streamer, const struct command *command)
 {
    if (!FIELD(command, MI_SEMAPHORE_WAIT, WaitMode) ||
-       FIELD(command, MI_SEMAPHORE_WAIT, RegisterPollMode) ||
        FIELD(command, MI_SEMAPHORE_WAIT, IndirectSemaphoreDataDword))
-      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "only polling of memory is implemented");
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED,
+                     "only polling for a constant is implemented");
 
    const uint64_t address = FIELD(command, MI_SEMAPHORE_WAIT, SemaphoreAddress) & ADDRESS_MASK;
-   const struct semaphore semaphore = {
+   struct semaphore semaphore = {
       .streamer = streamer,
-      .region = streamer_region(streamer, address, 4, false),
       .address = address,
       .comparison = FIELD(command, MI_SEMAPHORE_WAIT, CompareOperation),
       .wanted = FIELD(command, MI_SEMAPHORE_WAIT, SemaphoreDataDword),
@@ -162,6 +201,12 @@ mi_semaphore_wait(struct streamer *streamer, const struct command *command)
    if (semaphore.comparison > SIM_NOT_EQUAL)
       streamer_fault(streamer, SIM_FAULT_INVALID, "%u is no comparison", semaphore.comparison);
 
+   if (FIELD(command, MI_SEMAPHORE_WAIT, RegisterPollMode)) {
+      wait_for_register(streamer, &semaphore);
+      return;
+   }
+
+   semaphore.region = streamer_region(streamer, address, 4, false);
    streamer->wait_counters->semaphore_waits++;
    streamer->jumps_since_wait = 0;
 

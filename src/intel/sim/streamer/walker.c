@@ -5,9 +5,13 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/registers.h"
 #include "streamer.h"
 
 #define PIPELINE_GPGPU 2
+
+/* Before the walker's body. */
+#define INDIRECT_DISPATCH_DWORDS 6
 
 /* More can only come from counts that were never set. */
 #define MAX_GROUPS (UINT64_C(1) << 32)
@@ -53,6 +57,17 @@ state_compute_mode(struct streamer *streamer, const struct command *command)
    if (FIELD(command, STATE_COMPUTE_MODE, LargeGRFMode) &&
        FIELD(command, STATE_COMPUTE_MODE, LargeGRFModeMask))
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "large GRF mode is not implemented");
+
+   if (FIELD(command, STATE_COMPUTE_MODE, EnableVariableRegisterSizeAllocationMask))
+      streamer->variable_registers =
+         FIELD(command, STATE_COMPUTE_MODE, EnableVariableRegisterSizeAllocation);
+
+   /* One field, which Xe2 renamed. */
+   const unsigned code = FIELD(command, STATE_COMPUTE_MODE, PixelAsyncComputeThreadLimit) |
+                         FIELD(command, STATE_COMPUTE_MODE, AsyncComputeThreadLimit);
+   const unsigned mask = FIELD(command, STATE_COMPUTE_MODE, PixelAsyncComputeThreadLimitMask) |
+                         FIELD(command, STATE_COMPUTE_MODE, AsyncComputeThreadLimitMask);
+   streamer->thread_limit_code = (streamer->thread_limit_code & ~mask) | (code & mask);
 }
 
 void
@@ -74,23 +89,32 @@ btd_state(struct streamer *streamer, const struct command *command)
    memcpy(streamer->state.btd, command->dwords, sizeof(streamer->state.btd));
 }
 
-static struct sim_walker
-decode_walker(struct streamer *streamer, const struct command *command)
+static uint32_t
+decode_local_memory_B(const struct command *command)
 {
-   const unsigned local_memory = WALKER(SharedLocalMemorySize);
+   static const uint16_t odd_sizes_KiB[] = {24, 48, 96, 128, 192, 256, 384};
+   const unsigned code = WALKER(SharedLocalMemorySize);
+   if (command->generation != GFX125 && code - 8 < ARRAY_SIZE(odd_sizes_KiB))
+      return odd_sizes_KiB[code - 8] << 10;
+   return code ? 512u << MIN2(code, 16) : 0;
+}
+
+/* The dimensions are where the groups' IDs end, not their count. */
+static struct sim_walker
+decode_walker(struct streamer *streamer, const struct command *command,
+              const uint32_t dimensions[3])
+{
    struct sim_walker walker = {
       .address = streamer->address,
       .kernel = kernels_get(streamer->kernels,
                             streamer->state.instruction_base + WALKER(KernelStartPointer)),
       .state = streamer->state,
-      .groups = {WALKER(ThreadGroupIDXDimension), WALKER(ThreadGroupIDYDimension),
-                 WALKER(ThreadGroupIDZDimension)},
       .first_group = {WALKER(ThreadGroupIDStartingX), WALKER(ThreadGroupIDStartingY),
                       WALKER(ThreadGroupIDStartingZ)},
       .simd_width = 8 << WALKER(SIMDSize),
       .group_threads = WALKER(NumberofThreadsinGPGPUThreadGroup),
       .last_thread_mask = WALKER(ExecutionMask),
-      .local_memory_B = local_memory ? 512u << MIN2(local_memory, 16) : 0,
+      .local_memory_B = decode_local_memory_B(command),
       .arguments_offset = WALKER(IndirectDataStartAddress),
       .arguments_B = WALKER(IndirectDataLength),
       .local_size = {WALKER(LocalXMaximum) + 1, WALKER(LocalYMaximum) + 1,
@@ -103,18 +127,16 @@ decode_walker(struct streamer *streamer, const struct command *command)
       .has_post_sync = WALKER(Operation) != POST_SYNC_NONE,
       .has_barrier = WALKER(NumberOfBarriers) || WALKER(BarrierEnable),
       .btd_mode = WALKER(BTDMode),
+      .variable_registers = streamer->variable_registers,
    };
+   walker.thread_registers = thread_registers(&walker, WALKER(RegistersPerThread));
    if (!walker.kernel)
       streamer_fault(streamer, SIM_FAULT_HOST, "out of memory");
 
    memcpy(walker.inline_data, command->dwords + command->length - ARRAY_SIZE(walker.inline_data),
           sizeof(walker.inline_data));
-   if (WALKER(IndirectParameterEnable))
-      memcpy(walker.groups, streamer->registers.dispatch_dim, sizeof(walker.groups));
-
-   /* A dimension is where the IDs end, not their count. */
    for (unsigned i = 0; i < 3; i++)
-      walker.groups[i] -= MIN2(walker.first_group[i], walker.groups[i]);
+      walker.groups[i] = dimensions[i] - MIN2(walker.first_group[i], dimensions[i]);
    return walker;
 }
 
@@ -158,18 +180,38 @@ check_for_eu(struct streamer *streamer, const struct command *command,
              const struct sim_walker *walker)
 {
    const struct sim_platform *platform = streamer->options->platform;
-   if (streamer->generation != GFX125)
-      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "only DG2's EU is implemented");
    if (WALKER(FloatingPointMode) || WALKER(RoundingMode) || WALKER(SingleProgramFlow) ||
        WALKER(PartitionType))
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "this thread mode is not implemented");
 
-   if (walker->simd_width > 32 || walker->walk_order >= WALK_ORDER_COUNT ||
-       !walker->group_threads || walker->group_threads > sim_dss_threads(platform) ||
+   const unsigned eu_threads =
+      MIN2(platform->eu_threads, platform->eu_registers / walker->thread_registers);
+   if (walker->simd_width > 32 || walker->simd_width * 4 < platform->register_B ||
+       walker->walk_order >= WALK_ORDER_COUNT || !walker->group_threads ||
+       walker->group_threads > platform->dss_eus * eu_threads ||
        walker->local_memory_B > platform->max_local_memory_B) {
-      streamer_fault(streamer, SIM_FAULT_INVALID,
-                     "no DSS runs a group of %u SIMD%u threads with %u bytes of local memory",
-                     walker->group_threads, walker->simd_width, walker->local_memory_B);
+      streamer_fault(
+         streamer, SIM_FAULT_INVALID,
+         "no DSS runs a group of %u SIMD%u threads with %u registers each and %u bytes of local memory",
+         walker->group_threads, walker->simd_width, walker->thread_registers,
+         walker->local_memory_B);
+   }
+}
+
+/* The limit holds only while 3D work runs, which the model takes to be always. The source
+ * is intel_compute_engine_async_threads_limit() of Mesa 26.1.
+ */
+static void
+check_thread_limit(struct streamer *streamer, const struct sim_walker *walker)
+{
+   static const uint8_t limits[] = {0, 2, 8, 16, 24, 32, 40, 48};
+   const unsigned limit = limits[streamer->thread_limit_code] << (streamer->generation == GFX125);
+   if (limit && !walker->variable_registers && walker->group_threads > limit &&
+       (walker->has_barrier || walker->local_memory_B)) {
+      streamer_fault(streamer, SIM_HANG_KERNEL,
+                     "hang: kernel %s has groups of %u threads with a barrier or local memory, and "
+                     "STATE_COMPUTE_MODE limits a DSS to %u",
+                     walker->kernel->name, walker->group_threads, limit);
    }
 }
 
@@ -203,9 +245,11 @@ static void
 launch_on_eu(struct streamer *streamer, const struct command *command,
              const struct sim_walker *walker, uint64_t group_count)
 {
+   const struct sim_platform *platform = streamer->options->platform;
    struct launch launch = {.walker = *walker, .group_count = group_count};
    if (group_count) {
       check_for_eu(streamer, command, walker);
+      check_thread_limit(streamer, walker);
       streamer_host_memory(streamer, walker->kernel->address, 8);
    }
 
@@ -218,6 +262,7 @@ launch_on_eu(struct streamer *streamer, const struct command *command,
          .address = address,
          .value = WALKER(ImmediateData),
          .timestamp = WALKER(Operation) == POST_SYNC_TIMESTAMP,
+         .stays_in_l3 = !platform->coherent_streamer && WALKER(MOCS) != platform->uncached_mocs,
       };
    }
 
@@ -228,17 +273,15 @@ launch_on_eu(struct streamer *streamer, const struct command *command,
       streamer_fault(streamer, SIM_FAULT_HOST, "out of memory");
 }
 
-void
-compute_walker(struct streamer *streamer, const struct command *command)
+static void
+walk(struct streamer *streamer, const struct command *command, const uint32_t dimensions[3])
 {
-   if (WALKER(PredicateEnable) && !(streamer->registers.predicate_result & 1))
-      return;
    if (!streamer->gpgpu)
       streamer_fault(streamer, SIM_FAULT_INVALID, "the GPGPU pipeline is not selected");
    if (WALKER(Operation) == POST_SYNC_RESERVED)
       streamer_fault(streamer, SIM_FAULT_INVALID, "post-sync operation 2 is reserved");
 
-   const struct sim_walker walker = decode_walker(streamer, command);
+   const struct sim_walker walker = decode_walker(streamer, command, dimensions);
    const uint64_t group_count = count_groups(streamer, &walker);
    walker.kernel->counters.walkers++;
    streamer->wait_counters = &walker.kernel->counters;
@@ -247,4 +290,44 @@ compute_walker(struct streamer *streamer, const struct command *command)
       launch_on_executor(streamer, command, &walker, group_count);
    else
       launch_on_eu(streamer, command, &walker, group_count);
+}
+
+void
+compute_walker(struct streamer *streamer, const struct command *command)
+{
+   if (WALKER(PredicateEnable) && !(streamer->registers.predicate_result & 1))
+      return;
+
+   const uint32_t dimensions[] = {WALKER(ThreadGroupIDXDimension), WALKER(ThreadGroupIDYDimension),
+                                  WALKER(ThreadGroupIDZDimension)};
+   walk(streamer, command,
+        WALKER(IndirectParameterEnable) ? streamer->registers.dispatch_dim : dimensions);
+}
+
+void
+execute_indirect_dispatch(struct streamer *streamer, const struct command *command)
+{
+#define DISPATCH(name) FIELD(command, EXECUTE_INDIRECT_DISPATCH, name)
+   if (!streamer->options->platform->has_indirect_dispatch)
+      streamer_fault(streamer, SIM_FAULT_INVALID, "this platform lacks the command");
+   if (DISPATCH(MaxCount) != 1 || DISPATCH(CountBufferIndirectEnable))
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "only a single dispatch is implemented");
+   if (DISPATCH(PredicateEnable) && !(streamer->registers.predicate_result & 1))
+      return;
+
+   /* Unlike other commands it has a MOCS, and so may look in L3. */
+   const bool sees_l3 = DISPATCH(MOCS) != streamer->options->platform->uncached_mocs >> 1;
+   uint32_t dimensions[3];
+   for (size_t i = 0; i < ARRAY_SIZE(dimensions); i++) {
+      const uint64_t address = DISPATCH(ArgumentBufferStartAddress) + i * sizeof(*dimensions);
+      dimensions[i] = (sees_l3 ? streamer_load_through_l3 : streamer_load)(streamer, address, 4);
+   }
+#undef DISPATCH
+
+   /* Its last dwords are a walker's, but for the header. */
+   const unsigned skipped = INDIRECT_DISPATCH_DWORDS - 1;
+   walk(
+      streamer,
+      &(struct command){command->dwords + skipped, command->length - skipped, command->generation},
+      dimensions);
 }

@@ -54,7 +54,7 @@ decode_data(struct request *request, const struct eu_message *message)
    const uint8_t *size = sizes[LSC_FIELD(message, data_size)];
    request->element_B = size[0];
    request->slot_B = size[1];
-   request->component_B = align(message->exec_size * request->slot_B, EU_REG_B);
+   request->component_B = align(message->exec_size * request->slot_B, message->register_B);
 
    if (lsc_opcode_has_cmask(request->opcode)) {
       const unsigned channels = LSC_FIELD(message, cmask);
@@ -68,17 +68,39 @@ decode_data(struct request *request, const struct eu_message *message)
       refuse(request->thread, message);
 }
 
+/* What every lane adds to its address. */
+INLINE int32_t
+immediate_offset_B(struct eu_thread *thread, const struct eu_message *message)
+{
+   int32_t offset_B = 0;
+   if (LSC_FIELD(message, addr_type) == LSC_ADDR_SURFTYPE_FLAT) {
+      offset_B = (int32_t)message->ex_desc >> 12;
+   } else if (LSC_FIELD(message, addr_type) == LSC_ADDR_SURFTYPE_BTI) {
+      offset_B = (int32_t)(message->ex_desc << 8) >> 20;
+   } else if (message->ex_bso && eu_platform(thread)->verx10 >= 200) {
+      const uint32_t bits = message->ex_desc_immediate;
+      offset_B = ((int32_t)bits >> 19) * 16 + (int32_t)GET_BITS(bits, 15, 12);
+   }
+
+   if (offset_B && eu_platform(thread)->verx10 < 200)
+      refuse(thread, message);
+   return offset_B;
+}
+
 INLINE void
 decode_addresses(struct request *request, const struct eu_message *message, uint64_t base)
 {
    const enum lsc_addr_size size = LSC_FIELD(message, addr_size);
+   const int32_t offset_B = immediate_offset_B(request->thread, message);
    uint64_t all = 0;
    if (size == LSC_ADDR_SIZE_A64) {
       foreach_lane(lane, message->mask)
-         all |= request->addresses[lane] = ((const any_u64 *)message->src0)[lane] & ADDRESS_MASK;
+         all |= request->addresses[lane] =
+            (((const any_u64 *)message->src0)[lane] + offset_B) & ADDRESS_MASK;
    } else if (size == LSC_ADDR_SIZE_A32) {
       foreach_lane(lane, message->mask)
-         all |= request->addresses[lane] = base + ((const any_u32 *)message->src0)[lane];
+         all |= request->addresses[lane] =
+            base + (uint32_t)(((const any_u32 *)message->src0)[lane] + offset_B);
    } else {
       refuse(request->thread, message);
    }
@@ -112,8 +134,8 @@ decode(struct request *request, struct eu_thread *thread, const struct eu_messag
 
    const unsigned data_B = request->count * request->component_B;
    const unsigned sources = lsc_op_num_data_values(request->opcode);
-   if (message->src1_length * EU_REG_B < sources * data_B ||
-       (message->dst_length && message->dst_length * EU_REG_B < data_B))
+   if (message->src1_length * message->register_B < sources * data_B ||
+       (message->dst_length && message->dst_length * message->register_B < data_B))
       eu_fault(thread, SIM_FAULT_INVALID, "LSC message 0x%08x lacks registers", message->desc);
 }
 
@@ -342,17 +364,28 @@ surface_message(struct eu_thread *thread, const struct eu_message *message)
 static void
 flat_message(struct eu_thread *thread, const struct eu_message *message, uint64_t a32_base)
 {
-   if (lsc_flat_ex_desc_base_offset(&lsc_device, message->ex_desc))
-      refuse(thread, message);
    struct request request;
    decode(&request, thread, message, a32_base);
    note(&request, execute(&request, message));
 }
 
+/* Data follows the addresses. */
+static void
+receive_gathered(struct eu_thread *thread, const struct eu_message *message,
+                 eu_shared_function *receive)
+{
+   const unsigned address_B = LSC_FIELD(message, addr_size) == LSC_ADDR_SIZE_A64 ? 8 : 4;
+   const struct eu_message divided =
+      eu_divide_payload(message, DIV_ROUND_UP(message->exec_size * address_B, message->register_B));
+   receive(thread, &divided);
+}
+
 void
 lsc_global_message(struct eu_thread *thread, const struct eu_message *message)
 {
-   if (LSC_FIELD(message, opcode) == LSC_OP_FENCE) {
+   if (unlikely(message->gathered)) {
+      receive_gathered(thread, message, lsc_global_message);
+   } else if (LSC_FIELD(message, opcode) == LSC_OP_FENCE) {
       if (lsc_fence_msg_desc_scope(&lsc_device, message->desc) >= LSC_FENCE_TILE)
          port_fence(eu_port(thread));
    } else if (LSC_FIELD(message, addr_type) == LSC_ADDR_SURFTYPE_FLAT) {
@@ -365,6 +398,8 @@ lsc_global_message(struct eu_thread *thread, const struct eu_message *message)
 void
 lsc_local_message(struct eu_thread *thread, const struct eu_message *message)
 {
-   if (LSC_FIELD(message, opcode) != LSC_OP_FENCE)
+   if (unlikely(message->gathered))
+      receive_gathered(thread, message, lsc_local_message);
+   else if (LSC_FIELD(message, opcode) != LSC_OP_FENCE)
       flat_message(thread, message, 0);
 }

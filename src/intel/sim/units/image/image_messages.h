@@ -9,5 +9,6 @@
 /* Texel fetches and size queries. Nothing is filtered. */
 eu_shared_function sampler_message;
 
-/* Typed reads, writes and atomics, which DG2 sends to data cache port 1. */
-eu_shared_function typed_message;
+/* Typed reads, writes and atomics, through data cache port 1 or through the LSC. */
+eu_shared_function legacy_typed_message;
+eu_shared_function lsc_typed_message;

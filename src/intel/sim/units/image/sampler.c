@@ -11,7 +11,7 @@
 #include "image_messages.h"
 #include "units/surface.h"
 
-#define MAX_LANES      16
+#define MAX_LANES      32
 #define MAX_PARAMETERS 4
 
 /* In the header's third dword. */
@@ -59,25 +59,19 @@ answer(struct eu_thread *thread, const struct image *image, unsigned type,
 void
 sampler_message(struct eu_thread *thread, const struct eu_message *message)
 {
+   /* Modes 1 and 2 give a parameter that many registers. */
    const unsigned mode = GET_BITS(message->desc, 18, 17);
-   const unsigned lanes = mode == BRW_SAMPLER_SIMD_MODE_SIMD8 ? 8 : 16;
-   const unsigned header_length = GET_BITS(message->desc, 19, 19);
-   const uint32_t options = header_length ? ((const uint32_t *)message->src0)[2] : 0;
+   const unsigned register_dwords = message->register_B / 4, lanes = mode * register_dwords;
+   const unsigned header_dwords = GET_BITS(message->desc, 19, 19) * register_dwords;
+   const uint32_t options = header_dwords ? ((const uint32_t *)message->src0)[2] : 0;
 
    /* The payload may be split at any register. Parameters left off its end are 0. */
-   uint32_t payload[8 + MAX_PARAMETERS * MAX_LANES] = {0};
-   const size_t first_B = (size_t)message->src0_length * EU_REG_B;
-   const size_t second_B = (size_t)message->src1_length * EU_REG_B;
-
-   if ((mode != BRW_SAMPLER_SIMD_MODE_SIMD8 && mode != BRW_SAMPLER_SIMD_MODE_SIMD16) ||
-       GET_BITS(message->desc, 30, 29) || (options & ~SKIPPED_CHANNELS_MASK) ||
-       first_B + second_B > sizeof(payload) || message->exec_size > lanes) {
+   uint32_t payload[(1 + MAX_PARAMETERS) * MAX_LANES] = {0};
+   if (mode > 2 || GET_BITS(message->desc, 31, 29) || (options & ~SKIPPED_CHANNELS_MASK) ||
+       message->exec_size > lanes || !eu_join_payload(message, payload, sizeof(payload))) {
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "sampler message 0x%08x with options 0x%x",
                message->desc, options);
    }
-   memcpy(payload, message->src0, first_B);
-   if (second_B)
-      memcpy((char *)payload + first_B, message->src1, second_B);
 
    const struct image image = image_of_state(thread, legacy_surface_state(thread, message));
    const unsigned channels = ~options >> SKIPPED_CHANNELS_SHIFT & 0xf;
@@ -86,14 +80,14 @@ sampler_message(struct eu_thread *thread, const struct eu_message *message)
    u_foreach_bit(lane, message->mask) {
       uint32_t parameter[MAX_PARAMETERS];
       for (unsigned i = 0; i < MAX_PARAMETERS; i++)
-         parameter[i] = payload[header_length * 8 + i * lanes + lane];
+         parameter[i] = payload[header_dwords + i * lanes + lane];
 
       const union isl_color_value color =
          answer(thread, &image, GET_BITS(message->desc, 16, 12), parameter);
 
       unsigned place = lane;
       u_foreach_bit(channel, channels) {
-         if (place < message->dst_length * 8)
+         if (place < message->dst_length * register_dwords)
             result[place] = color.u32[channel];
          place += lanes;
       }

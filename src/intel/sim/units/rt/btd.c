@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/registers.h"
 #include "compiler/brw_eu_defines.h"
 #include "util/bitscan.h"
 
@@ -18,18 +19,7 @@
 #define SCRATCH_DWORD 4
 #define SCRATCH_MASK  0xfffffc00u
 
-struct thread_payload {
-   uint32_t header[8];
-   uint16_t stack_id[BTD_MAX_LANES];
-   uint64_t globals, local_arguments;
-};
-
-struct spawn_header {
-   uint64_t globals; /* or RETIRE */
-   uint64_t reserved[3];
-   uint16_t stack_id[BTD_MAX_LANES];
-};
-
+/* In the first qword of a message, which else is the address of the globals. */
 #define RETIRE 1
 
 static const struct rt_shader_record *
@@ -55,23 +45,30 @@ start_thread(struct eu_thread *parent, const struct btd_calls *calls, uint32_t w
 
    if (!record->kernel_blocks)
       eu_fault(parent, SIM_FAULT_INVALID, "the call stack handler has no shader");
+   if (width * 4 < eu_platform(parent)->register_B)
+      eu_fault(parent, SIM_FAULT_INVALID, "this platform has no SIMD8 shaders");
 
-   struct thread_payload payload = {
-      .header[5] = state->btd[SCRATCH_DWORD] & SCRATCH_MASK,
-      .globals = calls->globals,
-      .local_arguments = address + record->local_arguments_qwords * sizeof(uint64_t),
-   };
-
+   uint16_t stack_ids[BTD_MAX_LANES];
    unsigned lanes = 0;
    u_foreach_bit(i, waiting) {
       if (calls->call[i].record == address && lanes < width) {
-         payload.stack_id[lanes++] = calls->call[i].stack_id;
+         stack_ids[lanes++] = calls->call[i].stack_id;
          waiting &= ~BITFIELD_BIT(i);
       }
    }
 
    const uint64_t kernel = state->instruction_base + (uint64_t)record->kernel_blocks * RT_BLOCK_B;
-   memcpy(eu_spawn(parent, kernel, width, BITFIELD_MASK(lanes)), &payload, sizeof(payload));
+   uint8_t *registers =
+      eu_spawn(parent, kernel, thread_registers(eu_walker(parent), record->registers_code),
+               BITFIELD_MASK(lanes));
+
+   /* A register each: the header, the stacks, and the two pointers to arguments. */
+   const size_t register_B = eu_platform(parent)->register_B;
+   const uint64_t arguments[] = {calls->globals,
+                                 address + record->local_arguments_qwords * sizeof(uint64_t)};
+   ((any_u32 *)registers)[5] = state->btd[SCRATCH_DWORD] & SCRATCH_MASK;
+   memcpy(registers + register_B, stack_ids, lanes * sizeof(*stack_ids));
+   memcpy(registers + 2 * register_B, arguments, sizeof(arguments));
    return waiting;
 }
 
@@ -91,23 +88,25 @@ btd_dispatch(struct eu_thread *parent, struct btd_calls *calls)
 }
 
 void
-btd_message(struct eu_thread *thread, const struct eu_message *message)
+btd_message(struct eu_thread *thread, const struct eu_message *whole)
 {
-   const struct spawn_header *header = message->src0;
+   const struct eu_message divided = eu_divide_payload(whole, 2), *message = &divided;
+   const uint64_t globals = *(const any_u64 *)message->src0;
+   const any_u16 *stack_ids = (const any_u16 *)message->src0 + message->register_B / 2;
    const uint64_t *records = message->src1;
 
    if (GET_BITS(message->desc, 17, 14) != GEN_RT_BTD_MESSAGE_SPAWN ||
-       message->exec_size > BTD_MAX_LANES || message->src0_length * EU_REG_B != sizeof(*header) ||
-       message->src1_length * EU_REG_B < message->exec_size * sizeof(*records)) {
+       message->exec_size > BTD_MAX_LANES || message->src0_length != 2 ||
+       message->src1_length * message->register_B < message->exec_size * sizeof(*records)) {
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "BTD message 0x%08" PRIx32, message->desc);
    }
 
    /* The stacks belong to the work-group, and are free again when it ends. */
-   if (header->globals & RETIRE)
+   if (globals & RETIRE)
       return;
 
-   struct btd_calls calls = {.globals = header->globals};
+   struct btd_calls calls = {.globals = globals};
    u_foreach_bit(lane, message->mask)
-      calls.call[calls.count++] = (struct btd_call){records[lane], header->stack_id[lane]};
+      calls.call[calls.count++] = (struct btd_call){records[lane], stack_ids[lane]};
    btd_dispatch(thread, &calls);
 }

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "rt_layout.h"
+#include "rt_codec.h"
 
 /* Where the ray enters a child's box. Its t_max plays no part, so that the order
  * of children stays the same while the ray shortens.

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What the ray unit reads and writes. The sources are Mesa's gen125_rt.xml and,
- * for rays and hits, brw_nir_rt_builder.h.
+/* What the ray unit reads and writes alike in either mode; rt_codec.h has the rest.
+ * The source is Mesa's gen125_rt.xml.
  */
 
 #pragma once
@@ -69,62 +69,6 @@ struct rt_procedural {
 };
 static_assert(sizeof(struct rt_procedural) == RT_BLOCK_B, "RT_BVH_PROCEDURAL_LEAF");
 
-enum rt_instance_flags {
-   RT_INSTANCE_NO_FACING_CULL = 1,
-   RT_INSTANCE_FLIP_FACING = 2,
-   RT_INSTANCE_FORCE_OPAQUE = 4,
-   RT_INSTANCE_FORCE_NON_OPAQUE = 8,
-};
-
-/* The second block is for shaders alone. */
-struct rt_instance {
-   uint32_t shader_index : 24;
-   uint32_t mask : 8;
-   uint32_t hit_group_offset : 24;
-   uint32_t reserved : 8;
-   uint64_t start_node : 48;
-   uint64_t flags : 16;
-   float world_to_object[3][3]; /* by column */
-   float translation[3];        /* of object to world */
-};
-static_assert(sizeof(struct rt_instance) == RT_BLOCK_B, "RT_BVH_INSTANCE_LEAF");
-
-struct rt_ray {
-   float origin[3], direction[3];
-   float t_min, t_max;
-   uint64_t root : 48;
-   uint64_t flags : 16;
-   uint64_t hit_groups : 48;
-   uint64_t hit_group_stride_B : 16;
-   uint64_t miss_record : 48;
-   uint64_t reserved0 : 8;
-   uint64_t shader_index_multiplier : 8;
-   uint64_t instance : 48;
-   uint64_t mask : 8;
-   uint64_t reserved1 : 8;
-};
-static_assert(sizeof(struct rt_ray) == BRW_RT_SIZEOF_RAY, "MemRay");
-
-#define RT_HIT_GROUP_UNIT_B    16
-#define RT_HIT_GROUP_HALF_BITS 22
-
-struct rt_hit {
-   float t, u, v;
-   uint32_t index_delta : 16;
-   uint32_t valid : 1;
-   uint32_t leaf_type : 3;
-   uint32_t slot : 4;
-   uint32_t level : 3;
-   uint32_t front_face : 1; /* for a procedural leaf: opaque */
-   uint32_t done : 1;
-   uint32_t reserved : 3;
-   uint64_t leaf_blocks : 42;
-   uint64_t hit_group_low : RT_HIT_GROUP_HALF_BITS;
-   uint64_t instance_blocks : 42;
-   uint64_t hit_group_high : RT_HIT_GROUP_HALF_BITS;
-};
-static_assert(sizeof(struct rt_hit) == BRW_RT_SIZEOF_HIT_INFO, "MemHit");
-
 /* Where a walk of one tree stands. The hardware's own layout is private to it. */
 struct rt_trail {
    uint8_t child[RT_MAX_DEPTH];
@@ -134,8 +78,8 @@ static_assert(sizeof(struct rt_trail) == BRW_RT_SIZEOF_TRAV_STACK, "TravStack");
 
 /* All the state of a ray. Shaders may move it between two messages. */
 struct rt_stack {
-   struct rt_hit committed, potential;
-   struct rt_ray ray[BRW_RT_MAX_BVH_LEVELS];
+   uint64_t committed[BRW_RT_SIZEOF_HIT_INFO / 8], potential[BRW_RT_SIZEOF_HIT_INFO / 8];
+   uint64_t ray[BRW_RT_MAX_BVH_LEVELS][BRW_RT_SIZEOF_RAY / 8];
    struct rt_trail trail[BRW_RT_MAX_BVH_LEVELS];
 };
 static_assert(sizeof(struct rt_stack) == BRW_RT_SIZEOF_HW_STACK, "the ray's stack");
@@ -146,7 +90,8 @@ struct rt_shader_record {
    uint32_t simd8 : 1;
    uint32_t reserved1 : 1;
    uint32_t kernel_blocks : 26; /* from the instruction base; 0 for no shader */
-   uint32_t reserved2;
+   uint32_t reserved2 : 28;
+   uint32_t registers_code : 4;
 };
 static_assert(sizeof(struct rt_shader_record) == 8, "BINDLESS_SHADER_RECORD");
 
@@ -163,8 +108,11 @@ struct rt_globals {
    uint32_t stacks_per_dss : 16;
    uint32_t reserved0 : 16;
    uint32_t levels : 3;
-   uint32_t reserved1 : 29;
+   uint32_t hit_group_stride_B : 13; /* only the 64-bit mode reads strides and tables */
+   uint32_t miss_stride_B : 13;
+   uint32_t reserved1 : 3;
    uint32_t accept_equal_t : 1;
    uint32_t reserved2 : 31;
+   uint64_t hit_groups, miss_records;
 };
-static_assert(sizeof(struct rt_globals) == 32, "RT_DISPATCH_GLOBALS");
+static_assert(sizeof(struct rt_globals) == 48, "RT_DISPATCH_GLOBALS");

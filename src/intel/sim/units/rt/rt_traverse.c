@@ -22,14 +22,15 @@ enum step {
 
 struct walk {
    struct eu_thread *thread;
-   struct rt_stack *stack;
+   const struct rt_codec *codec;
+   struct rt_state *state;
    bool accept_equal_t;
 
    /* Until the trail has led back to the last candidate's leaf. */
    bool resuming;
 
    enum brw_rt_bvh_level level;
-   const struct rt_instance *instance; /* at the object level */
+   struct rt_instance instance; /* at the object level */
 };
 
 struct child {
@@ -53,7 +54,7 @@ fetch_block(struct walk *walk, uint64_t address)
 static const struct rt_ray *
 current_ray(const struct walk *walk)
 {
-   return &walk->stack->ray[walk->level];
+   return &walk->state->ray[walk->level];
 }
 
 static bool
@@ -75,41 +76,30 @@ hit_in_leaf(const struct walk *walk, uint64_t address, struct rt_leaf_header hea
 {
    const struct rt_ray *ray = current_ray(walk);
    const uint64_t group = (uint64_t)header.shader_index * ray->shader_index_multiplier +
-                          walk->instance->hit_group_offset;
-   const uint64_t group_units =
-      (ray->hit_groups + group * ray->hit_group_stride_B) / RT_HIT_GROUP_UNIT_B;
+                          walk->instance.hit_group_offset;
 
    return (struct rt_hit){
       .valid = true,
       .slot = slot,
       .level = walk->level,
-      .leaf_blocks = address / RT_BLOCK_B,
-      .instance_blocks = ray->instance / RT_BLOCK_B,
-      .hit_group_low = group_units,
-      .hit_group_high = group_units >> RT_HIT_GROUP_HALF_BITS,
+      .leaf = address,
+      .instance = ray->instance,
+      .hit_group = ray->hit_groups + group * ray->hit_group_stride_B,
    };
 }
 
-uint64_t
-rt_hit_group_address(const struct rt_hit *hit)
-{
-   return ((uint64_t)hit->hit_group_high << RT_HIT_GROUP_HALF_BITS | hit->hit_group_low) *
-          RT_HIT_GROUP_UNIT_B;
-}
-
 static enum step
-commit(struct rt_stack *stack, struct rt_hit hit)
+commit(struct rt_state *state, struct rt_hit hit)
 {
-   hit.done = false;
-   stack->committed = hit;
-   return stack->ray[0].flags & BRW_RT_RAY_FLAG_TERMINATE_ON_FIRST_HIT ? FIRST_HIT : GO_ON;
+   state->committed = hit;
+   return state->ray[0].flags & BRW_RT_RAY_FLAG_TERMINATE_ON_FIRST_HIT ? FIRST_HIT : GO_ON;
 }
 
 static enum step
 test_triangle(struct walk *walk, uint64_t address, const struct rt_quad *quad, unsigned slot)
 {
    const struct rt_ray *ray = current_ray(walk);
-   const float bound = walk->stack->committed.t;
+   const float bound = walk->state->committed.t;
 
    const float *corner[3];
    for (unsigned i = 0; i < 3; i++)
@@ -121,7 +111,7 @@ test_triangle(struct walk *walk, uint64_t address, const struct rt_quad *quad, u
    if (!(found.t >= ray->t_min && (found.t < bound || (found.t == bound && walk->accept_equal_t))))
       return GO_ON;
 
-   const bool front = found.front_face != !!(walk->instance->flags & RT_INSTANCE_FLIP_FACING);
+   const bool front = found.front_face != !!(walk->instance.flags & RT_INSTANCE_FLIP_FACING);
    if (ray->flags & (front ? BRW_RT_RAY_FLAG_CULL_FRONT_FACING_TRIANGLES
                            : BRW_RT_RAY_FLAG_CULL_BACK_FACING_TRIANGLES))
       return GO_ON;
@@ -129,6 +119,12 @@ test_triangle(struct walk *walk, uint64_t address, const struct rt_quad *quad, u
    if (slot && !quad->index_delta) {
       eu_fault(walk->thread, SIM_FAULT_UNIMPLEMENTED,
                "the leaf at 0x%" PRIx64 " is a true quad, not two triangles", address);
+   }
+
+   if (slot && quad->index_delta > walk->codec->max_index_delta) {
+      eu_fault(walk->thread, SIM_FAULT_INVALID,
+               "the triangles of the leaf at 0x%" PRIx64 " lie %u apart, which no hit can tell",
+               address, quad->index_delta);
    }
 
    struct rt_hit hit = hit_in_leaf(walk, address, quad->header, slot);
@@ -140,8 +136,8 @@ test_triangle(struct walk *walk, uint64_t address, const struct rt_quad *quad, u
    hit.front_face = front;
 
    if (is_opaque(ray, quad->header))
-      return commit(walk->stack, hit);
-   walk->stack->potential = hit;
+      return commit(walk->state, hit);
+   walk->state->potential = hit;
    return CANDIDATE;
 }
 
@@ -149,7 +145,7 @@ test_triangle(struct walk *walk, uint64_t address, const struct rt_quad *quad, u
 static bool
 reach_primitive(struct walk *walk, unsigned *position)
 {
-   struct rt_trail *trail = &walk->stack->trail[walk->level];
+   struct rt_trail *trail = &walk->state->trail[walk->level];
 
    if (++*position > UINT16_MAX)
       eu_fault(walk->thread, SIM_FAULT_INVALID, "a list of leaves has no last one");
@@ -191,10 +187,10 @@ walk_procedurals(struct walk *walk, uint64_t address, unsigned slot)
       for (; slot < RT_PROCEDURAL_SLOTS; slot++) {
          if (reach_primitive(walk, &position) && slot < leaf->slots_in_use &&
              !is_culled(ray, leaf->header, !leaf->header.no_opacity_culling)) {
-            struct rt_hit *hit = &walk->stack->potential;
+            struct rt_hit *hit = &walk->state->potential;
             *hit = hit_in_leaf(walk, address, leaf->header, slot);
             hit->leaf_type = BRW_RT_BVH_NODE_TYPE_PROCEDURAL;
-            hit->t = walk->stack->committed.t;
+            hit->t = walk->state->committed.t;
             hit->front_face = is_opaque(ray, leaf->header);
             return CANDIDATE;
          }
@@ -214,8 +210,8 @@ object_ray(const struct rt_ray *world, const struct rt_instance *instance, uint6
    for (unsigned row = 0; row < 3; row++) {
       double origin = 0, direction = 0;
       for (unsigned column = 0; column < 3; column++) {
-         const double m = instance->world_to_object[column][row];
-         origin += m * ((double)world->origin[column] - instance->translation[column]);
+         const double m = instance->transform.world_to_object[column][row];
+         origin += m * ((double)world->origin[column] - instance->transform.translation[column]);
          direction += m * world->direction[column];
       }
       ray.origin[row] = (float)origin;
@@ -237,13 +233,17 @@ static enum step
 walk_instance(struct walk *walk, uint64_t address)
 {
    const struct rt_ray *world = current_ray(walk);
-   const struct rt_instance *instance = fetch_block(walk, address);
+   const struct rt_instance *instance = &walk->instance;
+   walk->instance = walk->codec->decode_instance(fetch_block(walk, address));
    if (!(instance->mask & world->mask))
       return GO_ON;
+   if (instance->has_extension) {
+      eu_fault(walk->thread, SIM_FAULT_UNIMPLEMENTED,
+               "the instance at 0x%" PRIx64 " has a comparison or a subtype", address);
+   }
 
    walk->level = BRW_RT_BVH_LEVEL_OBJECT;
-   walk->instance = instance;
-   walk->stack->ray[walk->level] = object_ray(world, instance, address);
+   walk->state->ray[walk->level] = object_ray(world, instance, address);
    const enum step step = walk_node(walk, instance->start_node, 0);
    walk->level = BRW_RT_BVH_LEVEL_WORLD;
    return step;
@@ -264,7 +264,7 @@ walk_child(struct walk *walk, const struct rt_node *node, struct child child, un
          return walk_instance(walk, child.address);
    } else {
       if (!walk->resuming)
-         walk->stack->trail[walk->level].primitives_done = 0;
+         walk->state->trail[walk->level].primitives_done = 0;
       walk->resuming = false;
 
       if (type == BRW_RT_BVH_NODE_TYPE_QUAD && slot == 0)
@@ -320,11 +320,11 @@ walk_node(struct walk *walk, uint64_t address, unsigned depth)
 
    struct child children[RT_CHILDREN];
    const unsigned count = entered_children(ray, node, address, children);
-   uint8_t *taken = &walk->stack->trail[walk->level].child[depth];
+   uint8_t *taken = &walk->state->trail[walk->level].child[depth];
 
    for (unsigned i = 0; i < count; i++) {
       if (walk->resuming ? children[i].index != *taken
-                         : children[i].entry > walk->stack->committed.t)
+                         : children[i].entry > walk->state->committed.t)
          continue;
 
       *taken = children[i].index;
@@ -336,15 +336,15 @@ walk_node(struct walk *walk, uint64_t address, unsigned depth)
 }
 
 bool
-rt_traverse(struct eu_thread *thread, const struct rt_globals *globals, struct rt_stack *stack,
-            enum rt_control control)
+rt_traverse(struct eu_thread *thread, const struct rt_codec *codec,
+            const struct rt_globals *globals, struct rt_state *state, enum rt_control control)
 {
-   const struct rt_ray *ray = &stack->ray[BRW_RT_BVH_LEVEL_WORLD];
+   const struct rt_ray *ray = &state->ray[BRW_RT_BVH_LEVEL_WORLD];
 
    if (control == RT_INITIAL) {
       eu_counters(thread)->rays++;
-      stack->committed = (struct rt_hit){.t = ray->t_max};
-   } else if (control == RT_COMMIT && commit(stack, stack->potential) == FIRST_HIT) {
+      state->committed = (struct rt_hit){.t = ray->t_max};
+   } else if (control == RT_COMMIT && commit(state, state->potential) == FIRST_HIT) {
       return false;
    }
 
@@ -354,7 +354,8 @@ rt_traverse(struct eu_thread *thread, const struct rt_globals *globals, struct r
 
    struct walk walk = {
       .thread = thread,
-      .stack = stack,
+      .codec = codec,
+      .state = state,
       .accept_equal_t = globals->accept_equal_t,
       .resuming = control != RT_INITIAL,
    };
