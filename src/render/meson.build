@@ -6,19 +6,23 @@ render_kernel_lanes = {
   'path_film.cl' : grl_lanes,
   'path_light.cl' : grl_lanes,
   'path_shade.cl' : grl_lanes,
-  # At 16 lanes, a ray and a node do not fit in DG2's registers.
+  # At 16 lanes, a ray and a node do not fit in DG2's registers. From Xe2 on, 8 means 16.
   'path_trace.cl' : '8',
   'trace_rays.cl' : '8',
 }
 render_includes = ['-I', meson.current_source_dir() / 'include']
 
-# Only the runner uses these, and it records for DG2.
+platform_args = []
+foreach platform : grl_platforms
+  platform_args += ['--platform', platform]
+endforeach
+
 render_kernels = []
 foreach file, lanes : render_kernel_lanes
   render_kernels += custom_target(
     file,
     input : 'gpu' / file,
-    command : [grl_kernel_compiler, render_includes, '--platform', 'dg2', '--lanes', lanes],
+    command : [grl_kernel_compiler, render_includes, platform_args, '--lanes', lanes],
     kwargs : grl_kernel_rule,
   )
 endforeach

@@ -32,10 +32,11 @@ builder_test_files = files(
   'validator.c',
 )
 
+builder_test_dependencies = [dep_cmocka, dep_embree, idep_genxml_reader, idep_runner, idep_tools]
 builder_tests = executable(
   'builders', builder_test_files,
   include_directories : include_directories('../../src/intel/vulkan/grl'),
-  dependencies : [dep_cmocka, dep_embree, idep_genxml_reader, idep_runner, idep_tools],
+  dependencies : builder_test_dependencies,
 )
 
 # The longest first.
@@ -48,6 +49,20 @@ foreach area : ['hard', 'batches', 'quality', 'updates', 'geometry', 'instances'
 endforeach
 test('fixtures', builder_tests, args : 'fixtures/*', workdir : meson.project_source_root(),
      suite : 'builders')
+
+# A part on each other platform. For all, run `GRL_TEST_DEVICE=model:bmg builders-bmg`.
+foreach platform, kernels : grl_platform_kernels
+  program = executable(
+    'builders-' + platform,
+    objects : builder_tests.extract_all_objects(recursive : false),
+    link_whole : kernels,
+    dependencies : builder_test_dependencies,
+  )
+  foreach area : ['budgets', 'commands', 'copies', 'instances', 'layouts', 'property', 'updates']
+    test(f'@area@ on @platform@', program, args : f'@area@/*/1', suite : 'builders',
+         env : {'GRL_TEST_DEVICE' : 'model:' + platform})
+  endforeach
+endforeach
 
 sanitized_programs += builder_tests
 foreach pattern : ['property/*/1', 'batches/mixed*/1', 'sizes/*/sah/1', 'validator/*/1']

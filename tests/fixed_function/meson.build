@@ -3,7 +3,8 @@
 # These take the units' own sources, with fake_thread.c for the rest of the model.
 sim_folder = '../../src/intel/sim'
 foreach name, sources : {
-  'ray_unit' : [sim_folder / 'units/rt/rt_intersect.c', sim_folder / 'units/rt/rt_traverse.c'],
+  'ray_unit' : [sim_folder / 'units/rt/rt_codec.c', sim_folder / 'units/rt/rt_intersect.c',
+                sim_folder / 'units/rt/rt_traverse.c'],
   'images' : [sim_folder / 'units/image/image.c'],
 }
   test(

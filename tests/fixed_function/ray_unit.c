@@ -25,7 +25,7 @@ enum {
 };
 
 static alignas(RT_BLOCK_B) uint32_t blocks[BLOCKS][RT_BLOCK_B / 4];
-static struct rt_stack stack;
+static struct rt_state stack;
 
 /* Its children follow it. Each has the unit square as its box, at z = 1 + its index. */
 static void
@@ -82,7 +82,8 @@ put_top(unsigned instance_mask)
 static bool
 go_on(enum rt_control control)
 {
-   return rt_traverse(&fake, &(struct rt_globals){.accept_equal_t = true}, &stack, control);
+   return rt_traverse(&fake, &rt_codec_48_bit, &(struct rt_globals){.accept_equal_t = true}, &stack,
+                      control);
 }
 
 /* Along z, through the second triangle of every quad. */
@@ -113,7 +114,7 @@ nearest_hit_ends_the_walk(UNUSED void **state)
    const struct rt_hit hit = stack.committed;
    assert_true(hit.valid && hit.t == 1 && hit.u == 0.25f && hit.v == 0.5f && !hit.front_face);
    assert_int_equal(hit.index_delta, 5);
-   assert_int_equal((uint64_t)hit.leaf_blocks * RT_BLOCK_B, (uintptr_t)blocks[ROOT + 1]);
+   assert_int_equal(hit.leaf, (uintptr_t)blocks[ROOT + 1]);
    assert_int_equal(fake.counters.ray_blocks, 4);
 }
 

@@ -2,6 +2,7 @@
 
 subdir('decode')
 subdir('runner')
+subdir('platforms')
 
 # What the command shares with the tests.
 tools_files = files(
@@ -74,3 +75,14 @@ prog_grl = executable(
   dependencies : command_dependencies,
   install : true,
 )
+
+# For `scripts/grl --device model:NAME`.
+foreach platform, kernels : grl_platform_kernels
+  executable(
+    'grl-' + platform,
+    objects : prog_grl.extract_all_objects(recursive : false),
+    link_whole : [kernels, render_platform_kernels[platform]],
+    dependencies : command_dependencies,
+    build_by_default : false,
+  )
+endforeach

@@ -72,9 +72,9 @@ streamer_check_executor(struct streamer *streamer, const char *error)
 }
 
 static void
-check_flushed(struct streamer *streamer, const struct region *region, uint64_t address,
-              bool incoherent)
+check_flushed(struct streamer *streamer, const struct region *region, uint64_t address)
 {
+   const bool incoherent = streamer->options->incoherent_streamer;
    const struct sim_kernel *writer =
       memory_hidden_writer(streamer->memory, region, address, incoherent ? CACHE_MEMORY : CACHE_L3);
    if (!writer)
@@ -88,8 +88,8 @@ check_flushed(struct streamer *streamer, const struct region *region, uint64_t a
                   incoherent ? "data cache" : "data port");
 }
 
-static uint64_t
-load(struct streamer *streamer, uint64_t address, unsigned size_B, bool incoherent)
+uint64_t
+streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B)
 {
    address &= ADDRESS_MASK;
    const struct region *region = streamer_region(streamer, address, size_B, false);
@@ -101,20 +101,8 @@ load(struct streamer *streamer, uint64_t address, unsigned size_B, bool incohere
    }
 
    for (unsigned offset = 0; offset < size_B; offset += 4)
-      check_flushed(streamer, region, address + offset, incoherent);
+      check_flushed(streamer, region, address + offset);
    return memory_load(region, address, size_B);
-}
-
-uint64_t
-streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B)
-{
-   return load(streamer, address, size_B, streamer->options->incoherent_streamer);
-}
-
-uint64_t
-streamer_load_through_l3(struct streamer *streamer, uint64_t address, unsigned size_B)
-{
-   return load(streamer, address, size_B, false);
 }
 
 void

@@ -65,7 +65,6 @@ const struct region *streamer_region(struct streamer *streamer, uint64_t address
                                      bool write);
 void *streamer_host_memory(struct streamer *streamer, uint64_t address, uint64_t size_B);
 uint64_t streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B);
-uint64_t streamer_load_through_l3(struct streamer *streamer, uint64_t address, unsigned size_B);
 void streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsigned size_B);
 void streamer_check_executor(struct streamer *streamer, const char *error);
 

@@ -315,12 +315,10 @@ execute_indirect_dispatch(struct streamer *streamer, const struct command *comma
    if (DISPATCH(PredicateEnable) && !(streamer->registers.predicate_result & 1))
       return;
 
-   /* Unlike other commands it has a MOCS, and so may look in L3. */
-   const bool sees_l3 = DISPATCH(MOCS) != streamer->options->platform->uncached_mocs >> 1;
    uint32_t dimensions[3];
    for (size_t i = 0; i < ARRAY_SIZE(dimensions); i++) {
       const uint64_t address = DISPATCH(ArgumentBufferStartAddress) + i * sizeof(*dimensions);
-      dimensions[i] = (sees_l3 ? streamer_load_through_l3 : streamer_load)(streamer, address, 4);
+      dimensions[i] = streamer_load(streamer, address, 4);
    }
 #undef DISPATCH
 

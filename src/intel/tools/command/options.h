@@ -10,7 +10,7 @@
 extern const struct command_option output_option, builder_option, format_option, device_option,
    seed_option, json_option;
 
-#define DEVICES "model, opencl or opencl:NAME"
+#define DEVICES "model, opencl, opencl:NAME or model:dg2|mtl|lnl|bmg|ptl"
 
 /* By --device and --seed. Messages name the subject. */
 struct device open_device(const struct arguments *arguments, const char *subject);

@@ -1,40 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* grl_driver.h for DG2, with the commands that anv emits. */
+/* grl_driver.h, for batches in host memory. */
 
 #include <string.h>
 
-#define GFX_VERx10 125
-#include "genxml/gen_macros.h"
-
-#define __gen_address_type uint64_t
-#define __gen_user_data    void
-#define __gen_combine_address(data, location, address, delta) \
-   ((void)(data), (void)(location), (address) + (delta))
-#include "genxml/genX_pack.h"
-
-#include "genX_grl_walker.h"
+#include "commands.h"
 #include "grl_debug.h"
 #include "runner_private.h"
 
 #define BLOCK_B 8192
-
-/* The whole GPU's. Mesa learns a device's topology only from the kernel. */
-#define THREAD_COUNT (SIM_DSS_COUNT * sim_dss_threads(batch->runner->platform))
-
-/* In CFE_STATE, of the scratch surface's offset. */
-#define SCRATCH_SURFACE_SHIFT 4
-
-#define emit_command(batch, command, ...)                                        \
-   do {                                                                          \
-      uint32_t *dwords_ = emit(&(batch)->base, CONCAT2(GENX(command), _length)); \
-      if (dwords_)                                                               \
-         pack_command(dwords_, command, __VA_ARGS__);                            \
-   } while (0)
-
-#define pack_command(dwords, command, ...) \
-   CONCAT2(GENX(command), _pack)           \
-   (NULL, dwords, &(struct GENX(command)){CONCAT2(GENX(command), _header), __VA_ARGS__})
 
 static struct runner_batch *
 runner_batch(struct grl_batch *batch)
@@ -78,7 +52,7 @@ emit(struct grl_batch *base, unsigned dwords)
 
    /* A buffer always keeps room for the jump to the next. */
    const uint64_t size_B = dwords * sizeof(uint32_t);
-   const uint64_t jump_B = GENX(MI_BATCH_BUFFER_START_length) * sizeof(uint32_t);
+   const uint64_t jump_B = RUNNER_JUMP_DWORDS * sizeof(uint32_t);
    if (!has_room(&batch->commands, size_B + jump_B)) {
       struct runner_block *next = add_block(batch, "batch", RUNNER_HEAP_DATA, RUNNER_ON_HOST,
                                             MAX2(BLOCK_B, size_B + jump_B));
@@ -87,8 +61,7 @@ emit(struct grl_batch *base, unsigned dwords)
       memset(next->map, 0, next->size_B);
 
       if (batch->commands.block) {
-         pack_command(take(&batch->commands, jump_B).map, MI_BATCH_BUFFER_START,
-                      .AddressSpaceIndicator = ASI_PPGTT, .BatchBufferStartAddress = next->address);
+         batch->runner->commands->pack_jump(take(&batch->commands, jump_B).map, next->address);
       } else {
          batch->address = next->address;
       }
@@ -150,27 +123,19 @@ dispatch(struct grl_batch *base, const struct grl_dispatch *dispatch)
       return;
 
    const struct runner_block *code = runner_get_kernel(batch->runner, dispatch->kernel);
-   uint32_t *dwords = code ? emit(base, GENX(COMPUTE_WALKER_length)) : NULL;
-   if (!dwords) {
+   if (!code) {
       base->out_of_memory = true;
       return;
    }
 
-   const struct GENX(COMPUTE_WALKER) walker =
-      grl_walker(base, dispatch, code->address - RUNNER_HEAP_BASE(RUNNER_HEAP_INSTRUCTIONS),
-                 dispatch->arguments.address - RUNNER_HEAP_BASE(RUNNER_HEAP_GENERAL),
-                 dispatch->post_sync_address);
-   GENX(COMPUTE_WALKER_pack)(NULL, dwords, &walker);
-
+   batch->runner->commands->dispatch(base, dispatch, code->address);
    batch->scratch_B = MAX2(batch->scratch_B, dispatch->kernel->scratch_B);
 }
 
 static void
 flush(struct grl_batch *base, enum grl_flush flush)
 {
-   emit_command(runner_batch(base), PIPE_CONTROL, .CommandStreamerStallEnable = true,
-                .HDCPipelineFlushEnable = true, .UntypedDataPortCacheFlushEnable = true,
-                .DCFlushEnable = flush == GRL_FLUSH_FOR_STREAMER);
+   runner_batch(base)->runner->commands->flush(base, flush);
 }
 
 /* The batch's first commands have readied the pipeline, and no flush is ever pending. */
@@ -188,36 +153,14 @@ static const struct grl_driver driver = {
    .flush = flush,
 };
 
-static void
-emit_state(struct runner_batch *batch)
-{
-   const uint32_t mocs = batch->base.mocs;
-   const uint32_t all_pages = 0xfffff;
-
-   emit_command(batch, PIPELINE_SELECT, .MaskBits = 0x93, .PipelineSelection = GPGPU);
-   emit_command(batch, STATE_BASE_ADDRESS, .StatelessDataPortAccessMOCS = mocs,
-                .L1CacheControl = L1CC_WB,
-                .GeneralStateBaseAddress = RUNNER_HEAP_BASE(RUNNER_HEAP_GENERAL),
-                .GeneralStateBaseAddressModifyEnable = true, .GeneralStateMOCS = mocs,
-                .GeneralStateBufferSize = all_pages, .GeneralStateBufferSizeModifyEnable = true,
-                .InstructionBaseAddress = RUNNER_HEAP_BASE(RUNNER_HEAP_INSTRUCTIONS),
-                .InstructionBaseAddressModifyEnable = true, .InstructionMOCS = mocs,
-                .InstructionBufferSize = all_pages, .InstructionBuffersizeModifyEnable = true,
-                .SurfaceStateBaseAddress = RUNNER_HEAP_BASE(RUNNER_HEAP_SURFACES),
-                .SurfaceStateBaseAddressModifyEnable = true, .SurfaceStateMOCS = mocs,
-                .DynamicStateMOCS = mocs, .IndirectObjectMOCS = mocs,
-                .BindlessSurfaceStateMOCS = mocs, .BindlessSamplerStateMOCS = mocs);
-   batch->cfe_state = emit(&batch->base, GENX(CFE_STATE_length));
-}
-
 /* Returns the offset of its surface state, or 0. */
 static uint32_t
 add_scratch(struct runner_batch *batch)
 {
    const struct isl_device *isl = &batch->runner->isl;
-   const struct runner_block *memory =
-      add_block(batch, "kernel scratch", RUNNER_HEAP_DATA, RUNNER_ON_HOST,
-                (uint64_t)batch->scratch_B * THREAD_COUNT);
+   const struct runner_block *memory = add_block(
+      batch, "kernel scratch", RUNNER_HEAP_DATA, RUNNER_ON_HOST,
+      (uint64_t)batch->scratch_B * SIM_DSS_COUNT * sim_dss_threads(batch->runner->platform));
    const struct runner_block *surface =
       add_block(batch, "scratch surface", RUNNER_HEAP_SURFACES, RUNNER_ON_HOST, isl->ss.size);
    if (!surface)
@@ -251,7 +194,7 @@ runner_batch_end(struct runner_batch *batch)
       return !batch->base.out_of_memory;
 
    runner_batch_barrier(batch);
-   emit_command(batch, MI_BATCH_BUFFER_END);
+   batch->runner->commands->end(&batch->base);
    batch->ended = true;
 
    const bool needs_scratch = batch->scratch_B && runner_is_model(batch->runner);
@@ -261,9 +204,8 @@ runner_batch_end(struct runner_batch *batch)
       return false;
    }
 
-   pack_command(batch->cfe_state, CFE_STATE, .MaximumNumberofThreads = THREAD_COUNT,
-                .ScratchSpaceBuffer = scratch_surface >> SCRATCH_SURFACE_SHIFT,
-                .OverDispatchControl = OverDispatchNormal);
+   batch->runner->commands->pack_cfe_state(batch->cfe_state, batch->runner->platform,
+                                           scratch_surface);
    return true;
 }
 
@@ -287,7 +229,7 @@ runner_batch_create(struct runner *runner, uint32_t debug)
    list_inithead(&batch->blocks);
    list_add(&batch->link, &runner->batches);
 
-   emit_state(batch);
+   batch->cfe_state = runner->commands->begin(&batch->base);
    if (batch->base.out_of_memory) {
       runner_batch_destroy(batch);
       return NULL;

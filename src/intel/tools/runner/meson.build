@@ -10,8 +10,18 @@ runner_sources = custom_target(
 
 runner_dependencies = [idep_grl, idep_sim, idep_sim_opencl]
 
+runner_commands = []
+foreach version : ['125', '200', '300']
+  runner_commands += static_library(
+    'runner_commands' + version, 'genX_commands.c',
+    c_args : '-DGFX_VERx10=' + version,
+    dependencies : runner_dependencies,
+  )
+endforeach
+
 librunner = static_library(
   'runner', files('batch.c', 'kernel.c', 'memory.c', 'runner.c'), runner_sources,
+  link_whole : runner_commands,
   include_directories : include_directories('..'),
   dependencies : runner_dependencies,
 )

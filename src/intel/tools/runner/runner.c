@@ -6,8 +6,10 @@
 
 #include "util/os_time.h"
 
+#include "commands.h"
 #include "runner_private.h"
 
+#define MODEL_PREFIX  "model:"
 #define OPENCL_PREFIX "opencl:"
 
 static _Thread_local char error_message[8192];
@@ -38,18 +40,46 @@ opencl_device_name(const char *device)
                                                                 : device + strlen(OPENCL_PREFIX);
 }
 
+/* What batches are recorded for, or NULL if that is no device. */
+static const struct sim_platform *
+device_platform(const char *device)
+{
+   if (!strncmp(device, MODEL_PREFIX, strlen(MODEL_PREFIX)))
+      return sim_find_platform(device + strlen(MODEL_PREFIX));
+   return !strcmp(device, "model") || opencl_device_name(device) ? sim_get_platform(0) : NULL;
+}
+
 bool
 runner_is_device(const char *device)
 {
-   return !strcmp(device, "model") || opencl_device_name(device);
+   return device_platform(device);
+}
+
+static bool
+choose_platform(struct runner *runner, const char *device)
+{
+   const struct sim_platform *platform = runner->platform = device_platform(device);
+   if (!platform) {
+      return runner_fail(
+         "\"%s\" is no device: use model, model:dg2|mtl|lnl|bmg|ptl, opencl or opencl:NAME",
+         device);
+   }
+
+   runner->name = ralloc_strdup(runner, device);
+   runner->commands = platform->verx10 >= 300   ? &gfx30_runner_commands
+                      : platform->verx10 >= 200 ? &gfx20_runner_commands
+                                                : &gfx125_runner_commands;
+   intel_get_device_info_for_build(platform->pci_id, &runner->devinfo);
+   isl_device_init(&runner->isl, &runner->devinfo);
+   return runner->name || runner_fail("out of memory");
 }
 
 static bool
 start_gpu(struct runner *runner, const struct runner_options *options)
 {
    const char *device = options->device ? options->device : "model";
-   if (!runner_is_device(device))
-      return runner_fail("\"%s\" is no device: use model, opencl or opencl:NAME", device);
+   if (!choose_platform(runner, device))
+      return false;
 
    const struct opencl_options opencl = {
       .name = opencl_device_name(device),
@@ -62,6 +92,7 @@ start_gpu(struct runner *runner, const struct runner_options *options)
    runner->gpu = sim_create(&(struct sim_options){
       .seed = options->seed,
       .threads = options->threads,
+      .platform = runner->platform,
       .incoherent_streamer = options->incoherent_streamer,
       .executor = runner->opencl ? opencl_executor(runner->opencl) : NULL,
    });
@@ -80,9 +111,6 @@ runner_open(const struct runner_options *options)
 
    list_inithead(&runner->blocks);
    list_inithead(&runner->batches);
-   runner->platform = sim_get_platform(0);
-   intel_get_device_info_from_pci_id(runner->platform->pci_id, &runner->devinfo);
-   isl_device_init(&runner->isl, &runner->devinfo);
 
    /* No block starts at its base, so that an offset of 0 is a fault. */
    const uint64_t margin_B = 1 << 16;
@@ -124,7 +152,13 @@ runner_close(struct runner *runner)
 const char *
 runner_device_name(const struct runner *runner)
 {
-   return runner->opencl ? opencl_name(runner->opencl) : "model";
+   return runner->opencl ? opencl_name(runner->opencl) : runner->name;
+}
+
+const struct intel_device_info *
+runner_device_info(const struct runner *runner)
+{
+   return &runner->devinfo;
 }
 
 bool

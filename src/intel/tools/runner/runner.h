@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A stand-alone driver: records batches as anv would for DG2, and runs them on
+/* A stand-alone driver: records batches as anv would, and runs them on
  * the software GPU. One thread at a time may use a runner.
  *
  * A call that fails returns false or NULL, and runner_error() says why. Closing
@@ -17,7 +17,9 @@ struct runner;
 struct runner_batch;
 
 struct runner_options {
-   /* "model", "opencl", or "opencl:NAME" for a device with NAME in its name. NULL is the model. */
+   /* "model", which is a DG2, or "model:PLATFORM" for one of sim_platform.h; "opencl", or
+    * "opencl:NAME" for a device with NAME in its name. NULL is "model".
+    */
    const char *device;
 
    /* As in struct sim_options. */
@@ -36,6 +38,7 @@ void runner_close(struct runner *runner);
 const char *runner_error(void);
 
 const char *runner_device_name(const struct runner *runner);
+const struct intel_device_info *runner_device_info(const struct runner *runner);
 bool runner_is_model(const struct runner *runner);
 
 /* For its registers, buffers and counters by kernel. */

@@ -49,6 +49,8 @@ struct runner {
    struct sim_gpu *gpu;
    struct opencl_device *opencl; /* NULL on the model */
    const struct sim_platform *platform;
+   const struct runner_commands *commands;
+   const char *name; /* of the model */
    struct intel_device_info devinfo;
    struct isl_device isl;
 

@@ -12,6 +12,11 @@ device_open(const struct runner_options *options, const char *subject)
    const struct device device = {.runner = runner_open(options), .subject = subject};
    device_check(&device, device.runner);
 
+   if (!grl_supports_device(runner_device_info(device.runner))) {
+      fail("%s: this program has no kernels for %s: add its platform to Meson's option 'platforms'",
+           subject, runner_device_name(device.runner));
+   }
+
    const struct opencl_device *opencl = runner_opencl(device.runner);
    if (opencl && !opencl_has_known_sub_groups(opencl)) {
       fail("%s: the OpenCL device %s has no sub-groups that the kernels know (NVIDIA's or "

@@ -26,7 +26,8 @@ def _compile(options: argparse.Namespace, session: Session) -> None:
                                    "read_only_arguments": kernel.read_only_arguments}
                     for kernel in kernels},
     }
-    source, summary = (options.output / (options.file.name + suffix) for suffix in (".c", ".json"))
+    name = options.name or options.file.name
+    source, summary = (options.output / (name + suffix) for suffix in (".c", ".json"))
     files = {source: render("kernels.c.mako", file=file, kernels=kernels),
              summary: json.dumps(description, indent=1)}
     if options.depfile:
@@ -38,6 +39,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", metavar="FILE.cl", type=Path)
     parser.add_argument("-o", "--output", metavar="DIR", type=Path, required=True)
+    parser.add_argument("--name", help="write NAME.c and NAME.json instead")
     parser.add_argument("--link", metavar="LIBRARY.cl", type=Path, action="append", default=[],
                         help="compile this file with the kernels")
     parser.add_argument("--allow-scratch", metavar=("KERNEL", "REASON"), nargs=2, action="append",

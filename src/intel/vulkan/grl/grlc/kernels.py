@@ -11,6 +11,9 @@ from .source import CompileError, Position, Session, without_comments
 
 PLATFORMS = ("dg2", "mtl", "lnl", "bmg", "ptl")
 
+# From Xe2 on a thread has at least 16 lanes, and a kernel that asks for 8 gets those.
+SIMD8_PLATFORMS = ("dg2", "mtl")
+
 # More lanes leave each half the registers. They serve to test another GPU's sub-groups.
 TUNED_LANES = 16
 
@@ -90,9 +93,10 @@ class KernelFile:
         kernel = CompiledKernel(entry, kernel_symbol(self.path, entry),
                                 [i for i, text in enumerate(parameters) if READ_ONLY.match(text)])
         for platform in toolchain.platforms:
+            widens = toolchain.backend.lanes == 8 and platform not in SIMD8_PLATFORMS
+            text = "#undef LANES\n#define LANES 16\n" * widens + self.text
             try:
-                binary = toolchain.backend.compile(self.text, entry, platform,
-                                                   kernel.c_name(platform))
+                binary = toolchain.backend.compile(text, entry, platform, kernel.c_name(platform))
             except Refusal as refusal:
                 program, status, messages = refusal.args
                 raise CompileError(f"{messages}{self.path}: error: {program} cannot compile "
