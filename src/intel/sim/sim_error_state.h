@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A batch and how it ended, in the form of i915's /sys/class/drm/card0/error on
- * a DG2. Lines that start with "Model" add what only the model knows.
+/* A batch and how it ended, as the platform's kernel driver would tell it: an error
+ * state of i915, or a device coredump of xe. Lines that start with "Model" add what only the model
+ * knows.
  */
 
 #pragma once

@@ -25,7 +25,7 @@ struct sim_platform {
    uint16_t pci_id;
    unsigned verx10; /* the encoding of commands and instructions */
    struct {
-      uint8_t major, minor;
+      uint8_t major, minor, revision;
    } ip_version;
    enum sim_kernel_driver kernel_driver;
    unsigned timestamp_Hz;
@@ -52,6 +52,9 @@ const struct sim_platform *sim_get_platform(unsigned index);
 const struct sim_platform *sim_find_platform(const char *name);
 
 const struct sim_platform *sim_platform_of(const struct sim_gpu *gpu);
+
+/* The timestamp register, which follows the host's clock. */
+uint64_t sim_timestamp(const struct sim_platform *platform);
 
 static inline unsigned
 sim_dss_threads(const struct sim_platform *platform)

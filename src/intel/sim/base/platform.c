@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "util/macros.h"
+#include "util/os_time.h"
 
 #define GFX125                                                                               \
    .verx10 = 125, .kernel_driver = SIM_KERNEL_I915, .timestamp_Hz = 19200000, .dss_eus = 16, \
@@ -26,9 +27,9 @@ static const struct sim_platform platforms[] = {
    {"dg2", 0x56a0, GFX125, .ip_version = {12, 55}, .has_device_memory = true,
     .coherent_streamer = true, .uncached_mocs = 1 << 1},
    {"mtl", 0x7d60, GFX125, .ip_version = {12, 70}, .uncached_mocs = 5 << 1, .has_float64 = true},
-   {"lnl", 0x64a0, XE2, .ip_version = {20, 4}},
-   {"bmg", 0xe202, XE2, .ip_version = {20, 1}, .has_device_memory = true},
-   {"ptl", 0xb080, XE3, .ip_version = {30, 0}},
+   {"lnl", 0x64a0, XE2, .ip_version = {20, 4, 4}},
+   {"bmg", 0xe202, XE2, .ip_version = {20, 1, 0}, .has_device_memory = true},
+   {"ptl", 0xb080, XE3, .ip_version = {30, 0, 4}},
 };
 
 const struct sim_platform *
@@ -45,4 +46,10 @@ sim_find_platform(const char *name)
          return &platforms[i];
    }
    return NULL;
+}
+
+uint64_t
+sim_timestamp(const struct sim_platform *platform)
+{
+   return (uint64_t)((double)os_time_get_nano() * (platform->timestamp_Hz / 1e9));
 }

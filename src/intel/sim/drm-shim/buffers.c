@@ -13,8 +13,6 @@
 
 #include "shim.h"
 
-#define PAGE_B 4096
-
 static struct handle_table buffers;
 static int file = -1;
 static uint64_t file_size_B = PAGE_B;
@@ -41,15 +39,10 @@ add_buffer(struct buffer_object buffer, uint32_t *handle)
    return 0;
 }
 
-/* drm_i915_gem_create_ext starts alike. Its extensions say where memory lies. */
 int
-buffer_create(void *argument)
+buffer_create(uint64_t size_B, uint32_t *handle)
 {
-   struct drm_i915_gem_create *create = argument;
-   struct buffer_object buffer = {
-      .size_B = align64(create->size, PAGE_B),
-      .file_offset = file_size_B,
-   };
+   struct buffer_object buffer = {.size_B = align64(size_B, PAGE_B), .file_offset = file_size_B};
 
    if (file < 0)
       file = memfd_create("GPU memory", MFD_CLOEXEC);
@@ -62,30 +55,23 @@ buffer_create(void *argument)
       return errno;
 
    file_size_B += buffer.size_B;
-   create->size = buffer.size_B;
-   return add_buffer(buffer, &create->handle);
+   return add_buffer(buffer, handle);
 }
 
 int
-buffer_wrap_user_memory(void *argument)
+buffer_wrap(void *memory, uint64_t size_B, uint32_t *handle)
 {
-   struct drm_i915_gem_userptr *user = argument;
-   const struct buffer_object buffer = {
-      .map = user_pointer(user->user_ptr),
-      .size_B = user->user_size,
-   };
-   return add_buffer(buffer, &user->handle);
+   return add_buffer((struct buffer_object){.map = memory, .size_B = size_B}, handle);
 }
 
 int
-buffer_get_mmap_offset(void *argument)
+buffer_get_mmap_offset(uint32_t handle, __u64 *offset)
 {
-   struct drm_i915_gem_mmap_offset *request = argument;
-   const struct buffer_object *buffer = buffer_lookup(request->handle);
+   const struct buffer_object *buffer = buffer_lookup(handle);
    if (!buffer || !buffer->file_offset)
       return ENOENT;
 
-   request->offset = buffer->file_offset;
+   *offset = buffer->file_offset;
    return 0;
 }
 

@@ -27,17 +27,8 @@ refuse_sharing(UNUSED void *argument)
    return EOPNOTSUPP;
 }
 
-static int (*const handlers[_IOC_NRMASK + 1])(void *argument) = {
-   [_IOC_NR(DRM_IOCTL_I915_GETPARAM)] = query_parameter,
-   [_IOC_NR(DRM_IOCTL_I915_QUERY)] = query_device,
-   [_IOC_NR(DRM_IOCTL_I915_GEM_CREATE)] = buffer_create,
-   [_IOC_NR(DRM_IOCTL_I915_GEM_CREATE_EXT)] = buffer_create,
-   [_IOC_NR(DRM_IOCTL_I915_GEM_USERPTR)] = buffer_wrap_user_memory,
-   [_IOC_NR(DRM_IOCTL_I915_GEM_MMAP_OFFSET)] = buffer_get_mmap_offset,
+static shim_handler *const shared_handlers[_IOC_NRMASK + 1] = {
    [_IOC_NR(DRM_IOCTL_GEM_CLOSE)] = buffer_close,
-   [_IOC_NR(DRM_IOCTL_I915_GEM_CONTEXT_CREATE)] = context_create,
-   [_IOC_NR(DRM_IOCTL_I915_GEM_CONTEXT_DESTROY)] = context_destroy,
-   [_IOC_NR(DRM_IOCTL_I915_GEM_EXECBUFFER2)] = context_execute,
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_CREATE)] = syncobj_create,
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_DESTROY)] = syncobj_destroy,
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_RESET)] = syncobj_reset,
@@ -52,6 +43,20 @@ static int (*const handlers[_IOC_NRMASK + 1])(void *argument) = {
    [_IOC_NR(DRM_IOCTL_SYNCOBJ_FD_TO_HANDLE)] = refuse_sharing,
 };
 
+static int
+handle(unsigned number, void *argument)
+{
+   const bool is_xe = shim_platform()->kernel_driver == SIM_KERNEL_XE;
+   shim_handler *handler = (is_xe ? xe_handlers : i915_handlers)[number];
+   if (!handler)
+      handler = shared_handlers[number];
+   if (handler)
+      return handler(argument);
+
+   /* Mesa's shim would take it for i915's with that number. */
+   return is_xe && number >= DRM_COMMAND_BASE && number < DRM_COMMAND_END ? EINVAL : ASK_NEXT_SHIM;
+}
+
 PUBLIC int
 ioctl(int fd, unsigned long request, ...)
 {
@@ -61,9 +66,9 @@ ioctl(int fd, unsigned long request, ...)
    va_end(arguments);
 
    int error = ASK_NEXT_SHIM;
-   if (_IOC_TYPE(request) == DRM_IOCTL_BASE && handlers[_IOC_NR(request)]) {
+   if (_IOC_TYPE(request) == DRM_IOCTL_BASE) {
       pthread_mutex_lock(&shim_lock);
-      error = handlers[_IOC_NR(request)](argument);
+      error = handle(_IOC_NR(request), argument);
       pthread_mutex_unlock(&shim_lock);
    }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A library to preload ahead of Mesa's no-op drm-shim. That one describes a DG2;
+/* A library to preload ahead of Mesa's no-op drm-shim. That one makes a device appear;
  * this one keeps its memory and its fences, and runs its batches on the model.
  *
  * Each handler takes its ioctl's argument and returns 0, an errno or ASK_NEXT_SHIM.
@@ -12,10 +12,19 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "drm-uapi/i915_drm.h"
+#include "drm-uapi/drm.h"
+#include "sim.h"
+#include "sim_platform.h"
 #include "util/u_dynarray.h"
 
 #define ASK_NEXT_SHIM (-1)
+
+#define PAGE_B 4096
+
+typedef int shim_handler(void *argument);
+
+/* By number. These come before the handlers that all drivers share. */
+extern shim_handler *const i915_handlers[_IOC_NRMASK + 1], *const xe_handlers[_IOC_NRMASK + 1];
 
 /* Held by every handler. */
 extern pthread_mutex_t shim_lock;
@@ -38,20 +47,22 @@ struct buffer_object {
 };
 
 const struct buffer_object *buffer_lookup(uint32_t handle);
-int buffer_create(void *argument);
-int buffer_wrap_user_memory(void *argument);
-int buffer_get_mmap_offset(void *argument);
+int buffer_create(uint64_t size_B, uint32_t *handle);
+int buffer_wrap(void *memory, uint64_t size_B, uint32_t *handle);
+int buffer_get_mmap_offset(uint32_t handle, __u64 *offset);
 int buffer_close(void *argument);
 
 /* The file that those offsets are in. */
 int buffer_file(void);
 
-int query_parameter(void *argument);
-int query_device(void *argument);
+/* The one that $INTEL_STUB_GPU_PLATFORM names to Mesa's shim too. */
+const struct sim_platform *shim_platform(void);
 
-int context_create(void *argument);
-int context_destroy(void *argument);
-int context_execute(void *argument);
+struct sim_gpu *shim_create_gpu(void);
+void shim_unmap_all(struct sim_gpu *gpu);
+
+/* With the buffers that are mapped. EIO, and a message, after a fault. */
+int shim_run_batch(struct sim_gpu *gpu, uint64_t address);
 
 int syncobj_create(void *argument);
 int syncobj_destroy(void *argument);

@@ -27,30 +27,52 @@ write_ascii85(FILE *file, const uint32_t *dwords, size_t count)
          digits[--place] = (char)('!' + rest % 85);
       fputs(digits, file);
    }
+   fputc('\n', file);
 }
 
-/* Other readers drop the bytes after the last whole dword. */
 static bool
-write_buffer(FILE *file, const struct sim_buffer *buffer, const char *kind, uint64_t interesting)
+write_i915_buffer(FILE *file, const char *kind, uint64_t address, const void *data, size_t size_B)
 {
-   uint64_t offset_B = interesting - buffer->address;
-   offset_B = offset_B < buffer->size_B ? offset_B / MAX_BUFFER_B * MAX_BUFFER_B : 0;
-   const uLong size_B = MIN2(buffer->size_B - offset_B, MAX_BUFFER_B);
-   if (size_B < sizeof(uint32_t))
-      return true;
-
    uLong packed_B = compressBound(size_B);
    uint32_t *packed = calloc(DIV_ROUND_UP(packed_B, sizeof(uint32_t)), sizeof(uint32_t));
    const bool done =
-      packed && compress2((Bytef *)packed, &packed_B, (Bytef *)buffer->map + offset_B, size_B,
-                          Z_BEST_SPEED) == Z_OK;
+      packed && compress2((Bytef *)packed, &packed_B, data, size_B, Z_BEST_SPEED) == Z_OK;
    if (done) {
-      fprintf(file, "rcs0 --- %s = 0x%08x %08x\n:", kind, HALVES(buffer->address + offset_B));
+      fprintf(file, "rcs0 --- %s = 0x%08x %08x\n:", kind, HALVES(address));
       write_ascii85(file, packed, DIV_ROUND_UP(packed_B, sizeof(uint32_t)));
-      fputc('\n', file);
    }
    free(packed);
    return done;
+}
+
+static bool
+write_xe_buffer(FILE *file, UNUSED const char *kind, uint64_t address, const void *data,
+                size_t size_B)
+{
+   const size_t dwords = size_B / sizeof(uint32_t);
+   fprintf(file, "[%" PRIx64 "].length: 0x%zx\n[%" PRIx64 "].data: ", address,
+           dwords * sizeof(uint32_t), address);
+   write_ascii85(file, data, dwords);
+   return true;
+}
+
+static bool
+is_xe(const struct sim_gpu *gpu)
+{
+   return sim_platform_of(gpu)->kernel_driver == SIM_KERNEL_XE;
+}
+
+/* Readers drop the bytes after the last whole dword. */
+static bool
+write_buffer(FILE *file, const struct sim_gpu *gpu, const struct sim_buffer *buffer,
+             const char *kind, uint64_t interesting)
+{
+   uint64_t offset_B = interesting - buffer->address;
+   offset_B = offset_B < buffer->size_B ? offset_B / MAX_BUFFER_B * MAX_BUFFER_B : 0;
+   const size_t size_B = MIN2(buffer->size_B - offset_B, MAX_BUFFER_B);
+   return size_B < sizeof(uint32_t) ||
+          (is_xe(gpu) ? write_xe_buffer : write_i915_buffer)(
+             file, kind, buffer->address + offset_B, (char *)buffer->map + offset_B, size_B);
 }
 
 static bool
@@ -67,7 +89,7 @@ write_buffers(FILE *file, const struct sim_gpu *gpu, const struct sim_fault *fau
       start.address += offset_B;
       start.size_B -= offset_B;
       start.map = (char *)start.map + offset_B;
-      if (!write_buffer(file, &start, "batch", 0))
+      if (!write_buffer(file, gpu, &start, "batch", 0))
          return false;
    }
 
@@ -75,7 +97,7 @@ write_buffers(FILE *file, const struct sim_gpu *gpu, const struct sim_fault *fau
       const bool has_commands = buffer == current || strcmp(buffer->name, "batch") == 0;
       if (buffer != first && buffer->map &&
           (buffer->capture || has_commands || buffer == accessed) &&
-          !write_buffer(file, buffer, has_commands ? "batch" : "user", fault->address))
+          !write_buffer(file, gpu, buffer, has_commands ? "batch" : "user", fault->address))
          return false;
    }
    return true;
@@ -94,8 +116,14 @@ write_registers(FILE *file, const struct sim_gpu *gpu, const struct sim_fault *f
              MIN2(sizeof(header), current->size_B - offset_B));
    }
 
-   fprintf(file, "rcs0 command stream:\n");
-   fprintf(file, "  ACTHD: 0x%08x %08x\n", HALVES(fault->command_address));
+   if (is_xe(gpu)) {
+      fprintf(file, "\n**** Job ****\nbatch_addr[0]: 0x%016" PRIx64 "\n", fault->batch_address);
+      fprintf(file, "\n**** HW Engines ****\nccs0 (physical), logical instance=0\n");
+      fprintf(file, "  ACTHD: 0x%016" PRIx64 "\n", fault->command_address);
+   } else {
+      fprintf(file, "rcs0 command stream:\n");
+      fprintf(file, "  ACTHD: 0x%08x %08x\n", HALVES(fault->command_address));
+   }
    fprintf(file, "  IPEHR: 0x%08x\n", header);
    for (unsigned i = 0; i < ARRAY_SIZE(registers->gpr); i++)
       fprintf(file, "  Model GPR%u: 0x%016" PRIx64 "\n", i, registers->gpr[i]);
@@ -124,6 +152,8 @@ sim_write_error_state(FILE *file, struct sim_gpu *gpu, uint64_t batch_address,
 {
    const struct sim_fault none = {.batch_address = batch_address, .registers = *sim_registers(gpu)};
 
+   if (is_xe(gpu))
+      fputs("**** Xe Device Coredump ****\n", file);
    if (fault) {
       fprintf(file, "Model %s: %s\n",
               fault->kind == SIM_HANG_WAIT    ? "waiting"
@@ -141,8 +171,14 @@ sim_write_error_state(FILE *file, struct sim_gpu *gpu, uint64_t batch_address,
    for (const char *letter = platform->name; *letter; letter++)
       fputc(toupper(*letter), file);
    fprintf(file, "\nPCI ID: 0x%04x\n", platform->pci_id);
+   if (is_xe(gpu)) {
+      fprintf(file, "GT id: 0\n\tType: main\n\tIP ver: %u.%u.%u\n", platform->ip_version.major,
+              platform->ip_version.minor, platform->ip_version.revision);
+   }
    write_names(file, gpu);
    write_registers(file, gpu, fault);
+   if (is_xe(gpu))
+      fputs("\n**** VM state ****\n", file);
    return write_buffers(file, gpu, fault);
 }
 

@@ -10,7 +10,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/clock.h"
 #include "base/kernels.h"
 #include "eu.h"
 #include "util/os_time.h"
@@ -85,7 +84,7 @@ end_launch(struct scheduler *scheduler, struct launch *launch)
    const struct post_sync *post_sync = &launch->post_sync;
    if (post_sync->region) {
       const uint64_t value =
-         post_sync->timestamp ? clock_ticks(scheduler->shared.platform) : post_sync->value;
+         post_sync->timestamp ? sim_timestamp(scheduler->shared.platform) : post_sync->value;
       memory_post_sync(post_sync->region, post_sync->address, value,
                        post_sync->stays_in_l3 ? launch->tag : 0);
    }

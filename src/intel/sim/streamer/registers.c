@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "streamer.h"
 #include "util/hash_table.h"
 
@@ -47,7 +46,7 @@ read_register(struct streamer *streamer, uint32_t offset, bool relative)
 {
    offset += relative ? MMIO_BASE : 0;
    if ((offset & ~4u) == MMIO_TIMESTAMP)
-      return clock_ticks(streamer->options->platform) >> (offset & 4 ? 32 : 0);
+      return sim_timestamp(streamer->options->platform) >> (offset & 4 ? 32 : 0);
 
    const void *data = find_register(streamer, offset);
    if (!data)

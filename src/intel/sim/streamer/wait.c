@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "streamer.h"
 
 #define BARRIER_IMMEDIATE   0
@@ -89,7 +88,7 @@ pipe_control(struct streamer *streamer, const struct command *command)
       caches_flush(&streamer->memory->caches, flushed_level(streamer, command));
 
    if (write != WRITE_NOTHING) {
-      const uint64_t value = write == WRITE_TIMESTAMP ? clock_ticks(streamer->options->platform)
+      const uint64_t value = write == WRITE_TIMESTAMP ? sim_timestamp(streamer->options->platform)
                                                       : FIELD(command, PIPE_CONTROL, ImmediateData);
       streamer_store(streamer, FIELD(command, PIPE_CONTROL, Address), value, 8);
    }

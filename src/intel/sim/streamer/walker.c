@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
 #include "base/registers.h"
 #include "streamer.h"
 
@@ -170,8 +169,8 @@ launch_on_executor(struct streamer *streamer, const struct command *command,
       streamer_store(streamer, WALKER(DestinationAddress), WALKER(ImmediateData), 8);
    } else if (WALKER(Operation) == POST_SYNC_TIMESTAMP) {
       streamer_drain(streamer);
-      streamer_store(streamer, WALKER(DestinationAddress), clock_ticks(streamer->options->platform),
-                     8);
+      streamer_store(streamer, WALKER(DestinationAddress),
+                     sim_timestamp(streamer->options->platform), 8);
    }
 }
 

@@ -5,12 +5,9 @@
  */
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 
-#include "sim_error_state.h"
-
-#include "shim.h"
+#include "i915.h"
 
 struct context {
    struct sim_gpu *gpu; /* from the first batch on */
@@ -56,52 +53,6 @@ map_object(struct sim_gpu *gpu, const struct drm_i915_gem_exec_object2 *object)
    return (object->flags & EXEC_OBJECT_PINNED) && sim_map(gpu, &mapping) ? 0 : EINVAL;
 }
 
-static void
-unmap_all(struct sim_gpu *gpu)
-{
-   for (const struct sim_buffer *buffer; (buffer = sim_get_buffer(gpu, 0));)
-      sim_unmap(gpu, buffer->address);
-}
-
-/* Appends a line of JSON to the file that $GRL_MODEL_COUNTERS names. */
-static int
-log_counters(struct sim_gpu *gpu)
-{
-   const char *path = getenv("GRL_MODEL_COUNTERS");
-   if (!path)
-      return 0;
-
-   FILE *log = fopen(path, "a");
-   if (log) {
-      const struct sim_counters total = sim_total_counters(gpu);
-      const char *separator = "{";
-#define LOG(name) fprintf(log, "%s\"" #name "\": %" PRIu64, separator, total.name), separator = ", "
-      LOG(commands);
-      LOG(walkers);
-      LOG(stalls);
-      LOG(l3_flushes);
-      LOG(semaphore_waits);
-      LOG(threads);
-      LOG(eu_instructions);
-      LOG(eu_lanes);
-      LOG(polling_instructions);
-      LOG(messages);
-      LOG(read_B);
-      LOG(written_B);
-      LOG(atomics);
-      LOG(barriers);
-      LOG(rays);
-      LOG(ray_blocks);
-#undef LOG
-      fputs("}\n", log);
-      if (fclose(log) == 0)
-         return 0;
-   }
-
-   fprintf(stderr, "grl: cannot write %s: %s\n", path, strerror(errno));
-   return EIO;
-}
-
 static int
 run_batch(struct sim_gpu *gpu, const struct drm_i915_gem_execbuffer2 *submission)
 {
@@ -114,18 +65,7 @@ run_batch(struct sim_gpu *gpu, const struct drm_i915_gem_execbuffer2 *submission
 
    const unsigned batch =
       submission->flags & I915_EXEC_BATCH_FIRST ? 0 : submission->buffer_count - 1;
-   sim_reset_counters(gpu);
-   const struct sim_fault *fault =
-      sim_execute(gpu, objects[batch].offset + submission->batch_start_offset);
-   if (fault) {
-      fprintf(stderr, "grl: the software GPU stopped: %s\n", fault->message);
-      char *path = sim_save_error_state(gpu, fault);
-      if (path)
-         fprintf(stderr, "grl: see 'grl decode %s'\n", path);
-      free(path);
-      return EIO;
-   }
-   return log_counters(gpu);
+   return shim_run_batch(gpu, objects[batch].offset + submission->batch_start_offset);
 }
 
 /* Waits need nothing: the driver submits only after those whom it waits for. */
@@ -165,14 +105,13 @@ context_execute(void *argument)
    if (!submission->buffer_count || (submission->flags & I915_EXEC_FENCE_OUT))
       return EINVAL;
 
-   /* The radix sort of Mesa's common builder waits for groups with lower IDs. */
    if (!context->gpu)
-      context->gpu = sim_create(&(struct sim_options){.ordered_groups = true});
+      context->gpu = shim_create_gpu();
    if (!context->gpu)
       return EIO; /* anv answers ENOMEM by trying again */
 
    const int error = run_batch(context->gpu, submission);
-   unmap_all(context->gpu);
+   shim_unmap_all(context->gpu);
 
    /* As after a reset, the fences of a failed batch are signalled too. */
    const int fence_error = signal_fences(submission);

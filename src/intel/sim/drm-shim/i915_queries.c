@@ -10,9 +10,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "sim_platform.h"
-
-#include "shim.h"
+#include "i915.h"
 
 #define EUS_PER_DSS 16
 
