@@ -86,7 +86,7 @@ copy_a_copy_and_trace(UNUSED void **state)
    check_structure(second);
 }
 
-static struct structure *
+struct structure *
 build_and_compact(const struct structure *structure)
 {
    VkCommandBuffer commands = begin_commands();

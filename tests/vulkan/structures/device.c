@@ -166,6 +166,17 @@ destroy_object(const struct object *object)
    }
 }
 
+void
+destroy_now(void *handle)
+{
+   util_dynarray_foreach(&objects, struct object, object) {
+      if (object->handle == handle) {
+         destroy_object(object);
+         object->handle = NULL;
+      }
+   }
+}
+
 int
 end_test(UNUSED void **state)
 {

@@ -37,6 +37,7 @@ int end_test(void **state);
 /* Zeroed memory, and objects, that last until the end of the test. */
 void *test_memory(size_t size_B);
 void destroy_later(VkObjectType type, void *handle);
+void destroy_now(void *handle);
 
 VkDeviceMemory allocate_mappable(VkMemoryRequirements needs);
 

@@ -34,7 +34,7 @@ end_group(void **state)
 int
 main(int argc, char **argv)
 {
-   const struct test_list lists[] = {build_tests,    copy_tests,  command_buffer_tests,
+   const struct test_list lists[] = {build_tests,    copy_tests,  command_buffer_tests, frame_tests,
                                      pipeline_tests, image_tests, queue_tests};
    struct util_dynarray all = {0};
    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)

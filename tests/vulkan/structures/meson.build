@@ -14,7 +14,8 @@ endforeach
 # test_structures.py runs it under scripts/with-anv.
 executable(
   'structures',
-  'brute_force.c', 'builds.c', 'command_buffers.c', 'copies.c', 'device.c', 'images.c', 'main.c',
+  'brute_force.c', 'builds.c', 'command_buffers.c', 'copies.c', 'device.c', 'frames.c',
+  'images.c', 'main.c',
   'pipelines.c', 'queues.c', 'rays.c', 'structure.c', shaders,
   dependencies : [dep_cmocka, idep_mesa, dependency('vulkan')],
 )

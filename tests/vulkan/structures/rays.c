@@ -2,6 +2,9 @@
 
 #include "rays.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "comp_spv.h"
 
 #define GROUP_SIZE 16
@@ -85,12 +88,30 @@ record_rays(VkCommandBuffer commands)
    vkCmdDispatch(commands, RAY_COUNT / GROUP_SIZE, 1, 1);
 }
 
+static void
+log_rays(const struct ray *rays, const struct hit *hits)
+{
+   const char *path = getenv("RAY_LOG");
+   if (!path)
+      return;
+
+   FILE *file = fopen(path, "w");
+   assert_non_null(file);
+   for (uint32_t i = 0; i < RAY_COUNT; i++) {
+      const float *o = rays[i].origin, *d = rays[i].direction;
+      fprintf(file, "%.9g %.9g %.9g %.9g %.9g %.9g # %d %d %d %.9g\n", o[0], o[1], o[2], d[0], d[1],
+              d[2], hits[i].instance, hits[i].geometry, hits[i].primitive, hits[i].t);
+   }
+   assert_int_equal(fclose(file), 0);
+}
+
 unsigned
 compare_hits(const struct rays *rays)
 {
    const struct hit *found = rays->hits.map, *expected = rays->expected;
    unsigned hits = 0;
 
+   log_rays(rays->rays.map, found);
    for (uint32_t i = 0; i < RAY_COUNT; i++) {
       assert_int_equal(found[i].instance, expected[i].instance);
       assert_int_equal(found[i].custom_index, expected[i].custom_index);

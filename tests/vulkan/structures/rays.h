@@ -27,7 +27,7 @@ VkPipelineLayout create_ray_layout(VkShaderStageFlags stages);
 struct rays *push_rays(VkCommandBuffer commands, VkPipelineLayout layout, VkShaderStageFlags stages,
                        const struct structure *top);
 
-/* Returns how many hit. */
+/* Returns how many hit. The file $RAY_LOG gets each ray and then what it hit, a line for each. */
 unsigned compare_hits(const struct rays *rays);
 
 /* Traces a built structure of either level. */

@@ -15,5 +15,8 @@ int start_test(void **state);
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, start_test, end_test)
 
-extern const struct test_list build_tests, copy_tests, command_buffer_tests;
+/* Builds a structure, copies it into no more room than it needs, and wipes the original. */
+struct structure *build_and_compact(const struct structure *structure);
+
+extern const struct test_list build_tests, copy_tests, command_buffer_tests, frame_tests;
 extern const struct test_list pipeline_tests, image_tests, queue_tests;

@@ -2,6 +2,8 @@
 
 #include "grl_input.h"
 
+#include "grl_capture.h"
+
 #define UNSUPPORTED_FORMAT UINT32_MAX
 
 static uint32_t
@@ -45,6 +47,27 @@ bool
 grl_supports_vertex_format(VkFormat format)
 {
    return vertex_format(format) != UNSUPPORTED_FORMAT;
+}
+
+uint32_t
+grl_vertex_size(VkFormat format)
+{
+   const uint32_t known = vertex_format(format), axes = known & GRL_VERTEX_2D ? 2 : 3;
+
+   switch ((enum grl_component)(known & ~GRL_VERTEX_2D)) {
+   case GRL_COMPONENT_FLOAT32:
+      return 4 * axes;
+   case GRL_COMPONENT_FLOAT16:
+   case GRL_COMPONENT_SNORM16:
+   case GRL_COMPONENT_UNORM16:
+      return 2 * axes;
+   case GRL_COMPONENT_SNORM8:
+   case GRL_COMPONENT_UNORM8:
+      return axes;
+   case GRL_COMPONENT_UNORM10:
+      return 4;
+   }
+   return 0;
 }
 
 static uint32_t

@@ -15,6 +15,7 @@ grl_kernel_files = [
   'refit.cl',
   'sah_subtree.cl',
   'sah_top.cl',
+  'snapshot.cl',
   'sort.cl',
 ]
 grl_metakernel_files = [
@@ -22,6 +23,7 @@ grl_metakernel_files = [
   'copy.grl',
   'fast.grl',
   'sah.grl',
+  'snapshot.grl',
   'update.grl',
 ]
 
@@ -37,6 +39,9 @@ grl_files = files(
   'grl_input.c',
   'grl_layout.c',
   'grl_stages.c',
+  'grl_manifest.c',
+  'grl_recorder.c',
+  'grl_snapshot.c',
   'grl_update.c',
   'streamer/arithmetic.c',
   'streamer/control.c',

@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 
-/* INTEL_DEBUG=bvh_blas,bvh_tlas: each structure that is built or updated
- * becomes a file bvh_dump/{blas,tlas}_N.as.
+/* GRL_CAPTURE=DIR writes a capture, as docs/captures.md describes. With INTEL_DEBUG=bvh_blas or
+ * bvh_tlas, each structure that is built or updated becomes a file bvh_dump/{blas,tlas}_N.as.
  */
 
 #pragma once
 
-struct anv_cmd_buffer;
-struct grl_batch;
-struct grl_build;
+#include "../include/grl_capture.h"
+#include "grl_batch.h"
 
-/* Follows a build, and serializes its result if INTEL_DEBUG asks for that. */
-void grl_record_dump(struct anv_cmd_buffer *cmd_buffer, struct grl_batch *batch,
-                     const struct grl_build *build);
+/* Each follows its command, and records a snapshot of the result if one is wanted. */
+void grl_dump_build(struct anv_grl_batch *batch, const struct grl_build *build);
+void grl_dump_copy(struct anv_grl_batch *batch, enum grl_event_kind kind,
+                   VkAccelerationStructureKHR source, VkAccelerationStructureKHR destination);
+
+void grl_name_structure(VkAccelerationStructureKHR handle, const char *name);
+
+/* The structure is being destroyed. */
+void grl_forget_structure(VkAccelerationStructureKHR handle);

@@ -3,6 +3,7 @@
 /* VK_KHR_acceleration_structure. The Vulkan runtime supplies the rest. */
 
 #include "vk_acceleration_structure.h"
+#include "vk_common_entrypoints.h"
 #include "vk_util.h"
 
 #include "grl_batch.h"
@@ -85,6 +86,22 @@ describe_build(const VkAccelerationStructureBuildGeometryInfoKHR *info, const st
    return build;
 }
 
+/* INTEL_DEBUG=bvh_no_build: every structure is empty, so every ray misses. The caller frees the
+ * result, which is NULL if out of memory.
+ */
+static void *
+leave_empty(struct grl_build *builds, uint32_t count)
+{
+   uint32_t most = 1;
+   for (uint32_t i = 0; i < count; i++)
+      most = MAX2(most, builds[i].info->geometryCount);
+
+   VkAccelerationStructureBuildRangeInfoKHR *ranges = calloc(most, sizeof(*ranges));
+   for (uint32_t i = 0; ranges && i < count; i++)
+      builds[i].ranges = ranges;
+   return ranges;
+}
+
 static void
 record_builds(VkCommandBuffer handle, uint32_t count,
               const VkAccelerationStructureBuildGeometryInfoKHR *infos, const struct ranges *ranges)
@@ -103,15 +120,17 @@ record_builds(VkCommandBuffer handle, uint32_t count,
       builds[i] = describe_build(&infos[i], ranges, i);
       top_levels += infos[i].type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR;
    }
+   void *no_ranges = INTEL_DEBUG(DEBUG_BVH_NO_BUILD) ? leave_empty(builds, count) : NULL;
 
    trace_intel_begin_as_build(&cmd_buffer->trace);
    struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
    const enum grl_result result = grl_cmd_build(&batch.base, builds, count);
    for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
-      grl_record_dump(cmd_buffer, &batch.base, &builds[i]);
+      grl_dump_build(&batch, &builds[i]);
    anv_grl_batch_finish(&batch, result);
    grl_anv_trace_end_of_build(cmd_buffer, top_levels, count - top_levels);
 
+   free(no_ranges);
    STACK_ARRAY_FINISH(builds);
 }
 
@@ -148,6 +167,8 @@ grl_CmdCopyAccelerationStructureKHR(VkCommandBuffer commandBuffer,
    struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
    const enum grl_result result =
       grl_cmd_copy(&batch.base, address_of(pInfo->src), address_of(pInfo->dst));
+   const bool compacts = pInfo->mode == VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR;
+   grl_dump_copy(&batch, compacts ? GRL_EVENT_COMPACT : GRL_EVENT_CLONE, pInfo->src, pInfo->dst);
    anv_grl_batch_finish(&batch, result);
 }
 
@@ -173,12 +194,38 @@ grl_CmdCopyMemoryToAccelerationStructureKHR(VkCommandBuffer commandBuffer,
    struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
    const enum grl_result result =
       grl_cmd_deserialize(&batch.base, pInfo->src.deviceAddress, address_of(pInfo->dst));
+   grl_dump_copy(&batch, GRL_EVENT_DESERIALIZE, VK_NULL_HANDLE, pInfo->dst);
    anv_grl_batch_finish(&batch, result);
+}
+
+static VKAPI_ATTR void VKAPI_CALL
+grl_DestroyAccelerationStructureKHR(VkDevice device, VkAccelerationStructureKHR structure,
+                                    const VkAllocationCallbacks *pAllocator)
+{
+   grl_forget_structure(structure);
+   vk_common_DestroyAccelerationStructureKHR(device, structure, pAllocator);
+}
+
+static PFN_vkSetDebugUtilsObjectNameEXT set_object_name = vk_common_SetDebugUtilsObjectNameEXT;
+
+static VKAPI_ATTR VkResult VKAPI_CALL
+grl_SetDebugUtilsObjectNameEXT(VkDevice device, const VkDebugUtilsObjectNameInfoEXT *pNameInfo)
+{
+   if (pNameInfo->objectType == VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR)
+      grl_name_structure((VkAccelerationStructureKHR)pNameInfo->objectHandle,
+                         pNameInfo->pObjectName);
+   return set_object_name(device, pNameInfo);
 }
 
 void
 grl_take_entrypoints(struct vk_device_dispatch_table *table)
 {
+   if (grl_follows_submissions()) {
+      if (table->SetDebugUtilsObjectNameEXT)
+         set_object_name = table->SetDebugUtilsObjectNameEXT;
+      table->SetDebugUtilsObjectNameEXT = grl_SetDebugUtilsObjectNameEXT;
+      table->DestroyAccelerationStructureKHR = grl_DestroyAccelerationStructureKHR;
+   }
    table->GetAccelerationStructureBuildSizesKHR = grl_GetAccelerationStructureBuildSizesKHR;
    table->GetDeviceAccelerationStructureCompatibilityKHR =
       grl_GetDeviceAccelerationStructureCompatibilityKHR;
