@@ -125,6 +125,17 @@ render_xe_tracer(uint64_t structure, uint64_t first_triangles, uint32_t depth, u
    return tracer;
 }
 
+struct render_tracer
+render_scene_tracer(uint64_t blocks, uint32_t top_blocks, uint64_t first_triangles, uint32_t depth,
+                    uint64_t scratch)
+{
+   struct render_tracer tracer = make_tracer(RENDER_FORMAT_SCENE, depth, scratch);
+   tracer.nodes = blocks;
+   tracer.top_blocks = top_blocks;
+   tracer.numbers = first_triangles;
+   return tracer;
+}
+
 void
 render_cmd_trace(struct grl_batch *batch, const struct render_tracer *tracer, enum render_goal goal,
                  uint64_t rays, uint64_t hits, uint32_t count)
@@ -166,6 +177,7 @@ render_cmd_samples(struct grl_batch *batch, const struct render_frame *frame,
 {
    /* Postponing would make a ray's cost depend on its neighbours. */
    struct render_tracer tuned = *tracer;
+   tuned.hit_instances = frame->hit_instances;
    if (frame->mode == RENDER_MODE_HEAT)
       tuned.postpone_below_percent = 0;
 

@@ -138,9 +138,8 @@ triangle_point(struct triangle triangle, float u, float v)
 
 /* Where rays leave from. A level floor needs next to no lift, however wide it is. */
 INLINE float3
-lifted_point(struct triangle triangle, float u, float v, float3 normal)
+lifted_point(struct triangle triangle, float3 margins, float u, float v, float3 normal)
 {
-   const float3 margins = rounding_margins(triangle);
    const float lift = fmax(dot(margins, fabs(normal)), max3(margins) * 0x1p-10f);
    return triangle_point(triangle, u, v) + normal * lift;
 }

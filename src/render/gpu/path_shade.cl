@@ -22,6 +22,37 @@ add_background(frame_pointer frame, uint length)
    enqueue_if(frame, RENDER_QUEUE_DONE, path, !on_surface);
 }
 
+INLINE float3
+times_rows(float3 x, float3 y, float3 z, float3 v)
+{
+   return (float3)(dot(x, v), dot(y, v), dot(z, v));
+}
+
+/* Rays meet an instance's triangle with the rounding of both spaces, so the margins grow. */
+INLINE void
+move_to_world(struct triangle *triangle, float3 *margins,
+              global const struct render_transform *transform)
+{
+   global const float4 *rows = (global const float4 *)transform;
+   const float4 x = rows[0], y = rows[1], z = rows[2];
+   const float3 translation = (float3)(x.w, y.w, z.w);
+
+   triangle->a = times_rows(x.xyz, y.xyz, z.xyz, triangle->a) + translation;
+   triangle->b = times_rows(x.xyz, y.xyz, z.xyz, triangle->b) + translation;
+   triangle->c = times_rows(x.xyz, y.xyz, z.xyz, triangle->c) + translation;
+   *margins =
+      rounding_margins(*triangle) + times_rows(fabs(x.xyz), fabs(y.xyz), fabs(z.xyz), *margins);
+}
+
+/* Hues step by the golden angle, so that neighbouring numbers look unlike. */
+INLINE float3
+instance_colour(uint instance)
+{
+   const float hue = (float)(instance * 0x9e3779b9 >> 8) * 0x1p-24f;
+   const float brightness = 0.7f + (float)(scramble(instance) >> 24) * (0.3f / 255);
+   return brightness * (0.62f + 0.38f * native_cos(2 * M_PI_F * (hue - (float3)(0, 1, 2) / 3)));
+}
+
 KERNEL(RENDER_GROUP)
 evaluate_shader(frame_pointer frame, uint length)
 {
@@ -30,7 +61,16 @@ evaluate_shader(frame_pointer frame, uint length)
       return;
 
    const struct render_hit hit = frame->hits[path];
-   const struct triangle triangle = load_triangle(frame->vertices, hit.triangle);
+   struct triangle triangle = load_triangle(frame->vertices, hit.triangle);
+   float3 margins = rounding_margins(triangle);
+   uint instance = 0;
+   if (frame->transforms) {
+      instance = frame->hit_instances[path];
+      move_to_world(&triangle, &margins, &frame->transforms[instance]);
+   }
+   if (frame->colours_instances)
+      vstore3(instance_colour(instance), 0, frame->throughput[path].rgb);
+
    float3 normal = triangle_normal(triangle);
    normal = dot(normal, load3(frame->rays[path].direction)) > 0 ? -normal : normal;
 
@@ -38,7 +78,7 @@ evaluate_shader(frame_pointer frame, uint length)
    const uint closure_count = frame->mode == RENDER_MODE_PATH ? material->closure_count : 0;
 
    global struct render_surface *surface = &frame->surfaces[path];
-   vstore3(lifted_point(triangle, hit.u, hit.v, normal), 0, surface->position);
+   vstore3(lifted_point(triangle, margins, hit.u, hit.v, normal), 0, surface->position);
    vstore3(normal, 0, surface->normal);
    surface->closure_count = closure_count;
    for (uint i = 0; i < closure_count; i++)

@@ -20,6 +20,11 @@ struct ray {
    /* The closest so far; t starts as the ray's end. */
    struct render_hit hit;
    uint fetched_B;
+
+   /* In a scene: whose space the ray is in, and whose triangle it has hit. */
+   uint instance;
+   uint first_geometry;
+   uint hit_instance;
 };
 
 /* Rotates the components until that of the axis is z. */
@@ -29,29 +34,39 @@ turn(float3 v, uint axis)
    return select(select(v, v.zxy, (int3)(-(axis == 1))), v.yzx, (int3)(-(axis == 0)));
 }
 
+INLINE void
+aim_ray(struct ray *ray, float3 origin, float3 direction)
+{
+   const float3 size = fabs(direction);
+   const float largest = max3(size);
+
+   ray->origin = origin;
+   ray->direction = direction;
+
+   /* A zero of either sign becomes a tilt far below the padding of any box. */
+   const float tilt = fmax(largest * 0x1p-64f, FLT_MIN);
+   ray->inverse = 1.0f / (size < tilt ? (float3)(tilt) : direction);
+
+   ray->axis = size.x == largest ? 0 : size.y == largest ? 1 : 2;
+   ray->shear = turn(direction, ray->axis).xy * turn(ray->inverse, ray->axis).z;
+}
+
 /* False if the ray can hit nothing. */
 INLINE bool
 begin_ray(struct ray *ray, global const struct render_ray *given)
 {
    const float4 from = ((global const float4 *)given)[0];
    const float4 along = ((global const float4 *)given)[1];
-   const float3 size = fabs(along.xyz);
-   const float largest = max3(size);
 
-   ray->origin = from.xyz;
-   ray->direction = along.xyz;
+   aim_ray(ray, from.xyz, along.xyz);
    ray->t_min = from.w;
    ray->hit = (struct render_hit){fmin(along.w, FLT_MAX), 0, 0, RENDER_MISS};
    ray->fetched_B = 0;
+   ray->instance = ray->hit_instance = RENDER_NO_INSTANCE;
+   ray->first_geometry = 0;
 
-   /* A zero of either sign becomes a tilt far below the padding of any box. */
-   const float tilt = fmax(largest * 0x1p-64f, FLT_MIN);
-   ray->inverse = 1.0f / (size < tilt ? (float3)(tilt) : along.xyz);
-
-   ray->axis = size.x == largest ? 0 : size.y == largest ? 1 : 2;
-   ray->shear = turn(along.xyz, ray->axis).xy * turn(ray->inverse, ray->axis).z;
-
-   return all(isfinite(from.xyz) & isfinite(along.xyz)) && largest > 0 && from.w <= along.w;
+   return all(isfinite(from.xyz) & isfinite(along.xyz)) && max3(fabs(along.xyz)) > 0 &&
+          from.w <= along.w;
 }
 
 /* Along one axis of a node's grid, the ray meets plane q at (q + BYTE_BIAS) * step + start. */
@@ -130,8 +145,10 @@ hit_watertight(struct ray *ray, float3 x, float3 y, float3 z, uint number)
    const float t = depth * turn(ray->inverse, ray->axis).z;
 
    /* The lower number wins a tie, whatever the order of the tests. */
-   if (t >= ray->t_min && (t < ray->hit.t || (t == ray->hit.t && number < ray->hit.triangle)))
+   if (t >= ray->t_min && (t < ray->hit.t || (t == ray->hit.t && number < ray->hit.triangle))) {
       ray->hit = (struct render_hit){t, weights.y, weights.z, number};
+      ray->hit_instance = ray->instance;
+   }
 }
 
 INLINE float

@@ -55,3 +55,13 @@ trace_woop(struct render_tracer tracer, global const struct render_ray *rays,
    tracer.format = RENDER_FORMAT_CWBVH_WOOP;
    trace_list(&tracer, stacks, &list, count, goal);
 }
+
+KERNEL(RENDER_GROUP)
+trace_scene(struct render_tracer tracer, global const struct render_ray *rays,
+            global struct render_hit *hits, uint count, uint goal)
+{
+   local uint2 stacks[LOCAL_STACKS_SIZE];
+   const struct ray_list list = {rays, hits};
+   tracer.format = RENDER_FORMAT_SCENE;
+   trace_list(&tracer, stacks, &list, count, goal);
+}

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "cwbvh_visit.h"
+#include "instances.h"
 #include "xe_visit.h"
 
 #define LOCAL_STACK_ENTRIES 8
@@ -30,7 +31,14 @@ struct walk {
    struct ray ray;
    uint2 group; /* empty once the ray is done */
    uint depth;
+   uint id;
 };
+
+INLINE bool
+has_xe_nodes(const struct render_tracer *tracer)
+{
+   return tracer->format == RENDER_FORMAT_XE || tracer->format == RENDER_FORMAT_SCENE;
+}
 
 INLINE global uint2 *
 deep_entry(const struct render_tracer *tracer, uint depth)
@@ -61,12 +69,16 @@ pop(const struct render_tracer *tracer, local uint2 *stacks, struct walk *walk)
 
 /* Visits the nearest node of the walk's group, and returns the leaves to test. */
 INLINE uint2
-visit_node(const struct render_tracer *tracer, local uint2 *stacks, struct walk *walk)
+visit_node(const struct render_tracer *tracer, local uint2 *stacks, const struct ray_list *list,
+           struct walk *walk)
 {
-   const bool xe = tracer->format == RENDER_FORMAT_XE;
-   const uint node = xe ? xe_take_node(&walk->group) : cwbvh_take_node(&walk->ray, &walk->group);
+   const bool xe = has_xe_nodes(tracer);
+   uint node = xe ? xe_take_node(&walk->group) : cwbvh_take_node(&walk->ray, &walk->group);
    if (has_nodes(walk->group))
       push(tracer, stacks, walk, walk->group);
+   if (tracer->format == RENDER_FORMAT_SCENE && node < tracer->top_blocks)
+      node = enter_top_block(&walk->ray, &list->rays[walk->id], (global const void *)tracer->nodes,
+                             node);
 
    const struct groups found =
       xe ? xe_visit_node(&walk->ray, (global const struct grl_node *)tracer->nodes, node)
@@ -84,8 +96,10 @@ visit_leaf(const struct render_tracer *tracer, struct ray *ray, uint2 *leaves)
 
    global const struct cwbvh_triangle *triangles = (global const void *)tracer->triangles;
    global const uint *numbers = (global const void *)tracer->numbers;
-   if (tracer->format == RENDER_FORMAT_XE)
-      xe_visit_quad(ray, (global const struct grl_quad *)tracer->nodes + leaf, numbers);
+   const uint first_geometry = tracer->format == RENDER_FORMAT_SCENE ? ray->first_geometry : 0;
+   if (has_xe_nodes(tracer))
+      xe_visit_quad(ray, (global const struct grl_quad *)tracer->nodes + leaf, numbers,
+                    first_geometry);
    else if (tracer->format == RENDER_FORMAT_CWBVH)
       cwbvh_visit_triangle(ray, &triangles[leaf]);
    else
@@ -100,12 +114,12 @@ count_lanes(bool vote)
 
 /* One node for each busy lane, then leaves for as long as enough lanes have one. */
 INLINE void
-advance(const struct render_tracer *tracer, local uint2 *stacks, struct walk *walk,
-        enum render_goal goal, uint busy_lanes)
+advance(const struct render_tracer *tracer, local uint2 *stacks, const struct ray_list *list,
+        struct walk *walk, enum render_goal goal, uint busy_lanes)
 {
    uint2 leaves = walk->group;
    if (has_nodes(walk->group))
-      leaves = visit_node(tracer, stacks, walk);
+      leaves = visit_node(tracer, stacks, list, walk);
    else
       walk->group.y = 0;
 
@@ -170,31 +184,33 @@ trace_list(const struct render_tracer *tracer, local uint2 *stacks, const struct
    struct walk walk;
    walk.group = 0;
    walk.depth = 0;
-   uint id = NO_RAY;
+   walk.id = NO_RAY;
    uint reserve = 0;
 
    for (;;) {
       const bool idle = !walk.group.y;
-      if (idle && id != NO_RAY) {
-         finish_ray(list, id, &walk.ray);
-         id = NO_RAY;
+      if (idle && walk.id != NO_RAY) {
+         finish_ray(list, walk.id, &walk.ray);
+         if (tracer->format == RENDER_FORMAT_SCENE && tracer->hit_instances)
+            ((global uint *)tracer->hit_instances)[walk.id] = walk.ray.hit_instance;
+         walk.id = NO_RAY;
       }
 
       if (reserve < length) {
          const uint position = take_positions(progress, &reserve, lanes_ballot(idle));
          if (idle && position < length) {
-            id = ray_id(list, position);
-            if (begin_ray(&walk.ray, &list->rays[id]))
-               walk.group = tracer->format == RENDER_FORMAT_XE ? XE_ROOT_GROUP : CWBVH_ROOT_GROUP;
+            walk.id = ray_id(list, position);
+            if (begin_ray(&walk.ray, &list->rays[walk.id]))
+               walk.group = has_xe_nodes(tracer) ? XE_ROOT_GROUP : CWBVH_ROOT_GROUP;
          }
       }
-      if (!lanes_ballot(id != NO_RAY))
+      if (!lanes_ballot(walk.id != NO_RAY))
          return is_last_to_leave(progress);
 
       uint busy_lanes = count_lanes(walk.group.y != 0);
       uint idle_steps = 0;
       while (busy_lanes && idle_steps < tracer->fetch_after_steps) {
-         advance(tracer, stacks, &walk, goal, busy_lanes);
+         advance(tracer, stacks, list, &walk, goal, busy_lanes);
          busy_lanes = count_lanes(walk.group.y != 0);
          idle_steps += LANES - busy_lanes;
       }

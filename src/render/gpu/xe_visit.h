@@ -123,7 +123,8 @@ pick_corners(float4 coordinates, uint corners)
 }
 
 INLINE void
-xe_visit_quad(struct ray *ray, global const struct grl_quad *quad, global const uint *first_numbers)
+xe_visit_quad(struct ray *ray, global const struct grl_quad *quad, global const uint *first_numbers,
+              uint first_geometry)
 {
    global const float4 *words = (global const float4 *)quad;
    const uint4 head = as_uint4(words[0]);
@@ -136,7 +137,7 @@ xe_visit_quad(struct ray *ray, global const struct grl_quad *quad, global const 
    const float4 y = (float4)(a.y, b.y, c.y, d.y);
    const float4 z = (float4)(a.z, b.z, c.z, d.z);
 
-   const uint number = first_numbers[head.y & GRL_LEAF_INDEX_BITS] + head.z;
+   const uint number = first_numbers[first_geometry + (head.y & GRL_LEAF_INDEX_BITS)] + head.z;
    hit_watertight(ray, x.xyz, y.xyz, z.xyz, number);
 
    /* Without a second triangle these are one point, which is never hit. */

@@ -48,6 +48,14 @@ struct render_tracer render_cwbvh_tracer(const struct render_cwbvh *cwbvh, uint3
 struct render_tracer render_xe_tracer(uint64_t structure, uint64_t first_triangles, uint32_t depth,
                                       uint64_t scratch);
 
+/* The blocks are a top level's, then those of its structures, whose geometries are numbered
+ * through. The depth is that of both levels. Before each command, point hit_instances to a uint32_t
+ * a ray.
+ */
+struct render_tracer render_scene_tracer(uint64_t blocks, uint32_t top_blocks,
+                                         uint64_t first_triangles, uint32_t depth,
+                                         uint64_t scratch);
+
 /* A struct render_hit for each struct render_ray. */
 void render_cmd_trace(struct grl_batch *batch, const struct render_tracer *tracer,
                       enum render_goal goal, uint64_t rays, uint64_t hits, uint32_t count);

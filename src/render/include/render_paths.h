@@ -89,11 +89,21 @@ enum render_queue {
    RENDER_QUEUE_COUNT,
 };
 
+/* From an instance's space to the world. */
+struct GRL_ALIGNED(16) render_transform {
+   float rows[3][4];
+};
+GRL_ASSERT_SIZE(render_transform, 48);
+
 struct render_frame {
    GRL_POINTER(struct render_vertex) vertices;
    GRL_POINTER(struct render_material) materials;
    GRL_POINTER(struct render_lamp) lamps;
    GRL_POINTER(struct render_pixel) pixels;
+
+   /* By instance, and by path. Both are NULL unless the tracer is a scene's. */
+   GRL_POINTER(struct render_transform) transforms;
+   GRL_POINTER(uint32_t) hit_instances;
 
    /* By queue; each queue has room for every path. */
    GRL_POINTER(uint32_t) queue_lengths;
@@ -129,6 +139,6 @@ struct render_frame {
    /* Times the sum of a lamp's colour: the density of light samples over its area. */
    float lamp_density;
    uint32_t lamp_count;
-   uint32_t padding;
+   uint32_t colours_instances; /* in RENDER_MODE_AO */
 };
-GRL_ASSERT_SIZE(render_frame, 248);
+GRL_ASSERT_SIZE(render_frame, 264);

@@ -42,6 +42,25 @@ enum render_format {
    RENDER_FORMAT_COUNT,
 };
 
+/* Not a choice of format: a top level of Xe nodes and struct render_instance, over Xe structures.
+ */
+#define RENDER_FORMAT_SCENE RENDER_FORMAT_COUNT
+
+#define RENDER_NO_INSTANCE 0xffffffffu
+
+/* It takes one block, so a node lists it as it does a node, and rays reach both nearest first. */
+struct GRL_ALIGNED(16) render_instance {
+   float translation[3]; /* to the world */
+   uint32_t root;        /* the block of its structure's */
+   uint32_t type;        /* GRL_BLOCK_INSTANCE, where a node has its type */
+   float to_x[3];        /* a row of the matrix from the world, after the translation is undone */
+   uint32_t index;
+   float to_y[3];
+   uint32_t first_geometry; /* of its structure, among those of the scene */
+   float to_z[3];
+};
+GRL_ASSERT_SIZE(render_instance, 64);
+
 enum render_goal {
    RENDER_CLOSEST_HIT,
    RENDER_ANY_HIT,
@@ -63,6 +82,11 @@ struct render_tracer {
    /* The number of each Woop triangle, or of each Xe geometry's first. */
    uint64_t numbers;
 
+   /* A scene only: the instance of each ray's hit, and where its bottom levels start. */
+   uint64_t hit_instances;
+   uint32_t top_blocks;
+   uint32_t padding;
+
    uint64_t progress;
    /* What local memory does not hold of the stacks: 8 bytes a thread and level. */
    uint64_t deep_stacks;
@@ -75,4 +99,4 @@ struct render_tracer {
    /* Triangles wait while under this percentage of the busy lanes have one to test. */
    uint32_t postpone_below_percent;
 };
-GRL_ASSERT_SIZE(render_tracer, 56);
+GRL_ASSERT_SIZE(render_tracer, 72);
