@@ -21,10 +21,7 @@ static const struct mesh square = {
 static bool
 is_valid(struct own_builder *own, const struct call *call)
 {
-   struct own_memory memory = own_builder_read_memory(own, call);
-   const bool valid = own_builder_validate(&memory, call, 0, &(struct validation){0});
-   own_memory_finish(&memory);
-   return valid;
+   return !*own_builder_validate_one(own, call).error;
 }
 
 static void

@@ -10,6 +10,13 @@ tools_files = files(
   'base/files.c',
   'base/guard.c',
   'base/statements.c',
+  'capture/capture.c',
+  'capture/cut.c',
+  'capture/folder.c',
+  'capture/inputs.c',
+  'capture/manifest.c',
+  'capture/overlap.c',
+  'capture/survey.c',
   'mesh/assimp.c',
   'mesh/gltf.cpp',
   'mesh/mesh.c',
@@ -22,7 +29,9 @@ tools_files = files(
   'polygon/cut.c',
   'polygon/cut_like.c',
   'structure/as_file.c',
+  'structure/gltf.c',
   'structure/host_trace.c',
+  'structure/instanced.c',
   'structure/structure_mesh.c',
   'structure/tree.c',
   'validate/coverage.c',
@@ -40,7 +49,8 @@ idep_tinygltf = declare_dependency(
 )
 libtinygltf = static_library('tinygltf', 'mesh/tinygltf.cpp', cpp_args : ['-O1', '-g0', '-w'],
                              dependencies : idep_tinygltf)
-tools_dependencies = [idep_grl, idep_mesa, idep_tinygltf, dependency('assimp')]
+tools_dependencies = [idep_grl, idep_mesa, idep_tinygltf, dependency('assimp'),
+                      dependency('json-c')]
 
 idep_tools = declare_dependency(
   link_with : static_library('tools', tools_files, link_with : libtinygltf,
@@ -57,13 +67,18 @@ command_files = files(
   'command/arguments.c',
   'command/bench.c',
   'command/build.c',
+  'command/capture_options.c',
   'command/decode.c',
   'command/demo.c',
+  'command/export.c',
   'command/info.c',
+  'command/load_scene.c',
   'command/main.c',
   'command/options.c',
   'command/render.c',
+  'command/replay.c',
   'command/report.c',
+  'command/survey_report.c',
   'command/trace.c',
   'command/update.c',
 ) + decode_files

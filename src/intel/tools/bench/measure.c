@@ -75,11 +75,8 @@ static uint64_t
 built_size_B(const struct device *device, const struct call *call)
 {
    uint64_t size_B = 0;
-   for (uint32_t i = 0; i < call->count; i++) {
-      struct grl_header *header = device_read(device, call->structures[i], sizeof(*header));
-      size_B += header->size_B;
-      free(header);
-   }
+   for (uint32_t i = 0; i < call->count; i++)
+      size_B += device_structure_size(device, call->structures[i]);
    return size_B;
 }
 

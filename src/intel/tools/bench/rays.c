@@ -32,11 +32,12 @@ struct ray_bench {
    const struct bench *bench;
    const struct workload *workload;
    struct device device;
-   struct scene scenes[RENDER_FORMAT_COUNT];
+   struct scene scenes[RENDER_FORMAT_COUNT]; /* instances have only the first */
+   bool has_instances;
    uint32_t side, count;
 
    /* On the device, and for the batch that is being timed. */
-   struct runner_buffer rays, hits;
+   struct runner_buffer rays, hits, hit_instances;
    struct runner_batch *batch;
 };
 
@@ -50,6 +51,13 @@ static double
 figure_of(json_object *row, const char *key)
 {
    return json_object_get_double(json_object_object_get(row, key));
+}
+
+/* Of the variant that is set against the peer. */
+static double
+own_speed(json_object *row)
+{
+   return figure_of(row, json_object_object_get(row, "cwbvh") ? "cwbvh" : "xe");
 }
 
 static double
@@ -69,6 +77,7 @@ static double
 measure_variant(struct ray_bench *b, const struct variant *variant)
 {
    struct render_tracer tracer = b->scenes[variant->format].tracer;
+   tracer.hit_instances = b->hit_instances.address;
    if (variant->without_fetch)
       tracer.fetch_after_steps = UINT32_MAX;
    if (variant->without_postponing)
@@ -91,7 +100,11 @@ count_differences(const struct ray_bench *b, const struct render_hit *theirs)
    for (uint32_t i = 0; i < b->count; i++) {
       const bool tie = ours[i].triangle != RENDER_MISS && theirs[i].triangle != RENDER_MISS &&
                        fabsf(ours[i].t - theirs[i].t) <= TIE_TOLERANCE * ours[i].t;
-      differences += ours[i].triangle != theirs[i].triangle && !tie;
+
+      /* The two number a scene's triangles differently, which leaves only t to compare. */
+      const bool same = ours[i].triangle == theirs[i].triangle &&
+                        (!b->has_instances || ours[i].triangle == RENDER_MISS);
+      differences += !same && !tie;
    }
    free(ours);
    return differences;
@@ -109,21 +122,23 @@ measure_peer(const struct ray_bench *b, const struct render_ray *rays, json_obje
 {
    struct peer *peer = b->bench->peer;
    struct peer_builder builder = bench_rival(b->bench, false);
-   const struct call *bottom = builder_prepare(&builder.base, b->workload, b->bench->traced);
+   const struct call *call = builder_prepare(&builder.base, b->workload, b->bench->traced);
    builder.base.run(&builder.base);
-   const uint64_t structure = *builder_prepare_top(&builder.base, bottom)->structures;
-   builder.base.run(&builder.base);
+   if (!b->has_instances) {
+      call = builder_prepare_top(&builder.base, call);
+      builder.base.run(&builder.base);
+   }
 
    struct ray_pipeline pipeline = ray_pipeline_create(peer);
    const struct peer_buffer hits = peer_device_buffer(peer, b->hits.size_B, NULL);
    const struct ray_pipeline_arguments arguments = {
-      .structure = structure,
+      .structure = *call->structures,
       .rays = peer_device_buffer(peer, b->rays.size_B, rays).address,
       .hits = hits.address,
    };
    ray_pipeline_record(peer, &pipeline, &arguments, b->side);
    add_figure(row, "vulkan", mrays_per_second(b, run_peer, peer));
-   add_figure(row, "speedup", figure_of(row, "cwbvh") / figure_of(row, "vulkan"));
+   add_figure(row, "speedup", own_speed(row) / figure_of(row, "vulkan"));
 
    struct render_hit *theirs = ALLOCATE(struct render_hit, b->count);
    peer_read(peer, &hits, theirs, b->hits.size_B);
@@ -137,7 +152,7 @@ measure_peer(const struct ray_bench *b, const struct render_ray *rays, json_obje
 static json_object *
 measure_set(struct ray_bench *b, enum ray_set set)
 {
-   struct render_ray *rays = make_rays(b->workload->mesh, set, b->side);
+   struct render_ray *rays = make_rays(scene_outline(&b->scenes[RENDER_FORMAT_XE]), set, b->side);
    json_object *row = json_object_new_object();
 
    json_object_object_add(row, "input", json_object_new_string(b->workload->name));
@@ -145,46 +160,89 @@ measure_set(struct ray_bench *b, enum ray_set set)
    json_object_object_add(row, "count", json_object_new_uint64(b->count));
    device_check(&b->device, runner_write(b->device.runner, b->rays.address, rays, b->rays.size_B));
 
+   bool compares = b->bench->peer && b->bench->peer->has_ray_pipelines;
    for (unsigned i = 0; i < ARRAY_SIZE(variants); i++) {
+      if (!b->scenes[variants[i].format].device)
+         continue;
       add_figure(row, variants[i].key, measure_variant(b, &variants[i]));
-      if (i == 0 && b->bench->peer && b->bench->peer->has_ray_pipelines)
+      if (compares)
          measure_peer(b, rays, row);
+      compares = false;
    }
    free(rays);
    return row;
 }
 
+/* Of trees that are built anew, as the peer's are. It sets the mesh. */
+static struct scene
+build_instances(const struct ray_bench *b, struct mesh *mesh)
+{
+   struct own_builder own = own_builder(&b->device);
+   const struct call *call = builder_prepare(&own.base, b->workload, b->bench->traced);
+   own.base.run(&own.base);
+   own_builder_require_valid(&own, call);
+
+   struct own_memory memory = own_builder_read_memory(&own, call);
+   struct instanced instanced =
+      instanced_link(host_memory_at(&memory.base, *call->structures).data, &memory.base);
+   for (uint32_t i = 0; i < instanced.bottom_count; i++) {
+      struct validation validation;
+      if (!validate_structure(instanced.bottoms[i].data, instanced.bottoms[i].size_B, NULL,
+                              &validation))
+         fail("%s: the build is not valid: %s", b->device.subject, validation.error);
+   }
+
+   const struct scene scene = scene_of_instances(&b->device, &instanced, UINT8_MAX, mesh);
+   instanced_finish(&instanced);
+   own_memory_finish(&memory);
+   builder_release(&own.base);
+   return scene;
+}
+
 void
 bench_rays(const struct bench *bench, const struct workload *workload, json_object *rows)
 {
-   struct ray_bench b = {bench, workload, .device = {bench->device.runner, workload->name}};
+   struct workload for_rays = *workload;
+   struct ray_bench b = {bench, &for_rays, .device = {bench->device.runner, workload->name}};
+   struct mesh instanced_meshes = {0};
 
+   for_rays.is_for_rays = true;
+   b.has_instances = workload->instance_count || workload->top;
    b.side = runner_is_model(bench->device.runner) ? SIDE_ON_MODEL : SIDE_ON_GPU;
    b.count = b.side * b.side;
    b.rays = device_buffer(&b.device, "rays", b.count * sizeof(struct render_ray), NULL);
    b.hits = device_buffer(&b.device, "hits", b.count * sizeof(struct render_hit), NULL);
-   for (unsigned format = 0; format < RENDER_FORMAT_COUNT; format++) {
-      b.scenes[format] = scene_build(&b.device, workload->mesh, format, work_flags[bench->traced]);
+   if (b.has_instances) {
+      b.hit_instances = device_buffer(&b.device, "hit instances", b.count * sizeof(uint32_t), NULL);
+      b.scenes[RENDER_FORMAT_XE] = build_instances(&b, &instanced_meshes);
    }
+   for (unsigned format = 0; !b.has_instances && format < RENDER_FORMAT_COUNT; format++)
+      b.scenes[format] = scene_build(&b.device, workload->mesh, format, work_flags[bench->traced]);
 
    for (unsigned set = 0; set < RAY_SET_COUNT; set++)
       json_object_array_add(rows, measure_set(&b, set));
 
-   for (unsigned format = 0; format < RENDER_FORMAT_COUNT; format++)
+   for (unsigned format = 0; format < RENDER_FORMAT_COUNT && b.scenes[format].device; format++)
       scene_finish(&b.scenes[format]);
+   mesh_finish(&instanced_meshes);
    runner_buffer_destroy(bench->device.runner, &b.rays);
    runner_buffer_destroy(bench->device.runner, &b.hits);
+   runner_buffer_destroy(bench->device.runner, &b.hit_instances);
 }
 
 static void
 print_row(json_object *row)
 {
-   const int decimals = figure_of(row, "cwbvh") < 100 ? 3 : 0;
+   const int decimals = own_speed(row) < 100 ? 3 : 0;
 
    printf("%-14s %-10s", json_object_get_string(json_object_object_get(row, "input")),
           json_object_get_string(json_object_object_get(row, "rays")));
-   for (unsigned i = 0; i < ARRAY_SIZE(variants); i++)
-      printf(" %9.*f", decimals, figure_of(row, variants[i].key));
+   for (unsigned i = 0; i < ARRAY_SIZE(variants); i++) {
+      if (json_object_object_get(row, variants[i].key))
+         printf(" %9.*f", decimals, figure_of(row, variants[i].key));
+      else
+         printf(" %9s", "-");
+   }
 
    if (figure_of(row, "vulkan") > 0) {
       printf(" %9.*f %8.2f %7.0f\n", decimals, figure_of(row, "vulkan"), figure_of(row, "speedup"),
@@ -197,10 +255,11 @@ print_row(json_object *row)
 void
 bench_print_rays(json_object *rows)
 {
-   printf("\nMillions of rays a second, to the closest hit. The last two columns set CWBVH\n"
-          "against Vulkan: its speed, and the rays whose hits differ but for ties.\n\n"
-          "%-14s %-10s",
-          "input", "rays");
+   printf(
+      "\nMillions of rays a second, to the closest hit. The last two columns set CWBVH, or Xe\n"
+      "for instances, against Vulkan: its speed, and the rays whose hits differ but for ties.\n\n"
+      "%-14s %-10s",
+      "input", "rays");
    for (unsigned i = 0; i < ARRAY_SIZE(variants); i++)
       printf(" %9s", variants[i].heading);
    printf(" %9s %8s %7s\n", "Vulkan", "speed-up", "differ");

@@ -19,7 +19,7 @@ bench_print_heading(const struct bench *bench, bool has_builds)
    printf("Median of %u, in ms. Bytes are of the built structure, for each primitive.\n"
           "Paths are the blocks that a segment of a diffuse path fetches.\n\n",
           bench->runs);
-   printf("%-14s %10s %-6s %9s %9s %6s %8s %6s %7s %6s %10s %8s\n", "input", "primitives", "work",
+   printf("%-14s %10s %-8s %9s %9s %6s %8s %6s %7s %6s %10s %8s\n", "input", "primitives", "work",
           "GRL", "Vulkan", "ratio", "cost", "bytes", "walkers", "stalls", "read-backs", "paths");
 }
 
@@ -73,8 +73,8 @@ print_kernel_counts(const struct sim_gpu *gpu)
 void
 bench_print_row(const struct bench *bench, const struct bench_row *row)
 {
-   const uint32_t primitives = workload_primitives(row->workload);
-   printf("%-14s %10u %-6s", row->workload->name, primitives, work_names[row->work]);
+   const uint32_t primitives = work_primitives(row->workload, row->work);
+   printf("%-14s %10u %-8s", row->workload->name, primitives, work_names[row->work]);
    print_figure(9, 3, row->ms);
    print_figure(9, 3, row->peer_ms);
    print_figure(6, 2, ratio(row));
@@ -148,7 +148,7 @@ bench_row_json(const struct bench *bench, const struct bench_row *row)
    json_object *object = json_object_new_object();
    add(object, "input", string, row->workload->name);
    add(object, "work", string, work_names[row->work]);
-   add(object, "primitives", uint64, workload_primitives(row->workload));
+   add(object, "primitives", uint64, work_primitives(row->workload, row->work));
    add(object, "ms", double, row->ms);
    add(object, "reserved_bytes", uint64, row->reserved_B);
    add(object, "scratch_bytes", uint64, row->scratch_B);

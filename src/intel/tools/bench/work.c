@@ -3,8 +3,9 @@
 #include "work.h"
 
 #include "base/fail.h"
+#include "scene/replay.h"
 
-const char *const work_names[WORK_COUNT] = {"sah", "fast", "update", "best"};
+const char *const work_names[WORK_COUNT] = {"sah", "fast", "update", "best", "captured"};
 
 const VkBuildAccelerationStructureFlagsKHR work_flags[WORK_COUNT] = {
    [WORK_FAST] = PREFER_FAST_BUILD,
@@ -73,14 +74,80 @@ builder_prepare_top(struct builder *builder, const struct call *bottom)
    return prepare_instances(builder, instances, bottom->count, best ? WORK_BEST : WORK_SAH);
 }
 
+/* Returns the count. A compacted copy stands for its source. */
+static uint32_t
+list_captured(const struct workload *workload, bool updates, struct captured **list)
+{
+   struct capture *capture = workload->capture;
+   uint32_t count = 0;
+
+   for (uint32_t i = 0; i < capture->count; i++) {
+      struct captured *captured = &capture->structures[i];
+      const struct captured *origin = captured_origin(captured);
+      const bool wanted =
+         workload->top
+            ? captured == workload->top && origin
+            : !captured->event.top_level && captured->end == STILL_LIVE && !captured->was_compacted;
+
+      if (wanted && replay_can_build(capture, captured) &&
+          (!updates || (origin && origin->event.kind == GRL_EVENT_UPDATE)))
+         list[count++] = captured;
+   }
+   return count;
+}
+
+static uint32_t
+captured_primitives(const struct workload *workload, bool updates)
+{
+   struct captured **list = ALLOCATE(struct captured *, workload->capture->count);
+   const uint32_t count = list_captured(workload, updates, list);
+   uint64_t primitives = 0;
+
+   for (uint32_t i = 0; i < count; i++) {
+      const struct captured *origin = captured_origin(list[i]);
+      if (!origin)
+         primitives += list[i]->validation.header.primitive_count;
+      for (uint32_t g = 0; origin && g < origin->event.geometry_count; g++)
+         primitives += origin->event.geometries[g].count;
+   }
+   free(list);
+   return MIN2(primitives, UINT32_MAX);
+}
+
+uint32_t
+work_primitives(const struct workload *workload, enum work work)
+{
+   if (workload->capture)
+      return captured_primitives(workload, work == WORK_UPDATE);
+   return work == WORK_CAPTURED ? 0 : workload_primitives(workload);
+}
+
+static struct call *
+prepare_captured(struct builder *builder, const struct workload *workload, enum work work)
+{
+   struct captured **list =
+      builder_keep(builder, ALLOCATE(struct captured *, workload->capture->count));
+   const bool updates = work == WORK_UPDATE;
+   struct replay replay = replay_create(builder, workload->capture);
+
+   replay.overrides_preference = work != WORK_CAPTURED && !updates;
+   replay.preference = work_flags[work];
+   replay.hides_aabbs = workload->is_for_rays;
+   return replay_record(&replay, list, list_captured(workload, updates, list), updates);
+}
+
 struct call *
 builder_prepare(struct builder *builder, const struct workload *workload, enum work work)
 {
+   if (workload->capture)
+      return prepare_captured(builder, workload, work);
+
    const uint32_t count = workload->instance_count;
    if (!count)
       return prepare_triangles(builder, workload, work);
 
-   const uint64_t bottom = prepare_triangles(builder, workload, WORK_SAH)->structures[0];
+   const uint64_t bottom =
+      prepare_triangles(builder, workload, workload->is_for_rays ? work : WORK_SAH)->structures[0];
    builder->run(builder);
    struct call *call =
       prepare_instances(builder, workload_instances(workload, bottom, false), count, work);

@@ -21,9 +21,16 @@ struct workload {
 
    /* If not 0, the work is a TLAS of this many copies of the mesh, strewn at random. */
    uint32_t instance_count;
+
+   /* The work's flags are then the bottom levels' too, and AABBs are left out. */
+   bool is_for_rays;
+
+   /* In place of a mesh: one top level of a capture, or else all its live bottom levels. */
+   struct capture *capture;
+   struct captured *top;
 };
 
-/* In all its structures. */
+/* In all the structures of its mesh. */
 uint32_t workload_primitives(const struct workload *workload);
 
 /* From 0 to under 1, by xorshift128+. */

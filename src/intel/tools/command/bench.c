@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 #include "base/fail.h"
 #include "bench/bench.h"
 #include "bench/rays.h"
+#include "capture_options.h"
 #include "options.h"
 #include "scene/device.h"
 
@@ -22,7 +24,7 @@
 static const struct command_option inputs_option = {"inputs", "NAME,...",
                                                     "which of the inputs above to time"};
 static const struct command_option work_option = {
-   "work", "NAME,...", "any of best, sah, fast, update and rays (default all)"};
+   "work", "NAME,...", "of best, sah, fast, update, captured and rays (default all)"};
 static const struct command_option timed_builder_option = {
    "builder", "best|sah|fast", "time only its builds, and rays through its trees (default best)"};
 static const struct command_option runs_option = {"runs", "N",
@@ -88,6 +90,9 @@ static void
 run_workload(struct session *session, const struct workload *workload)
 {
    u_foreach_bit(work, session->works & ~RAYS_BIT) {
+      if (!work_primitives(workload, work))
+         continue;
+
       const struct bench_row row = bench_measure(&session->bench, workload, work);
       session->invalid_rows += *row.trees.error != '\0';
       if (session->report)
@@ -95,8 +100,53 @@ run_workload(struct session *session, const struct workload *workload)
       else
          bench_print_row(&session->bench, &row);
    }
-   if (session->works & RAYS_BIT && !workload->slice_count && !workload->instance_count)
+
+   const bool is_one_tree = workload->capture ? workload->top != NULL : !workload->slice_count;
+   if (session->works & RAYS_BIT && is_one_tree && work_primitives(workload, WORK_SAH))
       bench_rays(&session->bench, workload, session->ray_rows);
+}
+
+/* A mesh, or else a capture. */
+struct operand {
+   struct mesh mesh;
+   struct capture *capture;
+   struct captured *top;
+};
+
+static struct operand
+load_operand(const struct arguments *arguments, const char *path)
+{
+   if (!is_capture(path))
+      return (struct operand){mesh_load(path)};
+
+   struct capture *capture = open_capture(path);
+   struct captured *top = chosen_structure(arguments, capture);
+   if (top && !top->event.top_level)
+      fail("%s: %s is no top level: cut it out with 'grl replay'", path, structure_title(top));
+   return (struct operand){.capture = capture, .top = top ? top : capture_last_top(capture)};
+}
+
+static void
+run_operand(struct session *session, const char *path, struct operand *operand)
+{
+   if (!operand->capture) {
+      run_workload(session, &(struct workload){basename(path), &operand->mesh});
+      mesh_finish(&operand->mesh);
+      return;
+   }
+
+   char *real = realpath(path, NULL), name[NAME_MAX + sizeof("/bottom")];
+   const char *folder = basename(real ? real : path);
+
+   snprintf(name, sizeof(name), "%s/bottom", folder);
+   run_workload(session, &(struct workload){name, .capture = operand->capture});
+
+   snprintf(name, sizeof(name), "%s/top", folder);
+   if (operand->top)
+      run_workload(session,
+                   &(struct workload){name, .capture = operand->capture, .top = operand->top});
+   capture_close(operand->capture);
+   free(real);
 }
 
 static void
@@ -187,9 +237,9 @@ run(const struct arguments *arguments)
                                       arguments->operand_count ? 0 : BITFIELD_MASK(INPUT_COUNT));
 
    /* A bad file fails before anything is timed. */
-   struct mesh *meshes = ALLOCATE(struct mesh, arguments->operand_count);
+   struct operand *operands = ALLOCATE(struct operand, arguments->operand_count);
    for (unsigned i = 0; i < arguments->operand_count; i++)
-      meshes[i] = mesh_load(arguments->operands[i]);
+      operands[i] = load_operand(arguments, arguments->operands[i]);
 
    open_devices(&session.bench, arguments);
    if (option_text(arguments, &json_option)) {
@@ -201,11 +251,9 @@ run(const struct arguments *arguments)
       bench_print_heading(&session.bench, session.works != RAYS_BIT);
    }
 
-   for (unsigned i = 0; i < arguments->operand_count; i++) {
-      run_workload(&session, &(struct workload){basename(arguments->operands[i]), &meshes[i]});
-      mesh_finish(&meshes[i]);
-   }
-   free(meshes);
+   for (unsigned i = 0; i < arguments->operand_count; i++)
+      run_operand(&session, arguments->operands[i], &operands[i]);
+   free(operands);
    if (inputs)
       run_inputs(&session, inputs);
 
@@ -223,9 +271,10 @@ run(const struct arguments *arguments)
 
 const struct command bench_command = {
    .name = "bench",
-   .operands = "[MESH...]",
+   .operands = "[MESH|CAPTURE...]",
    .summary = "Time our builders against the machine's Vulkan driver",
-   .details = "Without a MESH, all of these inputs are timed:\n"
+   .details = "A capture gives rows for its live bottom levels, in one call, and for its top\n"
+              "level. Without either, all of these inputs are timed:\n"
               "  bunny       69,666 triangles\n"
               "  subdivided  the bunny, subdivided twice\n"
               "  grid        that, on a 3x3 grid\n"
@@ -233,8 +282,8 @@ const struct command bench_command = {
               "  tlas        100,000 instances\n"
               "  recording   the CPU time to record the slices\n",
    .max_operands = UINT32_MAX,
-   .options =
-      OPTIONS(&inputs_option, &work_option, &timed_builder_option, &runs_option, &validate_option,
-              &no_vulkan_option, &profile_option, &timed_device_option, &json_option),
+   .options = OPTIONS(&inputs_option, &work_option, &timed_builder_option, &build_option,
+                      &runs_option, &validate_option, &no_vulkan_option, &profile_option,
+                      &timed_device_option, &json_option),
    .run = run,
 };

@@ -43,7 +43,7 @@ struct command {
 };
 
 extern const struct command bench_command, build_command, decode_command, demo_command,
-   info_command, render_command, trace_command, update_command;
+   export_command, info_command, render_command, replay_command, trace_command, update_command;
 
 /* argv[0] is the subcommand. Exits on --help and on wrong usage. The caller frees the values. */
 struct arguments parse_arguments(const struct command *command, int argc, char **argv);

@@ -10,8 +10,17 @@
 #include "command.h"
 
 static const struct command *const commands[] = {
-   &demo_command,   &build_command,  &update_command, &info_command, &trace_command,
-   &render_command, &decode_command, &bench_command,  NULL,
+   &demo_command,
+   &build_command,
+   &update_command,
+   &info_command,
+   &trace_command,
+   &render_command,
+   &export_command,
+   &replay_command,
+   &decode_command,
+   &bench_command,
+   NULL,
 };
 
 void

@@ -5,8 +5,6 @@
 const struct command_option output_option = {"output", "FILE", "the file to write", 'o'};
 const struct command_option builder_option = {
    "builder", "best|sah|fast", "the best trees, good ones (default), or fast builds"};
-const struct command_option format_option = {
-   "format", "xe|cwbvh|woop", "the tree (default xe); woop may leak, so only trace takes it"};
 const struct command_option device_option = {"device", "DEVICE", DEVICES " (default model)"};
 const struct command_option seed_option = {"seed", "N", "the model's order of work-groups"};
 const struct command_option json_option = {"json", NULL, "print JSON"};
@@ -31,19 +29,15 @@ open_device(const struct arguments *arguments, const char *subject)
 }
 
 VkBuildAccelerationStructureFlagsKHR
-builder_flags(const struct arguments *arguments)
+chosen_builder(const struct arguments *arguments, const struct command_option *option)
 {
    static const VkBuildAccelerationStructureFlagsKHR flags[] = {PREFER_FAST_TRACE, 0,
                                                                 PREFER_FAST_BUILD};
-   return option_text(arguments, &builder_option) ? flags[option_choice(arguments, &builder_option)]
-                                                  : 0;
+   return option_text(arguments, option) ? flags[option_choice(arguments, option)] : 0;
 }
 
-struct scene_options
-scene_options(const struct arguments *arguments)
+VkBuildAccelerationStructureFlagsKHR
+builder_flags(const struct arguments *arguments)
 {
-   return (struct scene_options){
-      .format = option_choice(arguments, &format_option),
-      .flags = builder_flags(arguments),
-   };
+   return chosen_builder(arguments, &builder_option);
 }

@@ -7,8 +7,8 @@
 #include "command.h"
 #include "scene/scene.h"
 
-extern const struct command_option output_option, builder_option, format_option, device_option,
-   seed_option, json_option;
+extern const struct command_option output_option, builder_option, device_option, seed_option,
+   json_option;
 
 #define DEVICES "model, opencl, opencl:NAME or model:dg2|mtl|lnl|bmg|ptl"
 
@@ -22,5 +22,6 @@ struct device open_named_device(const struct arguments *arguments, const char *n
 /* By --builder. */
 VkBuildAccelerationStructureFlagsKHR builder_flags(const struct arguments *arguments);
 
-/* By --format and --builder. */
-struct scene_options scene_options(const struct arguments *arguments);
+/* By another option with the same choices. */
+VkBuildAccelerationStructureFlagsKHR chosen_builder(const struct arguments *arguments,
+                                                    const struct command_option *option);

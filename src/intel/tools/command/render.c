@@ -7,6 +7,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "load_scene.h"
 #include "options.h"
 #include "scene/draw.h"
 
@@ -14,7 +15,7 @@
 #define MAX_SAMPLES 65536
 #define MAX_BOUNCES 1024
 
-static const struct command_option mode_option = {"mode", "ao|path|heat",
+static const struct command_option mode_option = {"mode", "ao|path|heat|instances",
                                                   "what to draw (default ao)"};
 static const struct command_option size_option = {"size", "WxH",
                                                   "of the picture, in pixels (default 512x512)"};
@@ -72,7 +73,9 @@ read_picture(const struct arguments *arguments)
 {
    struct picture picture = default_picture;
 
-   picture.mode = option_choice(arguments, &mode_option);
+   const unsigned mode = option_choice(arguments, &mode_option);
+   picture.colours_instances = mode > RENDER_MODE_HEAT;
+   picture.mode = picture.colours_instances ? RENDER_MODE_AO : mode;
    read_size(arguments, &picture);
    picture.samples = option_number(arguments, &samples_option, 1, MAX_SAMPLES, picture.samples);
    picture.max_bounces =
@@ -119,7 +122,7 @@ run_render(const struct arguments *arguments)
 
    struct device device = open_device(arguments, path);
    struct mesh mesh;
-   struct scene scene = scene_load(&device, path, scene_options(arguments), &mesh);
+   struct scene scene = load_scene(arguments, &device, &mesh);
    if (picture.mode == RENDER_MODE_PATH && mesh.missing_material)
       warnx("%s", mesh.missing_material);
 
@@ -137,17 +140,18 @@ run_render(const struct arguments *arguments)
 
 const struct command render_command = {
    .name = "render",
-   .operands = "MESH|FILE.as -o OUT.png",
-   .summary = "Draw a mesh or a structure",
-   .details = "ao shows ambient occlusion, path traces light through the mesh's materials, and\n"
-              "heat shows the 64-byte blocks that each pixel's ray fetches. Y is up. Without\n"
-              "--eye, the camera shows the whole mesh.\n",
+   .operands = "MESH|FILE.as|CAPTURE -o OUT.png",
+   .summary = "Draw a mesh, a structure or a captured scene",
+   .details =
+      "ao shows ambient occlusion, and instances adds a colour for each. path traces\n"
+      "light through the mesh's materials. heat shows the 64-byte blocks that each pixel's\n"
+      "ray fetches. Y is up. Without --eye, the camera shows the whole mesh.\n",
    .min_operands = 1,
    .max_operands = 1,
    .options = OPTIONS(&output_option, &builder_option, &format_option, &mode_option, &size_option,
                       &samples_option, &eye_option, &target_option, &fov_option, &sky_option,
                       &sun_option, &ao_distance_option, &bounces_option, &memory_option,
-                      &device_option, &seed_option, &json_option),
+                      &build_option, &mask_option, &device_option, &seed_option, &json_option),
    .required = &output_option,
    .run = run_render,
 };

@@ -7,13 +7,19 @@
 #include "base/fail.h"
 #include "sim.h"
 
-static void
+void
 add_count(json_object *object, const char *key, uint64_t count)
 {
    json_object_object_add(object, key, json_object_new_uint64(count));
 }
 
-static void
+void
+add_text(json_object *object, const char *key, const char *text)
+{
+   json_object_object_add(object, key, json_object_new_string(text));
+}
+
+void
 add_real(json_object *object, const char *key, double value)
 {
    json_object *real = json_object_new_double(value);
@@ -46,6 +52,50 @@ report_structure(const struct validation *validation)
    add_count(report, "nodes", header->node_count);
    add_count(report, "leaves", header->leaf_count);
    add_count(report, "compacted_bytes", header->size_B);
+   return report;
+}
+
+json_object *
+report_captured(const struct captured *captured, const struct validation *validation,
+                const char *error)
+{
+   json_object *report =
+      *error ? allocated(json_object_new_object()) : report_structure(validation);
+   char address[32];
+
+   snprintf(address, sizeof(address), "0x%" PRIx64, captured->event.address);
+   add_count(report, "id", captured->id);
+   add_text(report, "event", grl_event_names[captured->event.kind]);
+   add_text(report, "name", captured->name);
+   add_text(report, "level", captured->event.top_level ? "top" : "bottom");
+   add_text(report, "address", address);
+   add_count(report, "submission", captured->submission);
+   if (captured->source)
+      add_count(report, "source", captured->source->id);
+   if (captured->event.geometries)
+      add_count(report, "flags", captured->event.flags);
+   if (*error) {
+      json_object_object_add(report, "valid", json_object_new_boolean(false));
+      add_text(report, "error", error);
+   }
+   return report;
+}
+
+json_object *
+report_scene(const struct scene_build *build, const struct mesh_scene *meshes)
+{
+   const struct device *device = build->builder.device;
+   json_object *report = report_structure(&build->validation);
+   uint64_t triangles = 0, size_B = 0;
+
+   for (uint32_t i = 0; i < meshes->mesh_count; i++) {
+      triangles += meshes->meshes[i].triangle_count;
+      size_B += device_structure_size(device, build->bottoms->structures[i]);
+   }
+   add_count(report, "meshes", meshes->mesh_count);
+   add_count(report, "mesh_triangles", triangles);
+   add_count(report, "mesh_bytes", size_B);
+   add_text(report, "device", runner_device_name(device->runner));
    return report;
 }
 
@@ -116,6 +166,9 @@ print_text(const char *path, json_object *report)
       {"nodes", "nodes"},
       {"leaves", "leaves"},
       {"compacted_bytes", "bytes"},
+      {"meshes", "meshes"},
+      {"mesh_triangles", "their triangles"},
+      {"mesh_bytes", "their bytes"},
       {"reserved_bytes", "reserved bytes"},
       {"scratch_bytes", "scratch bytes"},
       {"device", "device"},

@@ -66,6 +66,15 @@ device_read(const struct device *device, uint64_t address, uint64_t size_B)
    return data;
 }
 
+uint64_t
+device_structure_size(const struct device *device, uint64_t address)
+{
+   struct grl_header header;
+
+   device_check(device, runner_read(device->runner, address, &header, sizeof(header)));
+   return header.size_B;
+}
+
 struct runner_batch *
 device_batch(const struct device *device)
 {

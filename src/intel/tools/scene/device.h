@@ -29,6 +29,9 @@ struct runner_buffer device_buffer(const struct device *device, const char *name
 /* The caller frees it. */
 void *device_read(const struct device *device, uint64_t address, uint64_t size_B);
 
+/* As its header says. */
+uint64_t device_structure_size(const struct device *device, uint64_t address);
+
 struct runner_batch *device_batch(const struct device *device);
 
 /* A fault or hang leaves an error state. */

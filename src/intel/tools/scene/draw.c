@@ -58,15 +58,17 @@ describe_frame(const struct scene *scene, const struct picture *picture,
 {
    struct render_frame frame = {
       .mode = picture->mode,
+      .colours_instances = picture->colours_instances,
       .width = picture->width,
       .height = picture->height,
       .samples = picture->mode == RENDER_MODE_HEAT ? 1 : picture->samples,
       .max_bounces = picture->mode == RENDER_MODE_PATH ? picture->max_bounces : 0,
-      .ao_distance = isnan(picture->ao_distance) ? vector_length(mesh_bounds(scene->mesh).size) / 4
-                                                 : picture->ao_distance,
+      .ao_distance = isnan(picture->ao_distance)
+                        ? vector_length(mesh_bounds(scene_outline(scene)).size) / 4
+                        : picture->ao_distance,
    };
 
-   if (!place_camera(scene->mesh, &picture->view, (double)frame.width / frame.height,
+   if (!place_camera(scene_outline(scene), &picture->view, (double)frame.width / frame.height,
                      &frame.camera))
       fail("%s: the eye is at the point that it should look at", scene->device->subject);
    set_lights(&frame, picture, shading);
@@ -151,11 +153,16 @@ render_image(struct scene *scene, struct render_frame *frame, const struct shadi
                     shading->materials),
       device_buffer(device, "lamps", MAX2(shading->lamp_count, 1) * sizeof(*shading->lamps),
                     shading->lamps),
+      scene->first_parts
+         ? device_buffer(device, "hit instances", frame->path_count * sizeof(uint32_t), NULL)
+         : (struct runner_buffer){0},
    };
    render_place_paths(frame, shading->closure_count, buffers[0].address);
    frame->pixels = buffers[1].address;
    frame->materials = buffers[2].address;
    frame->lamps = buffers[3].address;
+   frame->hit_instances = buffers[4].address;
+   frame->transforms = scene->transforms.address;
    frame->vertices = scene_vertices(scene);
 
    device_check(device, runner_fill(device->runner, frame->pixels, 0, buffers[1].size_B));

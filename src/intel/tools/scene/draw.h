@@ -11,6 +11,7 @@
 
 struct picture {
    enum render_mode mode;
+   bool colours_instances; /* in RENDER_MODE_AO */
    uint32_t width, height;
    uint32_t samples;
    uint32_t max_bounces;

@@ -62,10 +62,8 @@ mesh_build_update(struct mesh_build *build, const struct as_file *stored)
    builder_record_update(builder, build->call);
    builder->run(builder);
 
-   struct own_memory memory = own_builder_read_memory(&build->builder, build->call);
-   const bool valid = own_builder_validate(&memory, build->call, 0, &build->validation);
-   own_memory_finish(&memory);
-   return valid;
+   build->validation = own_builder_validate_one(&build->builder, build->call);
+   return !*build->validation.error;
 }
 
 void

@@ -10,10 +10,12 @@ scene_files = files(
   'mesh_build.c',
   'own_builder.c',
   'ray_file.c',
+  'replay.c',
   'scene.c',
+  'scene_build.c',
+  'two_levels.c',
 )
-scene_dependencies = [idep_render, idep_runner, idep_tools, dependency('json-c'),
-                      dependency('libpng')]
+scene_dependencies = [idep_render, idep_runner, idep_tools, dependency('libpng')]
 
 idep_scene = declare_dependency(
   link_with : static_library('scene', scene_files, dependencies : scene_dependencies),

@@ -189,10 +189,8 @@ own_builder_rewind(struct own_builder *own)
 static void
 copy_structure(struct own_builder *own, struct runner_buffer room, struct own_memory *memory)
 {
-   struct grl_header *header = device_read(own->device, room.address, sizeof(*header));
-   const uint64_t size_B = CLAMP(header->size_B, GRL_ROOT_OFFSET_B, room.size_B);
-   free(header);
-
+   const uint64_t stated_B = device_structure_size(own->device, room.address);
+   const uint64_t size_B = CLAMP(stated_B, GRL_ROOT_OFFSET_B, room.size_B);
    void *copy = *APPEND(&memory->copies, void *) = device_read(own->device, room.address, size_B);
    *APPEND(&memory->ranges, struct host_range) = (struct host_range){room.address, size_B, copy};
 }
@@ -235,6 +233,17 @@ own_builder_validate(const struct own_memory *memory, const struct call *call, u
    const struct host_range structure = host_memory_at(&memory->base, call->structures[index]);
    const struct build_inputs inputs = {&call->infos[index], call->ranges[index], &memory->base};
    return validate_structure(structure.data, structure.size_B, &inputs, validation);
+}
+
+struct validation
+own_builder_validate_one(struct own_builder *own, const struct call *call)
+{
+   struct own_memory memory = own_builder_read_memory(own, call);
+   struct validation validation;
+
+   own_builder_validate(&memory, call, 0, &validation);
+   own_memory_finish(&memory);
+   return validation;
 }
 
 struct validation

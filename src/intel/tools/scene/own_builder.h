@@ -43,6 +43,9 @@ void own_memory_finish(struct own_memory *memory);
 bool own_builder_validate(const struct own_memory *memory, const struct call *call, uint32_t index,
                           struct validation *validation);
 
+/* Of a call with one build. It has an error unless that is valid. */
+struct validation own_builder_validate_one(struct own_builder *own, const struct call *call);
+
 /* Checks them all, and fails unless they are valid. Returns the last one's validation. */
 struct validation own_builder_require_valid(struct own_builder *own, const struct call *call);
 

@@ -3,8 +3,8 @@
 #include "scene.h"
 
 #include "base/fail.h"
-#include "base/files.h"
 #include "structure/structure_mesh.h"
+#include "two_levels.h"
 
 uint64_t
 scene_vertices(struct scene *scene)
@@ -44,20 +44,27 @@ create_tracer_scratch(struct scene *scene, uint32_t depth)
    return scene->tracer_scratch.address;
 }
 
+static uint64_t
+upload_first_triangles(struct scene *scene)
+{
+   const struct mesh *mesh = scene->mesh;
+   uint32_t *firsts = ALLOCATE(uint32_t, mesh->part_count);
+
+   for (uint32_t i = 0; i < mesh->part_count; i++)
+      firsts[i] = mesh->parts[i].first_triangle;
+   scene->first_triangles =
+      device_buffer(scene->device, "first triangles", mesh->part_count * sizeof(*firsts), firsts);
+   free(firsts);
+   return scene->first_triangles.address;
+}
+
 static struct scene
 xe_scene(const struct device *device, const struct mesh *mesh, struct runner_buffer structure,
          uint32_t depth)
 {
    struct scene scene = {.device = device, .mesh = mesh, .tree = structure};
 
-   uint32_t *firsts = ALLOCATE(uint32_t, mesh->part_count);
-   for (uint32_t i = 0; i < mesh->part_count; i++)
-      firsts[i] = mesh->parts[i].first_triangle;
-   scene.first_triangles =
-      device_buffer(device, "first triangles", mesh->part_count * sizeof(*firsts), firsts);
-   free(firsts);
-
-   scene.tracer = render_xe_tracer(structure.address, scene.first_triangles.address, depth,
+   scene.tracer = render_xe_tracer(structure.address, upload_first_triangles(&scene), depth,
                                    create_tracer_scratch(&scene, depth));
    return scene;
 }
@@ -120,28 +127,47 @@ scene_build(const struct device *device, const struct mesh *mesh, enum render_fo
 }
 
 struct scene
-scene_load(const struct device *device, const char *path, struct scene_options options,
-           struct mesh *mesh)
+scene_of_structure(const struct device *device, const struct as_file *file,
+                   struct scene_options options, struct mesh *mesh)
 {
-   const enum render_format format = options.format;
-   if (!has_extension(path, ".as")) {
-      *mesh = mesh_load(path);
-      return scene_build(device, mesh, format, options.flags);
-   }
+   *mesh = structure_mesh(file, device->subject, RENDER_MAX_TRIANGLES);
+   if (options.format != RENDER_FORMAT_XE)
+      return scene_build(device, mesh, options.format, options.flags);
 
-   struct as_file file = as_file_load(path);
-   struct scene scene;
+   const struct runner_buffer structure =
+      device_buffer(device, "structure", file->validation.header.size_B, file->structure);
+   return xe_scene(device, mesh, structure, file->validation.depth);
+}
 
-   *mesh = structure_mesh(&file, path, RENDER_MAX_TRIANGLES);
-   if (format == RENDER_FORMAT_XE) {
-      const struct runner_buffer structure =
-         device_buffer(device, "structure", file.validation.header.size_B, file.structure);
-      scene = xe_scene(device, mesh, structure, file.validation.depth);
-   } else {
-      scene = scene_build(device, mesh, format, options.flags);
-   }
-   as_file_finish(&file);
+struct scene
+scene_of_instances(const struct device *device, const struct instanced *instanced, uint8_t ray_mask,
+                   struct mesh *mesh)
+{
+   const struct two_levels levels = two_levels_create(instanced, ray_mask, device->subject);
+   const uint64_t transforms_B = MAX2(instanced->instance_count, 1) * sizeof(*levels.transforms);
+   struct scene scene = {
+      .device = device,
+      .mesh = mesh,
+      .tree =
+         device_buffer(device, "scene", levels.block_count * sizeof(*levels.blocks), levels.blocks),
+      .first_parts = levels.first_parts,
+      .transforms = device_buffer(device, "transforms", transforms_B, levels.transforms),
+      .outline = levels.outline,
+   };
+
+   *mesh = levels.mesh;
+   scene.tracer = render_scene_tracer(scene.tree.address, levels.top_block_count,
+                                      upload_first_triangles(&scene), levels.depth,
+                                      create_tracer_scratch(&scene, levels.depth));
+   free(levels.blocks);
+   free(levels.transforms);
    return scene;
+}
+
+const struct mesh *
+scene_outline(const struct scene *scene)
+{
+   return scene->first_parts ? &scene->outline : scene->mesh;
 }
 
 void
@@ -153,4 +179,7 @@ scene_finish(struct scene *scene)
    runner_buffer_destroy(runner, &scene->tree);
    runner_buffer_destroy(runner, &scene->first_triangles);
    runner_buffer_destroy(runner, &scene->tracer_scratch);
+   runner_buffer_destroy(runner, &scene->transforms);
+   free(scene->first_parts);
+   mesh_finish(&scene->outline);
 }

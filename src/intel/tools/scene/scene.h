@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A mesh on a device, ready for rays. */
+/* A mesh, or instances of meshes, on a device, ready for rays. */
 
 #pragma once
 
 #include "mesh_build.h"
 #include "render.h"
+#include "structure/instanced.h"
 
 struct scene {
    const struct device *device;
@@ -14,6 +15,11 @@ struct scene {
 
    struct runner_buffer vertices; /* see scene_vertices() */
    struct runner_buffer tree, first_triangles, tracer_scratch;
+
+   /* With instances, as in struct two_levels: the mesh then has each structure's triangles once. */
+   uint32_t *first_parts; /* NULL without them */
+   struct runner_buffer transforms;
+   struct mesh outline;
 };
 
 /* Takes over the structure of a finished build. */
@@ -27,9 +33,14 @@ struct scene_options {
    VkBuildAccelerationStructureFlagsKHR flags; /* of whatever has to be built */
 };
 
-/* Of a mesh file or a .as file. It sets the mesh. */
-struct scene scene_load(const struct device *device, const char *path, struct scene_options options,
-                        struct mesh *mesh);
+/* Both set the mesh. Messages name the device's subject. */
+struct scene scene_of_structure(const struct device *device, const struct as_file *file,
+                                struct scene_options options, struct mesh *mesh);
+struct scene scene_of_instances(const struct device *device, const struct instanced *instanced,
+                                uint8_t ray_mask, struct mesh *mesh);
+
+/* What a camera frames. */
+const struct mesh *scene_outline(const struct scene *scene);
 
 void scene_finish(struct scene *scene);
 

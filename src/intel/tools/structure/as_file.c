@@ -23,7 +23,7 @@ static bool PRINTFLIKE(2, 3) reject(struct as_file *file, const char *format, ..
 }
 
 bool
-as_file_parse(void *serialized, size_t size_B, struct as_file *file)
+as_file_unwrap(void *serialized, size_t size_B, struct as_file *file)
 {
    struct grl_serialized_header header;
 
@@ -50,16 +50,23 @@ as_file_parse(void *serialized, size_t size_B, struct as_file *file)
        header.structure_size_B != rest_B - header.instance_count * sizeof(uint64_t))
       return reject(file, "the sizes in its header do not add up");
 
-   file->structure = ALLOCATE(uint8_t, header.structure_size_B);
-   memcpy(file->structure, (uint8_t *)serialized + size_B - header.structure_size_B,
-          header.structure_size_B);
+   file->structure_B = header.structure_size_B;
+   file->structure = ALLOCATE(uint8_t, file->structure_B);
+   memcpy(file->structure, (uint8_t *)serialized + size_B - file->structure_B, file->structure_B);
+   return true;
+}
 
-   if (!validate_structure(file->structure, header.structure_size_B, NULL, &file->validation))
+bool
+as_file_parse(void *serialized, size_t size_B, struct as_file *file)
+{
+   if (!as_file_unwrap(serialized, size_B, file) ||
+       !validate_structure(file->structure, file->structure_B, NULL, &file->validation))
       return false;
 
-   if (file->validation.header.size_B != header.structure_size_B ||
-       file->validation.header.layout != layout ||
-       file->validation.header.instance_count != header.instance_count)
+   const struct grl_serialized_header *outer = serialized;
+   const struct grl_header *inner = &file->validation.header;
+   if (inner->size_B != outer->structure_size_B || inner->instance_count != outer->instance_count ||
+       memcmp(outer->format_uuid, grl_get_format_uuid(inner->layout), GRL_UUID_B) != 0)
       return reject(file, "its header and its structure's disagree");
    return true;
 }

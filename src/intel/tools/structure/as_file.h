@@ -13,7 +13,8 @@ struct as_file {
    void *serialized;
    size_t size_B;
 
-   void *structure; /* an aligned copy of validation.header.size_B bytes */
+   void *structure; /* an aligned copy */
+   size_t structure_B;
    struct validation validation;
 };
 
@@ -21,6 +22,9 @@ struct as_file {
  * are not a valid structure, validation.error says why.
  */
 bool as_file_parse(void *serialized, size_t size_B, struct as_file *file);
+
+/* The same, but the structure is only taken out, and not validated. */
+bool as_file_unwrap(void *serialized, size_t size_B, struct as_file *file);
 
 /* Fails with the path and the cause, unless the structure is valid. */
 struct as_file as_file_load(const char *path);

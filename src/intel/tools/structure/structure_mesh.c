@@ -57,6 +57,25 @@ add_quad(void *context, const struct tree_child *child, UNUSED unsigned depth)
 }
 
 struct mesh
+tree_mesh(const void *structure, const char *path, uint32_t max_triangles)
+{
+   const struct grl_header *header = structure;
+   if (header->primitive_count > max_triangles)
+      fail("%s: has more than %u triangles", path, max_triangles);
+
+   struct mesh mesh = {.part_count = MAX2(header->geometry_count, 1), .indexed = true};
+   mesh.parts = ALLOCATE(struct mesh_part, mesh.part_count);
+   count_triangles(&mesh, structure);
+
+   /* Triangles start with all corners at vertex 0. */
+   mesh.triangles = allocated(calloc(MAX2(mesh.triangle_count, 1), sizeof(*mesh.triangles)));
+   mesh.vertices = allocated(calloc(1 + 4 * (size_t)header->leaf_count, sizeof(*mesh.vertices)));
+   mesh.vertices[mesh.vertex_count++][0] = NAN;
+   tree_walk(structure, add_quad, &mesh);
+   return mesh;
+}
+
+struct mesh
 structure_mesh(const struct as_file *file, const char *path, uint32_t max_triangles)
 {
    const struct grl_header *header = &file->validation.header;
@@ -64,17 +83,5 @@ structure_mesh(const struct as_file *file, const char *path, uint32_t max_triang
       fail("%s: is a top-level structure, and holds no triangles of its own", path);
    if (header->leaf_type != GRL_BLOCK_QUAD)
       fail("%s: holds AABBs, whose shapes only an application's shaders know", path);
-   if (header->primitive_count > max_triangles)
-      fail("%s: has more than %u triangles", path, max_triangles);
-
-   struct mesh mesh = {.part_count = MAX2(header->geometry_count, 1), .indexed = true};
-   mesh.parts = ALLOCATE(struct mesh_part, mesh.part_count);
-   count_triangles(&mesh, file->structure);
-
-   /* Triangles start with all corners at vertex 0. */
-   mesh.triangles = allocated(calloc(MAX2(mesh.triangle_count, 1), sizeof(*mesh.triangles)));
-   mesh.vertices = allocated(calloc(1 + 4 * (size_t)header->leaf_count, sizeof(*mesh.vertices)));
-   mesh.vertices[mesh.vertex_count++][0] = NAN;
-   tree_walk(file->structure, add_quad, &mesh);
-   return mesh;
+   return tree_mesh(file->structure, path, max_triangles);
 }

@@ -10,3 +10,6 @@
  * structure of at most max_triangles triangles.
  */
 struct mesh structure_mesh(const struct as_file *file, const char *path, uint32_t max_triangles);
+
+/* The same, but a structure of other leaves gives parts without triangles. */
+struct mesh tree_mesh(const void *structure, const char *path, uint32_t max_triangles);

@@ -112,6 +112,9 @@ ray_pipeline_create(struct peer *peer)
    result.generation = create_table(peer, result.pipeline, SHADER_GENERATION);
    result.miss = create_table(peer, result.pipeline, SHADER_MISS);
    result.hit = create_table(peer, result.pipeline, SHADER_HIT);
+
+   /* A captured instance may have any offset into the table. */
+   result.hit.stride = 0;
    return result;
 }
 
