@@ -138,13 +138,13 @@ move_variables_to_registers(nir_shader *nir, bool with_copies)
       progress = false;
       NIR_PASS(progress, nir, nir_opt_deref);
       NIR_PASS(progress, nir, name_first_members);
-      if (with_copies) {
+      if (with_copies)
          NIR_PASS(progress, nir, nir_opt_memcpy);
-         NIR_PASS(progress, nir, nir_split_struct_vars, nir_var_function_temp);
-      }
 
-      /* It claims progress on every run. */
+      /* It claims progress on every run. Splitting a struct would lose a copy of the whole. */
       NIR_PASS(_, nir, nir_split_var_copies);
+      if (with_copies)
+         NIR_PASS(progress, nir, nir_split_struct_vars, nir_var_function_temp);
       NIR_PASS(progress, nir, nir_lower_vars_to_ssa);
       if (with_copies) {
          NIR_PASS(progress, nir, nir_opt_copy_prop_vars);
