@@ -47,6 +47,10 @@ inc_intel = []
 no_override_init_args = ['-Wno-override-init']
 prog_intel_clc = find_program(mesa_build / 'src/intel/compiler/intel_clc')
 dep_prog_intel_clc = []
+if get_option('grl_clc') != ''
+  grl_backend_args = ['--mesa-clc', find_program(get_option('grl_clc') / 'mesa_clc'),
+                      '--grl-clc', find_program(get_option('grl_clc') / 'grl_clc')]
+endif
 
 # The compiler's instruction accessors, the batch decoder, isl, device info and util.
 mesa_archives = []

@@ -1,11 +1,11 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: MIT
 
-"""Counts the work of anv's three builders on the software GPU, and prints a Markdown table.
+"""Counts the work of anv's builders on the software GPU, and prints a Markdown table.
 
-Each mesh is built with PREFER_FAST_TRACE (sah) and PREFER_FAST_BUILD (fast). The first is also
-updated, and cut into 200 structures of up to 256 triangles that one call builds (slices).
-The old GRL gets a call for each, since it faults on a call with several.
+Each mesh is built with no preference (sah), PREFER_FAST_TRACE (best) and PREFER_FAST_BUILD (fast).
+The first is also updated, and cut into 200 structures of up to 256 triangles that one call builds
+(slices). The old GRL gets a call for each, since it faults on a call with several.
 """
 
 import argparse
@@ -26,19 +26,22 @@ HIT_TOLERANCE = 0.001
 Row = dict[str, Any]
 
 
-def count(driver: str, meshes: list[str]) -> list[Row]:
+def count(driver: str, mesa: str, platform: str, meshes: list[str]) -> list[Row]:
     print(f"counting with the {driver} driver", file=sys.stderr)
     script = """source "$1/scripts/lib/project.sh" && build bench/count_builds &&
-                exec "$root/scripts/with-anv" --driver "$2" "$build_dir/bench/count_builds" "${@:3}"
+                exec "$root/scripts/with-anv" --driver "$2" --mesa "$3" --platform "$4" \\
+                "$build_dir/bench/count_builds" "${@:5}"
              """
     options = ["--one-by-one"] if driver == "old-grl" else []
     with tempfile.NamedTemporaryFile() as log:
-        done = subprocess.run(["bash", "-c", script, "bash", ROOT, driver, *options, *meshes],
+        done = subprocess.run(["bash", "-c", script, "bash", ROOT, driver, mesa, platform,
+                               *options, *meshes],
                               env={**os.environ, "GRL_MODEL_COUNTERS": log.name},
                               stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:
-        sys.exit(1)
-    return [{**json.loads(line), "driver": driver} for line in done.stdout.splitlines()]
+        sys.exit(done.returncode)
+    return [{**json.loads(line), "driver": driver, "mesa": mesa, "platform": platform}
+            for line in done.stdout.splitlines()]
 
 
 def cells(row: Row, first: Row) -> list[str]:
@@ -46,6 +49,7 @@ def cells(row: Row, first: Row) -> list[str]:
         row["input"].replace("|", r"\|"), row["work"], row["driver"],
         f"{row['eu_instructions'] / 1e6:.2f}",
         f"{first['eu_instructions'] / row['eu_instructions']:.2f}",
+        f"{row['polling_instructions'] / 1e6:.2f}",
         f"{(row['read_B'] + row['written_B']) / 1e6:.1f}",
         str(row["walkers"]), str(row["stalls"]), str(row["semaphore_waits"]),
         f"{row['compacted_B'] / 1e6:.2f}",
@@ -55,7 +59,8 @@ def cells(row: Row, first: Row) -> list[str]:
 
 def print_table(calls: list[tuple[Row, ...]]) -> None:
     heading = ["Input", "Work", "Driver", "EU instructions, M", f"{calls[0][0]['driver']} / this",
-               "MB moved", "Walkers", "Stalls", "Semaphores", "Compacted MB", "Blocks a ray"]
+               "Polling, M", "MB moved", "Walkers", "Stalls", "Semaphores", "Compacted MB",
+               "Blocks a ray"]
     lines = [cells(row, rows[0]) for rows in calls for row in rows]
     for line in [heading, ["---"] * len(heading), *lines]:
         print(f"| {' | '.join(line)} |")
@@ -72,11 +77,16 @@ def main() -> None:
     parser.add_argument("meshes", metavar="MESH", nargs="*",
                         default=["/usr/share/glmark2/models/bunny.obj"], help="default: the bunny")
     parser.add_argument("--driver", action="append", choices=DRIVERS,
-                        help="may be repeated; default: all three")
+                        help="may be repeated; default: all that the Mesa has for the platform")
+    parser.add_argument("--mesa", choices=["25.0", "current"], default="25.0")
+    parser.add_argument("--platform", choices=["dg2", "mtl", "lnl", "bmg", "ptl"], default="dg2")
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
     arguments = parser.parse_args()
 
-    calls = list(zip(*(count(driver, arguments.meshes) for driver in arguments.driver or DRIVERS)))
+    has_old_grl = (arguments.mesa, arguments.platform) == ("25.0", "dg2")
+    drivers = arguments.driver or [name for name in DRIVERS if name != "old-grl" or has_old_grl]
+    calls = list(zip(*(count(driver, arguments.mesa, arguments.platform, arguments.meshes)
+                       for driver in drivers)))
     if arguments.json:
         print(json.dumps([row for rows in calls for row in rows]))
     else:

@@ -19,6 +19,7 @@
 
 enum counter {
    EU_INSTRUCTIONS,
+   POLLING_INSTRUCTIONS,
    READ_B,
    WRITTEN_B,
    WALKERS,
@@ -29,7 +30,8 @@ enum counter {
 };
 
 static const char *const counter_names[COUNTER_COUNT] = {
-   "eu_instructions", "read_B", "written_B", "walkers", "stalls", "semaphore_waits", "ray_blocks",
+   "eu_instructions", "polling_instructions", "read_B",     "written_B", "walkers",
+   "stalls",          "semaphore_waits",      "ray_blocks",
 };
 
 struct counts {
@@ -196,6 +198,7 @@ main(int argc, char **argv)
       struct mesh mesh = mesh_load(argv[i]);
       const struct workload whole = {basename(argv[i]), &mesh};
       count_work(&program, &whole, WORK_SAH);
+      count_work(&program, &whole, WORK_BEST);
       count_work(&program, &whole, WORK_FAST);
 
       /* The first mesh is also updated, and cut into small structures. */
@@ -205,6 +208,7 @@ main(int argc, char **argv)
                                          triangles};
          count_work(&program, &whole, WORK_UPDATE);
          count_work(&program, &slices, WORK_SAH);
+         count_work(&program, &slices, WORK_BEST);
          count_work(&program, &slices, WORK_FAST);
       }
       mesh_finish(&mesh);

@@ -27,3 +27,22 @@ def grl(build_dir):
         assert done.returncode == status, done.stderr
         return done
     return run
+
+
+@pytest.fixture(scope="session")
+def current_mesa(root, build_dir):
+    """Builds current Mesa's anv, and returns the folder that holds it and its compilers."""
+    done = subprocess.run([root / "scripts/with-anv", "--mesa", "current", "true"],
+                          capture_output=True, text=True)
+    if done.returncode == 77:
+        pytest.skip(done.stderr.splitlines()[-1])
+    assert done.returncode == 0, done.stderr
+    return build_dir / "anv-current"
+
+
+@pytest.fixture(params=["25.0", "current"])
+def mesa(request):
+    """Each value of --mesa."""
+    if request.param == "current":
+        request.getfixturevalue("current_mesa")
+    return request.param

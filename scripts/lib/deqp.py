@@ -124,13 +124,13 @@ def read_cases(deqp: Deqp, paths: list[Path]) -> list[str]:
     return list(dict.fromkeys(names + (deqp.expand(patterns) if patterns else [])))
 
 
-def read_expected_failures(path: Path, driver: str) -> list[str]:
+def read_expected_failures(path: Path, driver: str, mesa: str) -> list[str]:
     patterns = []
     for line in read_lines(path):
         fields = line.split(maxsplit=2)
         if len(fields) < 3:
             raise Error(f"{path}: {line!r} is not drivers, a pattern and a cause")
-        if driver in fields[0].lower().split(","):
+        if {driver, f"{driver}@{mesa}"} & set(fields[0].lower().split(",")):
             patterns.append(fields[1])
     return patterns
 
@@ -190,7 +190,8 @@ def prepare(arguments: argparse.Namespace) -> Deqp:
 def main() -> int:
     arguments = parse_arguments()
     deqp = prepare(arguments)
-    expected_failures = read_expected_failures(arguments.expected, arguments.driver)
+    expected_failures = read_expected_failures(arguments.expected, arguments.driver,
+                                               arguments.mesa)
     skipped = set(read_cases(deqp, arguments.skip))
     cases = [case for case in read_cases(deqp, arguments.lists) if case not in skipped]
     if not cases:

@@ -80,6 +80,15 @@ download_mesa() {
       die "$mesa_origin does not have the SHA-256 of Mesa $mesa_version"
 }
 
+fetch_mesa() {
+   [[ -n $own_mesa ]] || once "$mesa_download" with_lock "$cache/apt.lock" download_mesa
+}
+
+print_mesa_origin() {
+   fetch_mesa
+   echo "$mesa_origin"
+}
+
 # pack_mesa_tree TAR_OPTION...: a user's tree, without its history and builds.
 pack_mesa_tree() {
    tar -C "$mesa_origin" --exclude=.git --exclude-tag-all=build.ninja --warning=no-cachedir \
@@ -125,7 +134,7 @@ mesa_key() {
 unpack_mesa() {
    local dir=$1 set patch error
    shift
-   [[ -n $own_mesa ]] || once "$mesa_download" with_lock "$cache/apt.lock" download_mesa
+   fetch_mesa
    empty_dir "$dir"
    if [[ -d $mesa_origin ]]; then
       pack_mesa_tree | tar -C "$dir" -x --no-same-owner

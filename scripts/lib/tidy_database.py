@@ -6,6 +6,7 @@ compiles, and prints those files.
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -18,6 +19,8 @@ def main() -> None:
         if source in files:
             # Mesa gives GCC this option, which Debian 12's Clang refuses.
             entry["command"] = entry["command"].replace(" -mtls-dialect=gnu2", "")
+            # Clang cannot read GCC's precompiled headers.
+            entry["command"] = re.sub(r" -include \S*_pch\.h", "", entry["command"])
             commands.setdefault(source, entry)
     (out_dir / "compile_commands.json").write_text(json.dumps(list(commands.values())))
     for source in commands:

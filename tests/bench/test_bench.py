@@ -129,7 +129,7 @@ def test_the_vulkan_side_runs_on_anv(root, build_dir, hills):
 def test_counts_through_anv_are_those_of_the_runner(root, grl, hills):
     command = [root / "bench/compare_drivers.py", "--driver", "grl", "--json", hills]
     rows = json.loads(subprocess.check_output(command))
-    assert [row["input"] for row in rows] == ["hills.obj"] * 3 + ["slices"] * 2
+    assert [row["input"] for row in rows] == ["hills.obj"] * 4 + ["slices"] * 3
 
     built = json.loads(grl("build", hills, "--json").stdout)
     assert rows[0]["walkers"] == built["walkers"]
@@ -138,4 +138,4 @@ def test_counts_through_anv_are_those_of_the_runner(root, grl, hills):
     assert 0 < rows[0]["hits"] == rows[1]["hits"] < rows[0]["rays"] < rows[0]["ray_blocks"]
 
     # The slices leave out only the last few triangles.
-    assert 0.9 * rows[0]["hits"] < rows[3]["hits"] == rows[4]["hits"] <= rows[0]["hits"]
+    assert 0.9 * rows[0]["hits"] < rows[4]["hits"] == rows[6]["hits"] <= rows[0]["hits"]

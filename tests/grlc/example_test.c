@@ -101,6 +101,33 @@ kernel_receives_registers_unless_skipped(UNUSED void **state)
 }
 
 static void
+kernels_read_constants_and_a_struct(UNUSED void **state)
+{
+   static const uint32_t primes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37};
+   const struct example_mixture mixture = {{1, 200}, 50000, {10, 20, 30, 40, 50}, 7ull << 40};
+   uint32_t values[EXAMPLE_GROUP_SIZE];
+   uint64_t out[EXAMPLE_GROUP_SIZE] = {0};
+   for (unsigned i = 0; i < EXAMPLE_GROUP_SIZE; i++)
+      values[i] = 3 * i;
+
+   struct runner *runner = runner_open(&(struct runner_options){0});
+   const uint64_t values_address = upload(runner, values, sizeof(values));
+   const uint64_t out_address = upload(runner, out, sizeof(out));
+   struct runner_batch *batch = runner_batch_create(runner, 0);
+   grl_example_read_constants(runner_batch_commands(batch), values_address, out_address, mixture);
+   assert_true(runner_submit(batch, NULL));
+   assert_true(runner_read(runner, values_address, values, sizeof(values)));
+   assert_true(runner_read(runner, out_address, out, sizeof(out)));
+
+   for (unsigned i = 0; i < EXAMPLE_GROUP_SIZE; i++) {
+      const unsigned root = 3 * (EXAMPLE_GROUP_SIZE - 1 - i) % 8;
+      assert_int_equal(values[i], root * root);
+      assert_int_equal(out[i], (7ull << 40) + 50200 + (i % 2 ? 50ull : 10ull) * primes[i % 12]);
+   }
+   runner_close(runner);
+}
+
+static void
 kernels_are_listed_for_supported_devices(UNUSED void **state)
 {
    struct intel_device_info dg2 = {.platform = INTEL_PLATFORM_DG2_G11};
@@ -114,7 +141,7 @@ kernels_are_listed_for_supported_devices(UNUSED void **state)
       listed += strcmp(kernel->source, "example.cl") == 0;
       assert_in_range(kernel->scratch_B, 0, grl_max_scratch_B(&dg2));
    }
-   assert_int_equal(listed, 3);
+   assert_int_equal(listed, 4);
 }
 
 static void
@@ -139,6 +166,11 @@ descriptions_agree_with_mesa(UNUSED void **state)
    assert_true(intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"), &dg2));
    struct brw_isa_info isa;
    brw_init_isa_info(&isa, &dg2);
+
+   if (!grl_get_kernel(&dg2, 0)->binary) {
+      print_message("only intel_clc gives Mesa's form\n");
+      skip();
+   }
 
    unsigned relocations = 0;
    const struct grl_kernel *kernel;
@@ -188,6 +220,7 @@ main(void)
       cmocka_unit_test(loop_waits_for_each_pass),
       cmocka_unit_test(incoherent_streamer_needs_safe_waits),
       cmocka_unit_test(kernel_receives_registers_unless_skipped),
+      cmocka_unit_test(kernels_read_constants_and_a_struct),
       cmocka_unit_test(kernels_are_listed_for_supported_devices),
       cmocka_unit_test(dispatch_on_an_unlisted_chip_fails_the_batch),
       cmocka_unit_test(descriptions_agree_with_mesa),

@@ -51,11 +51,14 @@ class Machine:
         mesa_sh = self.checkout / "scripts/lib/mesa.sh"
         sha256 = hashlib.sha256(self.tarball.read_bytes()).hexdigest()
         mesa_sh.write_text(re.sub(r"(?<=mesa_sha256=)\w+", sha256, mesa_sh.read_text()))
-        for name in PATCH_SETS:
-            patch = self.checkout / "patches/mesa" / name / "0001.patch"
+        folders = [f"mesa/{name}" for name in PATCH_SETS]
+        for folder in folders + [f"mesa-26.1/{name}" for name in ("debian12", "anv", "driver")]:
+            name = Path(folder).name if folder in folders else PATCH_SETS[0]
+            patch = self.checkout / "patches" / folder / "0001.patch"
             patch.parent.mkdir(parents=True)
             patch.write_text(f"--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-original\n+patched\n")
 
+        (self.checkout / "src/intel/vulkan/grl").mkdir(parents=True)
         (state / "bin").mkdir()
         for tool in TOOLS:
             (state / "bin" / tool).symlink_to(Path(__file__).with_name("stand_in"))
@@ -201,6 +204,20 @@ def test_no_network_gets_one_message(machine, step):
     if step != "install":
         machine.run(status=1, FAIL_AT=step)
     assert re.match("grl: cannot .*Temporary failure resolving", machine.fail(OFFLINE="1"))
+
+
+def test_a_mirror_without_current_mesa_names_the_way_out(machine):
+    """The stand-in for apt lists only 25.0.7. Status 77 makes tests count as skipped."""
+    message = machine.run("with-anv", "--mesa", "current", "true", status=77).splitlines()[-1]
+    assert re.match(r"grl: cannot fetch Mesa 26.1.6 .*GRL_MESA.* no longer has it", message)
+
+
+def test_a_current_mesa_of_ones_own_leaves_25_to_debian(machine):
+    tarball = pack(make_mesa(machine.state / "my mesa", "26.1.2", text="other\n"))
+    machine.run(GRL_MESA=tarball)
+    assert "fetch-mesa" in machine.take_steps()
+    output = machine.run("with-anv", "--mesa", "current", "true", status=1, GRL_MESA=tarball)
+    assert output.endswith(f"mesa-26.1/debian12/0001.patch does not apply to {tarball}\n")
 
 
 def test_a_cache_that_cannot_be_written(machine):

@@ -55,6 +55,8 @@ def test_the_run_goes_on_after_a_crash_and_a_hang(deqp, tmp_path):
 @pytest.mark.parametrize("drivers, case, verdict, status", [
     ("stock,grl", "a.Fail", "1 failed as expected;", 0),
     ("grl", "a.Pass", "1 passed unexpectedly;", 1),
+    ("grl@25.0", "a.Fail", "1 failed as expected;", 0),
+    ("grl@current", "a.Fail", "1 failed;", 1),
     ("old-grl", "a.Fail", "1 failed;", 1),
 ])
 def test_failures_are_compared_with_those_expected(deqp, tmp_path, drivers, case, verdict, status):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The program in structures/, on anv with our folder."""
+"""The program in structures/, on each Mesa's anv with our folder."""
 
 import json
 import os
@@ -10,10 +10,10 @@ import pytest
 
 
 @pytest.fixture
-def structures(root, build_dir, tmp_path):
+def structures(root, build_dir, tmp_path, mesa):
     """Runs the program's tests that match a pattern, and returns its standard output and error."""
     def run(pattern, *options, **environment):
-        command = [root / "scripts/with-anv", *options,
+        command = [root / "scripts/with-anv", "--mesa", mesa, *options,
                    build_dir / "tests/vulkan/structures/structures", pattern]
         done = subprocess.run(command, env={**os.environ, **environment}, cwd=tmp_path, text=True,
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
@@ -49,7 +49,9 @@ def test_a_fault_loses_the_device_and_says_why(structures, grl, tmp_path):
     assert grl("decode", error_state).stdout.startswith(f"Fault: {message}\n   the dispatch at ")
 
 
+@pytest.mark.parametrize("mesa", ["25.0"])
 def test_secondaries_that_anv_would_copy(structures):
+    """Current anv has no switch for this."""
     structures("secondary_*", ANV_DISABLE_SECONDARY_CMD_BUFFER_CALLS="true")
 
 

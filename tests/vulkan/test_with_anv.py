@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """scripts/with-anv's command line."""
 
+import re
 import subprocess
 
 import pytest
@@ -12,6 +13,9 @@ import pytest
     (["--driver", "radv", "true"], "unknown driver radv"),
     (["--no-op", "skl", "true"], "unknown platform skl"),
     (["--driver", "old-grl", "--no-op", "lnl", "true"], "for dg2 only"),
+    (["--platform", "dg2 mtl", "true"], "unknown platform dg2 mtl"),
+    (["--mesa", "26.1", "true"], "unknown Mesa 26.1"),
+    (["--mesa", "current", "--driver", "old-grl", "true"], "in Mesa 25.0 only"),
     (["--fast", "true"], "unknown option --fast"),
 ])
 def test_wrong_usage(root, arguments, message):
@@ -23,3 +27,11 @@ def test_the_command_gets_its_arguments_and_gives_the_status(root):
     done = subprocess.run([root / "scripts/with-anv", "sh", "-c", 'echo "$0"; exit 7', "a  b"],
                           capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (7, "a  b\n"), done.stderr
+
+
+def test_each_mesa_gives_its_own_driver(root, mesa):
+    done = subprocess.run([root / "scripts/with-anv", "--mesa", mesa, "vulkaninfo"],
+                          capture_output=True, text=True)
+    version = {"25.0": "25.0.", "current": "26."}[mesa]
+    assert re.search(rf"driverInfo += Mesa {re.escape(version)}", done.stdout), done.stderr
+    assert re.search(r"accelerationStructureIndirectBuild += true", done.stdout)

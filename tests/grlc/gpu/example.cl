@@ -38,3 +38,18 @@ look_up(global uint *values)
    barrier(CLK_LOCAL_MEM_FENCE);
    values[local_id()] = found[EXAMPLE_GROUP_SIZE - 1 - local_id()];
 }
+
+KERNEL(EXAMPLE_GROUP_SIZE)
+unpack(global ulong *out, uint unused, struct example_mixture mixture)
+{
+   const uint primes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37};
+   const uint i = local_id();
+
+#ifdef cl_khr_subgroup_ballot
+   const uint dword = mixture.dwords[i % 2 * 4];
+#else
+   /* intel_clc, which lacks that extension, aborts at an argument with a variable index. */
+   const uint dword = mixture.dwords[0] + i % 2 * (mixture.dwords[4] - mixture.dwords[0]);
+#endif
+   out[i] = mixture.qword + mixture.word + mixture.bytes[1] + dword * primes[i % 12];
+}

@@ -23,3 +23,11 @@ struct example_job {
    uint64_t values;
    uint32_t mode;
 };
+
+/* Fields that start within a dword, and an array. */
+struct example_mixture {
+   uint8_t bytes[2];
+   uint16_t word;
+   uint32_t dwords[5];
+   uint64_t qword;
+};

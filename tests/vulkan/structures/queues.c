@@ -73,7 +73,9 @@ lost_device_follows_a_wild_root(UNUSED void **state)
 {
    struct structure *bottom = built(make_triangles(1, 1, 0));
    const struct structure *top = built(make_instances(1, &bottom, 1, 0));
-   *(uint64_t *)top->storage.map = 1ull << 46;
+
+   /* The root lies at byte 256, and its fourth dword counts the blocks to its children. */
+   ((int32_t *)top->storage.map)[256 / 4 + 3] = INT32_MAX;
 
    VkCommandBuffer commands = begin_commands();
    bind_rays(commands, top);

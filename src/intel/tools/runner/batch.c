@@ -204,8 +204,11 @@ runner_batch_end(struct runner_batch *batch)
       return false;
    }
 
+   /* The code makes up for this shift, and only intel_clc's for gfx12.5 expects 4. */
+   const struct grl_kernel *kernel = grl_get_kernel(batch->base.devinfo, 0);
+   const unsigned shift = batch->base.devinfo->ver < 20 && (!kernel || kernel->binary) ? 4 : 6;
    batch->runner->commands->pack_cfe_state(batch->cfe_state, batch->runner->platform,
-                                           scratch_surface);
+                                           scratch_surface >> shift);
    return true;
 }
 

@@ -19,9 +19,9 @@ struct runner_commands {
 
    void (*pack_jump)(uint32_t *dwords, uint64_t address);
 
-   /* The scratch surface is an offset from the base of surfaces, or 0. */
+   /* The last is the field for the scratch surface, or 0. */
    void (*pack_cfe_state)(uint32_t *dwords, const struct sim_platform *platform,
-                          uint32_t scratch_surface);
+                          uint32_t scratch_space);
 };
 
 extern const struct runner_commands gfx125_runner_commands, gfx20_runner_commands,

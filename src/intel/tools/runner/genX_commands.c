@@ -12,9 +12,6 @@
 #include "genX_grl_walker.h"
 #include "runner_private.h"
 
-/* In CFE_STATE, of the scratch surface's offset. It must match the compiler's code. */
-#define SCRATCH_SURFACE_SHIFT (GFX_VER >= 20 ? 6 : 4)
-
 #define emit_command(batch, command, ...)                                                \
    do {                                                                                  \
       uint32_t *dwords_ = (batch)->driver->emit(batch, CONCAT2(GENX(command), _length)); \
@@ -88,11 +85,11 @@ pack_jump(uint32_t *dwords, uint64_t address)
 }
 
 static void
-pack_cfe_state(uint32_t *dwords, const struct sim_platform *platform, uint32_t scratch_surface)
+pack_cfe_state(uint32_t *dwords, const struct sim_platform *platform, uint32_t scratch_space)
 {
    pack_command(dwords, CFE_STATE,
                 .MaximumNumberofThreads = SIM_DSS_COUNT * sim_dss_threads(platform),
-                .ScratchSpaceBuffer = scratch_surface >> SCRATCH_SURFACE_SHIFT,
+                .ScratchSpaceBuffer = scratch_space,
                 .OverDispatchControl = OverDispatchNormal);
 }
 
