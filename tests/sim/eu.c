@@ -39,7 +39,7 @@ fill_input(void)
 static void
 for_each_width_and_alu(const char *kernel, void (*check)(unsigned width))
 {
-   for (unsigned i = 0; i < 6; i++) {
+   for (unsigned i = GFX_VER < 20 ? 0 : 2; i < 6; i++) {
       const unsigned width = 8 << i / 2;
       char name[32];
       snprintf(name, sizeof(name), "%s%u", kernel, width);
@@ -184,11 +184,12 @@ static void
 a_stray_write_names_kernel_and_buffer(UNUSED void **state)
 {
    rig_reset((struct sim_options){.threads = 2});
+   const uint64_t walker_address = BATCH_ADDRESS + rig.batch_length * sizeof(*rig.batch);
    rig_dispatch("add_one", BUFFER_DWORDS / GROUP_SIZE, IN, OUT + 4, NO_POST_SYNC);
    const struct sim_fault *fault = rig_expect_fault(SIM_FAULT_ACCESS, "4 bytes past out");
    assert_string_equal(fault->kernel, "add_one");
    assert_int_equal(fault->address, OUT + sizeof(rig.out));
-   assert_int_equal(fault->walker_address, BATCH_ADDRESS);
+   assert_int_equal(fault->walker_address, walker_address);
 
    /* The GPU lives on. */
    rig_dispatch("add_one", 1, IN, SPARE, NO_POST_SYNC);
@@ -214,14 +215,29 @@ other_bad_accesses_fault(UNUSED void **state)
 }
 
 static void
+from_xe2_a_barrier_does_not_wait_for_ended_threads(UNUSED void **state)
+{
+   for (unsigned seed = 0; seed < 8; seed++) {
+      rig_reset((struct sim_options){.seed = seed});
+      rig.in[0] = 1;
+      rig.in[1] = 5;
+      rig_dispatch("skip_barrier", 1, IN, OUT, NO_POST_SYNC);
+      if (GFX_VER < 20) {
+         rig_expect_fault(SIM_HANG_KERNEL, "3 of 4 threads wait at a barrier");
+      } else {
+         rig_run();
+         assert_int_equal(rig.out[GROUP_SIZE - 1], 5);
+      }
+   }
+}
+
+static void
 kernels_that_cannot_end_hang(UNUSED void **state)
 {
    rig_reset((struct sim_options){.threads = 2, .max_thread_instructions = 20000000});
    rig.in[0] = 1;
    rig_dispatch("run_away", 1, IN, OUT, NO_POST_SYNC);
    rig_expect_fault(SIM_HANG_KERNEL, "no thread ended");
-   rig_dispatch("skip_barrier", 1, IN, OUT, NO_POST_SYNC);
-   rig_expect_fault(SIM_HANG_KERNEL, "3 of 4 threads wait at a barrier");
 
    /* Nobody has the first ticket. */
    rig_dispatch("look_back", 2, IN, SPARE, NO_POST_SYNC);
@@ -239,6 +255,7 @@ run_eu_tests(void)
       cmocka_unit_test(every_iteration_counts_the_same),
       cmocka_unit_test(a_stray_write_names_kernel_and_buffer),
       cmocka_unit_test(other_bad_accesses_fault),
+      cmocka_unit_test(from_xe2_a_barrier_does_not_wait_for_ended_threads),
       cmocka_unit_test(kernels_that_cannot_end_hang),
    };
    return cmocka_run_group_tests_name("eu", tests, NULL, NULL);

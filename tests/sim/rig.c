@@ -10,6 +10,8 @@
 #define KERNEL_SPACE_B    0x100000
 
 struct rig rig;
+const struct sim_platform *rig_platform;
+static struct intel_device_info devinfo;
 
 uint32_t *
 rig_emit(unsigned dwords)
@@ -32,6 +34,7 @@ rig_reset(struct sim_options options)
    sim_destroy(rig.gpu);
    memset(&rig, 0, sizeof(rig));
    options.threads = MAX2(options.threads, 1);
+   options.platform = options.verx10 ? NULL : rig_platform;
    rig.gpu = sim_create(&options);
    assert_non_null(rig.gpu);
    map("batch", BATCH_ADDRESS, rig.batch, sizeof(rig.batch), true);
@@ -39,32 +42,31 @@ rig_reset(struct sim_options options)
    map("in", IN, rig.in, sizeof(rig.in), false);
    map("out", OUT, rig.out, sizeof(rig.out), false);
    map("spare", SPARE, rig.spare, sizeof(rig.spare), false);
+
+#if GFX_VER >= 30
+   EMIT(STATE_COMPUTE_MODE, .EnableVariableRegisterSizeAllocation = true,
+        .EnableVariableRegisterSizeAllocationMask = true);
+#endif
 }
 
-static const struct grl_kernel *
-find_kernel(const struct intel_device_info *devinfo, const char *name)
+const struct grl_kernel *
+rig_kernel(const char *name)
 {
    const struct grl_kernel *kernel;
-   for (unsigned i = 0; (kernel = grl_get_kernel(devinfo, i)); i++) {
+   for (unsigned i = 0; (kernel = grl_get_kernel(&devinfo, i)); i++) {
       if (strcmp(kernel->name, name) == 0)
          return kernel;
    }
    abort();
 }
 
-void
-rig_dispatch(const char *name, unsigned groups, uint64_t in, uint64_t out,
-             enum rig_post_sync post_sync)
+struct GENX(COMPUTE_WALKER) rig_walker(const struct grl_kernel *kernel, unsigned groups,
+                                       uint64_t in, uint64_t out, enum rig_post_sync post_sync)
 {
-   struct intel_device_info devinfo;
-   assert_true(
-      intel_get_device_info_for_build(intel_device_name_to_pci_device_id("dg2"), &devinfo));
-   const struct grl_kernel *kernel = find_kernel(&devinfo, name);
-
    const size_t index = rig.walker_count++;
    const uint64_t address = KERNELS_ADDRESS + index * KERNEL_SPACE_B;
-   map(name, address, kernel->code, kernel->code_B, true);
-   assert_true(sim_name_kernel(rig.gpu, address, name, NULL));
+   map(kernel->name, address, kernel->code, kernel->code_B, true);
+   assert_true(sim_name_kernel(rig.gpu, address, kernel->name, NULL));
 
    /* After 32 bytes of system values. */
    rig.arguments[index][4] = in;
@@ -77,11 +79,28 @@ rig_dispatch(const char *name, unsigned groups, uint64_t in, uint64_t out,
       .post_sync_address = post_sync ? SPARE : 0,
       .post_sync_value = 1,
    };
-   struct GFX125_COMPUTE_WALKER walker =
-      grl_walker(&(struct grl_batch){.devinfo = &devinfo, .mocs = 2}, &dispatch, address,
-                 ARGUMENTS_ADDRESS + index * sizeof(rig.arguments[0]), dispatch.post_sync_address);
+   const struct grl_batch batch = {
+      .devinfo = &devinfo, .mocs = 2, .post_sync_mocs = grl_uncached_mocs(&devinfo)};
+   struct GENX(COMPUTE_WALKER) walker =
+      grl_walker(&batch, &dispatch, address, ARGUMENTS_ADDRESS + index * sizeof(rig.arguments[0]),
+                 dispatch.post_sync_address);
    walker.body.PostSync.DataportSubsliceCacheFlush = post_sync == FLUSHING_POST_SYNC;
-   GFX125_COMPUTE_WALKER_pack(NULL, rig_emit(GFX125_COMPUTE_WALKER_length), &walker);
+   return walker;
+}
+
+void
+rig_emit_walker(const struct GENX(COMPUTE_WALKER) * walker)
+{
+   GENX(COMPUTE_WALKER_pack)(NULL, rig_emit(GENX(COMPUTE_WALKER_length)), walker);
+}
+
+void
+rig_dispatch(const char *name, unsigned groups, uint64_t in, uint64_t out,
+             enum rig_post_sync post_sync)
+{
+   const struct GENX(COMPUTE_WALKER) walker =
+      rig_walker(rig_kernel(name), groups, in, out, post_sync);
+   rig_emit_walker(&walker);
 }
 
 void
@@ -117,9 +136,18 @@ rig_expect_fault(enum sim_fault_kind kind, const char *in_message)
 }
 
 int
-main(void)
+main(int argc, char **argv)
 {
-   const int failures = run_streamer_tests() + run_eu_tests() + run_ordering_tests();
+   rig_platform = argc > 1 ? sim_find_platform(argv[1]) : sim_get_platform(0);
+   if (!rig_platform || rig_platform->verx10 != GFX_VERx10 ||
+       !intel_get_device_info_for_build(rig_platform->pci_id, &devinfo))
+      return EXIT_FAILURE;
+
+   int failures = run_eu_tests() + run_platform_tests() + run_spliced_tests();
+#if GFX_VERx10 == 125
+   if (rig_platform->coherent_streamer)
+      failures += run_streamer_tests() + run_ordering_tests();
+#endif
    sim_destroy(rig.gpu);
    return failures != 0;
 }

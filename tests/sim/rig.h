@@ -11,7 +11,10 @@
 #include <cmocka.h>
 
 #include "gpu/eu_cases.h"
+#include "grl_driver.h"
 #include "sim.h"
+#include "sim_platform.h"
+#include "util/macros.h"
 
 #define BUFFER_DWORDS 65536
 
@@ -32,18 +35,22 @@ struct rig {
 
 extern struct rig rig;
 
-#define GFX_VERx10                                            125
+/* The program's argument. Its generation is GFX_VERx10. */
+extern const struct sim_platform *rig_platform;
+
 #define __gen_address_type                                    uint64_t
 #define __gen_user_data                                       void
 #define __gen_combine_address(data, location, address, delta) ((void)(data), (address) + (delta))
-#include "genxml/genX_pack.h"
 #include "genxml/gen_macros.h"
+
+#include "genxml/genX_pack.h"
 
 uint32_t *rig_emit(unsigned dwords);
 
-#define EMIT(command, ...)                                            \
-   GFX125_##command##_pack(NULL, rig_emit(GFX125_##command##_length), \
-                           &(struct GFX125_##command){GFX125_##command##_header, __VA_ARGS__})
+#define EMIT(command, ...)                           \
+   CONCAT2(GENX(command), _pack)                     \
+   (NULL, rig_emit(CONCAT2(GENX(command), _length)), \
+    &(struct GENX(command)){CONCAT2(GENX(command), _header), __VA_ARGS__})
 
 /* Replaces the last GPU, and clears the buffers. One host thread unless more are asked for. */
 void rig_reset(struct sim_options options);
@@ -57,6 +64,13 @@ enum rig_post_sync {
 
 void rig_dispatch(const char *name, unsigned groups, uint64_t in, uint64_t out,
                   enum rig_post_sync post_sync);
+
+/* The same in steps, for a test that changes the kernel or the walker. */
+const struct grl_kernel *rig_kernel(const char *name);
+struct GENX(COMPUTE_WALKER) rig_walker(const struct grl_kernel *kernel, unsigned groups,
+                                       uint64_t in, uint64_t out, enum rig_post_sync post_sync);
+void rig_emit_walker(const struct GENX(COMPUTE_WALKER) * walker);
+
 void rig_wait_until(uint64_t address, enum sim_comparison comparison, uint32_t value);
 
 /* Both end the batch and run it. */
@@ -65,4 +79,6 @@ const struct sim_fault *rig_expect_fault(enum sim_fault_kind kind, const char *i
 
 int run_eu_tests(void);
 int run_ordering_tests(void);
+int run_platform_tests(void);
+int run_spliced_tests(void);
 int run_streamer_tests(void);

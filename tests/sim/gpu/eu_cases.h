@@ -20,6 +20,16 @@
    SAME((unsigned short)(a >> 16) > (unsigned short)b)                               \
    SAME((unsigned long)a *b >> 29)                                                   \
    SAME((long)(int)a *(int)b >> 32)                                                  \
+   SAME((WIDE(a, b) + WIDE(b, a)) >> 17)                                             \
+   SAME((WIDE(a, b) - (long)(int)b) >> 32)                                           \
+   SAME(WIDE(a, b) << b % 64 >> 20)                                                  \
+   SAME((long)WIDE(a, b) >> b % 64)                                                  \
+   SAME(WIDE(a, b) * WIDE(b, 77) >> 31)                                              \
+   SAME((WIDE(a, b) ^ ~WIDE(b, a)) / 3 >> 9)                                         \
+   SAME(WIDE(a, b) < WIDE(b, a))                                                     \
+   SAME((long)WIDE(a, b) >= (long)WIDE(b, a))                                        \
+   SAME((a & 1 ? WIDE(a, b) : 0x123456789abcdef0) >> 24)                             \
+   SAME(BITS((float)(long)WIDE(a, b)))                                               \
    CASE(add_sat(a, b), a + b < a ? UINT32_MAX : a + b)                               \
    CASE(sub_sat((int)a, (int)b), CLAMP((long)(int)a - (int)b, INT32_MIN, INT32_MAX)) \
    CASE(min((int)a, (int)b), MIN2((int)a, (int)b))                                   \
@@ -42,8 +52,10 @@
    CASE((int)x, isnan(x) ? 0 : (int)CLAMP((double)x, INT32_MIN, INT32_MAX))          \
    CASE((uint)x, isnan(x) ? 0 : (uint32_t)CLAMP((double)x, 0, UINT32_MAX))
 
+#define WIDE(high, low) ((unsigned long)(high) << 32 | (low))
+
 /* Results are compared with every NaN made one. */
 #define BITS(value) (isnan(value) ? 0x7fc00000 : as_uint(value))
 
-#define EU_CASE_SLOTS 40
+#define EU_CASE_SLOTS 48
 #define GROUP_SIZE    64

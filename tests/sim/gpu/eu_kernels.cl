@@ -1,41 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "eu_cases.h"
-#include "portable.h"
-
-INLINE void
-compute_cases(global uint *in, global uint *out)
-{
-   const uint a = in[2 * get_global_id(0)], b = in[2 * get_global_id(0) + 1];
-   const float x = as_float(a), y = as_float(b);
-   out += get_global_id(0) * EU_CASE_SLOTS;
-#define STORE(expression, ...) *(volatile global uint *)out++ = (uint)(expression);
-   EU_CASES(STORE, STORE)
-}
-
-/* Lanes leave a loop by every way, and come together again for the sub-group's work. */
-INLINE void
-diverge_and_share(global uint *in, global uint *out)
-{
-   uint value = in[get_global_id(0)] % 1000, steps = 0;
-   while (value > 1) {
-      steps++;
-      if (value % 2 == 0) {
-         value /= 2;
-         continue;
-      }
-      if (value == 5)
-         break;
-      value = 3 * value + 1;
-   }
-
-   out += 5 * get_global_id(0);
-   out[0] = steps;
-   out[1] = sub_group_scan_exclusive_add(steps);
-   out[2] = sub_group_reduce_max(steps);
-   out[3] = intel_sub_group_ballot(steps % 2);
-   out[4] = intel_sub_group_shuffle(steps, steps % get_max_sub_group_size());
-}
+#include "eu_functions.h"
 
 KERNEL(GROUP_SIZE) cases16(global uint *in, global uint *out)
 {
@@ -116,6 +81,12 @@ KERNEL(GROUP_SIZE) add_one(global uint *in, global uint *out)
    out[get_global_id(0)] = in[get_global_id(0)] + 1;
 }
 
+KERNEL(GROUP_SIZE) add_three(global uint *in, global uint *out)
+{
+   global uint *own = in + 3 * get_global_id(0);
+   out[get_global_id(0)] = own[0] + own[1] + own[2];
+}
+
 KERNEL(GROUP_SIZE) private_array(global uint *in, global uint *out)
 {
    uint values[64];
@@ -147,19 +118,6 @@ KERNEL(GROUP_SIZE) cases32(global uint *in, global uint *out)
 }
 
 KERNEL(GROUP_SIZE) diverge32(global uint *in, global uint *out)
-{
-   diverge_and_share(in, out);
-}
-
-#undef LANES
-#define LANES 8
-
-KERNEL(GROUP_SIZE) cases8(global uint *in, global uint *out)
-{
-   compute_cases(in, out);
-}
-
-KERNEL(GROUP_SIZE) diverge8(global uint *in, global uint *out)
 {
    diverge_and_share(in, out);
 }
