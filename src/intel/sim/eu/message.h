@@ -43,20 +43,6 @@ struct eu_message {
    bool gathered; /* all of the payload is in src0 */
 };
 
-/* For a unit that knows how long the first source should be. */
-static inline struct eu_message
-eu_divide_payload(const struct eu_message *message, unsigned src0_length)
-{
-   struct eu_message divided = *message;
-   divided.gathered = false;
-   if (message->gathered && message->src0_length > src0_length) {
-      divided.src0_length = src0_length;
-      divided.src1_length = message->src0_length - src0_length;
-      divided.src1 = (const uint8_t *)message->src0 + (size_t)src0_length * message->register_B;
-   }
-   return divided;
-}
-
 /* Copies both sources, one after the other. Returns their size, or 0 if there is no room. */
 static inline size_t
 eu_join_payload(const struct eu_message *message, void *payload, size_t room_B)
@@ -68,6 +54,32 @@ eu_join_payload(const struct eu_message *message, void *payload, size_t room_B)
    memcpy(payload, message->src0, first_B);
    memcpy((uint8_t *)payload + first_B, message->src1, second_B);
    return first_B + second_B;
+}
+
+/* A message with room for a copy of its payload. */
+struct eu_divided_message {
+   struct eu_message message;
+   _Alignas(8) uint8_t payload[(15 + 31) * 64];
+};
+
+/* The two sources are one payload, which a compiler may cut elsewhere, or gather. Returns the
+ * message with a first source of that length, if the payload has so much.
+ */
+static inline const struct eu_message *
+eu_divide_payload(const struct eu_message *message, unsigned src0_length,
+                  struct eu_divided_message *room)
+{
+   const unsigned length = message->src0_length + message->src1_length;
+   if (likely(!message->gathered && message->src0_length >= src0_length) || length < src0_length)
+      return message;
+
+   eu_join_payload(message, room->payload, sizeof(room->payload));
+   room->message = *message;
+   room->message.src0 = room->payload;
+   room->message.src1 = room->payload + (size_t)src0_length * message->register_B;
+   room->message.src0_length = src0_length;
+   room->message.src1_length = length - src0_length;
+   return &room->message;
 }
 
 /* Ends the batch. The kernel's name and the instruction are added to the message. */

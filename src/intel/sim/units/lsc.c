@@ -369,37 +369,39 @@ flat_message(struct eu_thread *thread, const struct eu_message *message, uint64_
    note(&request, execute(&request, message));
 }
 
-/* Data follows the addresses. */
-static void
-receive_gathered(struct eu_thread *thread, const struct eu_message *message,
-                 eu_shared_function *receive)
+/* Into the addresses, and the data that follows them. */
+INLINE const struct eu_message *
+divide(struct eu_thread *thread, const struct eu_message *message, struct eu_divided_message *room)
 {
    const unsigned address_B = LSC_FIELD(message, addr_size) == LSC_ADDR_SIZE_A64 ? 8 : 4;
-   const struct eu_message divided =
-      eu_divide_payload(message, DIV_ROUND_UP(message->exec_size * address_B, message->register_B));
-   receive(thread, &divided);
+   const unsigned addresses_B = message->exec_size * address_B;
+   if (likely(!message->gathered && message->src0_length * message->register_B >= addresses_B))
+      return message;
+
+   message = eu_divide_payload(message, DIV_ROUND_UP(addresses_B, message->register_B), room);
+   if (message->src0_length * message->register_B < addresses_B)
+      eu_fault(thread, SIM_FAULT_INVALID, "LSC message 0x%08x lacks addresses", message->desc);
+   return message;
 }
 
 void
 lsc_global_message(struct eu_thread *thread, const struct eu_message *message)
 {
-   if (unlikely(message->gathered)) {
-      receive_gathered(thread, message, lsc_global_message);
-   } else if (LSC_FIELD(message, opcode) == LSC_OP_FENCE) {
+   struct eu_divided_message room;
+   if (LSC_FIELD(message, opcode) == LSC_OP_FENCE) {
       if (lsc_fence_msg_desc_scope(&lsc_device, message->desc) >= LSC_FENCE_TILE)
          port_fence(eu_port(thread));
    } else if (LSC_FIELD(message, addr_type) == LSC_ADDR_SURFTYPE_FLAT) {
-      flat_message(thread, message, eu_walker(thread)->state.general_base);
+      flat_message(thread, divide(thread, message, &room), eu_walker(thread)->state.general_base);
    } else {
-      surface_message(thread, message);
+      surface_message(thread, divide(thread, message, &room));
    }
 }
 
 void
 lsc_local_message(struct eu_thread *thread, const struct eu_message *message)
 {
-   if (unlikely(message->gathered))
-      receive_gathered(thread, message, lsc_local_message);
-   else if (LSC_FIELD(message, opcode) != LSC_OP_FENCE)
-      flat_message(thread, message, 0);
+   struct eu_divided_message room;
+   if (LSC_FIELD(message, opcode) != LSC_OP_FENCE)
+      flat_message(thread, divide(thread, message, &room), 0);
 }

@@ -90,7 +90,8 @@ btd_dispatch(struct eu_thread *parent, struct btd_calls *calls)
 void
 btd_message(struct eu_thread *thread, const struct eu_message *whole)
 {
-   const struct eu_message divided = eu_divide_payload(whole, 2), *message = &divided;
+   struct eu_divided_message room;
+   const struct eu_message *message = eu_divide_payload(whole, 2, &room);
    const uint64_t globals = *(const any_u64 *)message->src0;
    const any_u16 *stack_ids = (const any_u16 *)message->src0 + message->register_B / 2;
    const uint64_t *records = message->src1;

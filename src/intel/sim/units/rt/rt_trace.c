@@ -167,7 +167,8 @@ is_implemented(struct trace_lane request)
 void
 rt_trace_message(struct eu_thread *thread, const struct eu_message *whole)
 {
-   const struct eu_message divided = eu_divide_payload(whole, 1), *message = &divided;
+   struct eu_divided_message room;
+   const struct eu_message *message = eu_divide_payload(whole, 1, &room);
    const struct trace_header *header = message->src0;
    const struct trace_lane *requests = message->src1;
 
