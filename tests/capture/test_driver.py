@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -125,9 +126,9 @@ def test_a_capture_is_never_replaced(run, game):
 def test_dangling_instances_are_pointed_out(run, info, game):
     run("frame_outlives_*")
     report = info(game)
-    assert [(finding["id"], finding["message"].split(",")[0]) for finding in report["findings"]
-            if finding["kind"] == "dangling"] == [
-        (2, "2 of its instances point to no live structure"), (1, "was destroyed")]
+    assert {finding["id"]: finding["message"].split(",")[0] for finding in report["findings"]
+            if finding["kind"] == "dangling"} == {
+        2: "2 of its instances point to no live structure", 1: "was destroyed"}
 
 
 def test_a_missing_compaction_is_pointed_out(run, info, game, tmp_path):
@@ -159,3 +160,28 @@ def test_the_benchmark_gives_both_drivers_the_same_scene(run, root, build_dir, g
     assert len(report["rows"]) == 3 and all(row["vulkan_ms"] > 0 for row in report["rows"])
     assert [(row["differences"], row["speedup"]) for row in report["ray_rows"]] == [
         (0, pytest.approx(row["xe"] / row["vulkan"])) for row in report["ray_rows"]] != []
+
+
+def test_no_build_leaves_every_structure_empty(run, info, game):
+    run("frame_outlives_*", INTEL_DEBUG="bvh_no_build")
+    assert [(each["leaves"], each["valid"]) for each in info(game)["structures"].values()] == [
+        (0, True)] * 3
+
+
+@pytest.mark.parametrize("builder, middle", [
+    ("sah", ["lbvh_build_internal"]),
+    ("fast", ["morton_generate", "morton_sort", "ploc_build_internal"]),
+])
+def test_u_trace_has_the_stages_of_a_build_and_a_copy(run, tmp_path, builder, middle):
+    run("copy_in_a_one_time_*", GRL_CAPTURE="", GRL_DEBUG=builder, MESA_GPU_TRACES="print",
+        MESA_GPU_TRACEFILE="trace")
+    found = re.findall(r"^(\d+) .*intel_(begin|end)_as_(\w+)", (tmp_path / "trace").read_text(),
+                       re.MULTILINE)
+
+    stages = [(edge, stage) for stage in ["build_leaves", *middle, "encode"]
+              for edge in ("begin", "end")]
+    wanted = [("begin", "build"), *stages, ("end", "build"), ("begin", "copy"), ("end", "copy")]
+    assert [(edge, stage) for _, edge, stage in found[:len(wanted)]] == wanted
+
+    times = [int(time) for time, _, _ in found[1:1 + len(stages)]]
+    assert times == sorted(times) and all(a < b for a, b in zip(times[::2], times[1::2]))

@@ -86,6 +86,21 @@ copy_a_copy_and_trace(UNUSED void **state)
    check_structure(second);
 }
 
+/* On i915, anv's own copy of u_trace's timestamps faults for any other kind of command buffer. */
+static void
+copy_in_a_one_time_submission(UNUSED void **state)
+{
+   const struct structure *original = make_triangles(1, MANY, 0);
+   const struct structure *clone = make_twin(original, original->storage.size_B);
+
+   VkCommandBuffer commands = begin_commands_with(
+      VK_COMMAND_BUFFER_LEVEL_PRIMARY, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, NULL);
+   record_build(commands, original);
+   record_copy(commands, original, clone, VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR);
+   run(commands);
+   assert_memory_equal(clone->storage.map, original->storage.map, MANY * sizeof(float[3][3]));
+}
+
 struct structure *
 build_and_compact(const struct structure *structure)
 {
@@ -213,6 +228,7 @@ serialize_names_the_driver_and_the_format(UNUSED void **state)
 
 static const struct CMUnitTest tests[] = {
    TEST(copy_a_copy_and_trace),
+   TEST(copy_in_a_one_time_submission),
    TEST(copy_compacts),
    TEST(copy_compacts_and_can_still_be_updated),
    TEST(serialize_both_levels_and_move_them),

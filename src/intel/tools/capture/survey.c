@@ -205,6 +205,16 @@ compare_costs(const void *a, const void *b)
    return first == second ? compare_bytes(a, b) : first > second ? -1 : 1;
 }
 
+static int
+compare_findings(const void *a, const void *b, void *survey)
+{
+   const struct finding *first = a, *second = b;
+   const struct standing *standings[] = {standing_of(survey, first->captured),
+                                         standing_of(survey, second->captured)};
+   return first->kind != second->kind ? (int)first->kind - (int)second->kind
+                                      : compare_costs(&standings[0], &standings[1]);
+}
+
 static void
 rank(struct survey *survey)
 {
@@ -261,6 +271,10 @@ survey_create(struct capture *capture, struct captured *top)
    }
 
    rank(&survey);
+   if (survey.findings.size) {
+      qsort_r(survey.findings.data, util_dynarray_num_elements(&survey.findings, struct finding),
+              sizeof(struct finding), compare_findings, &survey);
+   }
    for (uint32_t i = 0; i < survey.ranked; i++)
       find_in_bottom(&survey, survey.by_bytes[i]->captured);
    return survey;

@@ -42,6 +42,7 @@ grl_is_compatible(const uint8_t version_data[2 * GRL_UUID_B], const uint8_t driv
 enum grl_result
 grl_cmd_copy(struct grl_batch *batch, uint64_t source, uint64_t destination)
 {
+   grl_begin_phase(batch, GRL_PHASE_COPY);
    grl_copy_clone(batch, source, destination);
    return grl_batch_result(batch);
 }
@@ -56,6 +57,7 @@ grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, uint64_t data,
 
    memcpy(uuids.map, driver_uuid, GRL_UUID_B);
    memcpy((uint8_t *)uuids.map + GRL_UUID_B, grl_get_format_uuid(batch->layout), GRL_UUID_B);
+   grl_begin_phase(batch, GRL_PHASE_COPY);
    grl_copy_serialize(batch, structure, data, uuids.address);
    return grl_batch_result(batch);
 }
@@ -63,6 +65,7 @@ grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, uint64_t data,
 enum grl_result
 grl_cmd_deserialize(struct grl_batch *batch, uint64_t data, uint64_t structure)
 {
+   grl_begin_phase(batch, GRL_PHASE_COPY);
    grl_copy_deserialize(batch, data, structure);
    return grl_batch_result(batch);
 }

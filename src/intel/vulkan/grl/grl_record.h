@@ -18,6 +18,13 @@ void grl_record_builds(struct grl_batch *batch, const struct grl_item *items, ui
 
 void grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32_t count);
 
+static inline void
+grl_begin_phase(struct grl_batch *batch, enum grl_phase phase)
+{
+   if (batch->begin_phase)
+      batch->begin_phase(batch, phase);
+}
+
 static inline enum grl_result
 grl_batch_result(const struct grl_batch *batch)
 {

@@ -128,6 +128,7 @@ grl_cmd_snapshot(struct grl_batch *batch, const struct grl_event *event,
       grl_allocate(batch, GRL_MEMORY_TABLE, event->geometry_count, sizeof(struct grl_geometry));
    uint64_t saved = snapshot + sizeof(struct grl_snapshot);
 
+   grl_begin_phase(batch, GRL_PHASE_NONE);
    for (uint32_t i = 0; i < event->geometry_count && !batch->out_of_memory; i++) {
       const struct grl_event_geometry *geometry = &event->geometries[i];
 

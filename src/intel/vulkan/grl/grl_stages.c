@@ -129,6 +129,7 @@ spread_leaves(const struct grl_run *run, struct grl_jobs jobs, uint32_t leaves_a
 void
 grl_stage_leaves(const struct grl_run *run)
 {
+   grl_begin_phase(run->batch, GRL_PHASE_LEAVES);
    grl_build_leaves(run->batch, run->call, run->count, run->counters,
                     sizeof(struct grl_run_counters) / sizeof(uint32_t), run->geometries,
                     run->by_geometry);
@@ -167,6 +168,7 @@ grl_stage_sah(const struct grl_run *run, uint32_t job_count)
       .even_chunks = chunks,
       .odd_chunks = chunks + max_chunks * sizeof(struct grl_chunk),
    };
+   grl_begin_phase(batch, GRL_PHASE_TOP_DOWN);
    grl_sah_build(batch, run->call, job_count, queues.address, counters, sync);
 }
 
@@ -175,9 +177,12 @@ grl_stage_fast(const struct grl_run *run, struct grl_jobs jobs)
 {
    const struct grl_spread by_tile = spread_leaves(run, jobs, GRL_SORT_TILE, UINT32_MAX);
 
+   grl_begin_phase(run->batch, GRL_PHASE_MORTON_CODES);
    grl_fast_morton_codes(run->batch, run->call, jobs.first, by_tile);
+   grl_begin_phase(run->batch, GRL_PHASE_SORT);
    for (uint32_t pass = 0; pass < GRL_SORT_PASSES; pass++)
       grl_fast_sort_pass(run->batch, run->call, jobs.first, by_tile, pass);
+   grl_begin_phase(run->batch, GRL_PHASE_BOTTOM_UP);
    grl_fast_cluster(run->batch, run->call, jobs.first,
                     spread_leaves(run, jobs, GRL_FLAT_GROUP, UINT32_MAX));
 }
@@ -192,6 +197,7 @@ grl_stage_plan(const struct grl_run *run, struct grl_jobs jobs, uint32_t max_rea
 void
 grl_stage_collapse(const struct grl_run *run)
 {
+   grl_begin_phase(run->batch, GRL_PHASE_ENCODE);
    for (uint32_t t = GRL_TIERS; t-- > 0;) {
       const struct tier tier = size_tier(run->items, run->count, t);
       if (tier.max_roots > 0)

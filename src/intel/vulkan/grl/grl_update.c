@@ -45,5 +45,6 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
       any_copied |= build->source != build->destination;
       any_large |= layout.max_nodes > GRL_FLAT_GROUP;
    }
+   grl_begin_phase(batch, GRL_PHASE_ENCODE);
    grl_update_refit(batch, updates.address, by_leaf.spread, by_node.spread, any_copied, any_large);
 }

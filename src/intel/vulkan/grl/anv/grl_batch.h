@@ -11,6 +11,7 @@
 struct anv_grl_batch {
    struct grl_batch base;
    struct anv_cmd_buffer *cmd_buffer;
+   enum grl_phase phase; /* whose u_trace stage is open */
 };
 
 extern const struct grl_driver gfx125_grl_driver, gfx20_grl_driver, gfx30_grl_driver;

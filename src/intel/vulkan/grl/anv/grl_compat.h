@@ -42,6 +42,16 @@ grl_anv_trace_end_of_build(struct anv_cmd_buffer *cmd_buffer, uint32_t top_level
    trace_intel_end_as_build(&cmd_buffer->trace);
 }
 
+#define grl_anv_trace_end_of_encode trace_intel_end_as_encode
+
+/* A stage would take the time at which the program's own last walker ended. */
+static inline void
+grl_anv_trace_time_of_stage_end(struct anv_cmd_buffer *cmd_buffer)
+{
+   cmd_buffer->state.last_compute_walker = NULL;
+   cmd_buffer->state.last_indirect_dispatch = NULL;
+}
+
 #ifdef GENX
 
 /* A patch starts compute queues with a thread limit that our groups fit. */
@@ -61,8 +71,8 @@ grl_anv_after_walker(struct anv_cmd_buffer *cmd_buffer)
 #else
 
 typedef struct anv_shader_internal grl_anv_shader;
-#define grl_anv_shader_unref    anv_shader_internal_unref
-#define GRL_ANV_NO_COLOR_AUX_OP ANV_COLOR_AUX_OP_CLASS_NONE
+#define grl_anv_shader_unref               anv_shader_internal_unref
+#define GRL_ANV_NO_COLOR_AUX_OP            ANV_COLOR_AUX_OP_CLASS_NONE
 
 static inline enum grl_hardware_layout
 grl_anv_layout(const struct intel_device_info *devinfo)
@@ -87,6 +97,17 @@ grl_anv_trace_end_of_build(struct anv_cmd_buffer *cmd_buffer, uint32_t top_level
                            uint32_t bottom_levels)
 {
    trace_intel_end_as_build(&cmd_buffer->trace, top_levels, bottom_levels);
+}
+
+/* Its numbers are those of Mesa's own encoder. */
+#define grl_anv_trace_end_of_encode(trace) trace_intel_end_as_encode(trace, 0, 0, 0, 0)
+
+/* A stage's end repeats the last timestamp, so there has to be one. */
+static inline void
+grl_anv_trace_time_of_stage_end(struct anv_cmd_buffer *cmd_buffer)
+{
+   trace_intel_begin_write_buffer_marker(&cmd_buffer->trace);
+   trace_intel_end_write_buffer_marker(&cmd_buffer->trace);
 }
 
 #ifdef GENX

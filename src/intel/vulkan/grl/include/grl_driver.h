@@ -154,6 +154,18 @@ enum grl_debug {
    GRL_DEBUG_FLUSH_L3 = 1 << 8,
 };
 
+/* The parts of a command that a profiler tells apart. */
+enum grl_phase {
+   GRL_PHASE_NONE,
+   GRL_PHASE_LEAVES,
+   GRL_PHASE_TOP_DOWN,
+   GRL_PHASE_MORTON_CODES,
+   GRL_PHASE_SORT,
+   GRL_PHASE_BOTTOM_UP, /* clustering, or improving a tree */
+   GRL_PHASE_ENCODE,    /* writing or refitting the hardware's nodes */
+   GRL_PHASE_COPY,
+};
+
 /* A driver embeds this in whatever it records into. */
 struct grl_batch {
    const struct grl_driver *driver;
@@ -171,6 +183,10 @@ struct grl_batch {
     * does. With 0 they take mocs, and off DG2 a stall precedes every semaphore.
     */
    uint32_t post_sync_mocs;
+
+   /* May be NULL. Called between metakernels. A phase lasts until the next, or the command's end.
+    */
+   void (*begin_phase)(struct grl_batch *batch, enum grl_phase phase);
 };
 
 #ifdef __cplusplus
