@@ -36,6 +36,8 @@ struct reader {
    bool data_follows;
    uint64_t data_address;
    size_t memory_B;
+
+   bool in_media_gt;
 };
 
 static bool
@@ -216,6 +218,52 @@ parse_heading(struct reader *reader, const char *line, const char *kind)
       reader->data_address = parse_address(batch ? batch : user);
 }
 
+/* Xe has "[1a0000].length: ...", then ".data: ..." or ".error: ...", or else "[0].error: ..." for
+ * all. "[HWCTX].data: ..." is not memory.
+ */
+static void
+parse_memory(struct reader *reader, const char *line)
+{
+   char *end;
+   const uint64_t address = strtoull(line + 1, &end, 16);
+   const char *data = after(end, "].data: ");
+
+   if (data)
+      read_data(reader, address, data, false);
+   if (data || after(end, "].error: ")) {
+      reader->state->memory_listed = true;
+      reader->data_follows = false;
+   } else if (after(end, "].length: ")) {
+      reader->data_follows = true;
+   }
+}
+
+/* "20.2.0", "12.55" or "6". */
+static uint32_t
+parse_version(const char *text)
+{
+   char *end;
+   const uint32_t major = strtoul(text, &end, 10);
+   return major * 100 + (*end == '.' ? strtoul(end + 1, NULL, 10) : 0);
+}
+
+static bool
+parse_description(struct reader *reader, const char *line)
+{
+   struct error_state *state = reader->state;
+   const char *text;
+
+   if ((text = strstr(line, "PCI ID: ")))
+      state->pci_id = strtoul(text + strlen("PCI ID: "), NULL, 16);
+   else if ((text = after(line, "Reason: ")) && !*state->reason)
+      copy_text(state->reason, sizeof(state->reason), text, "\r\n");
+   else if ((text = after(line, "Type: ")))
+      reader->in_media_gt = after(text, "media");
+   else if ((text = after(line, "IP ver: ")) || (text = after(line, "graphics version: ")))
+      state->ip_version = reader->in_media_gt ? state->ip_version : parse_version(text);
+   return text;
+}
+
 static void
 parse_line(struct reader *reader)
 {
@@ -227,15 +275,11 @@ parse_line(struct reader *reader)
          read_data(reader, reader->data_address, line + 1, *line == ':');
       reader->data_follows = false;
    } else if (*line == '[') {
-      /* Xe: "[1a0000].data: ..." is memory, and "[HWCTX].data: ..." is not. */
-      char *end;
-      const uint64_t address = strtoull(line + 1, &end, 16);
-      if ((text = after(end, "].data: ")))
-         read_data(reader, address, text, false);
+      parse_memory(reader, line);
    } else if ((text = after(line, "Model "))) {
       parse_model_line(state, text);
-   } else if ((text = strstr(line, "PCI ID: "))) {
-      state->pci_id = strtoul(text + strlen("PCI ID: "), NULL, 16);
+   } else if (parse_description(reader, line)) {
+      return;
    } else if ((text = after(line, "batch_addr[0]: "))) {
       state->batch_address = parse_address(text);
    } else if (parse_engine(reader, line)) {
@@ -314,8 +358,6 @@ read_error_state(gzFile file, struct error_state *state)
 
    if (!state->pci_id)
       return "not an i915 error state or an Xe coredump: it has no 'PCI ID' line";
-   if (!state->batch_address)
-      return "the dump holds no batch: it is cut short, or the kernel captured none";
 
    choose_engine(&reader);
    sort(&state->buffers, sizeof(struct dump_buffer));

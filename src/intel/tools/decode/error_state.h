@@ -44,6 +44,9 @@ enum stop {
 /* Addresses are cut to 48 bits, and 0 where the dump gives none. */
 struct error_state {
    uint32_t pci_id;
+   uint32_t ip_version; /* of the graphics GT: 1255 for 12.55 */
+   char reason[160];    /* Xe's */
+   bool memory_listed;  /* Xe has said what it captured, though that may be nothing */
    char engine[16];
    uint64_t batch_address;
    uint64_t active_head;   /* ACTHD */

@@ -29,6 +29,16 @@ static const char *const kind_names[] = {
    [INSTRUCTION_WALKER] = "COMPUTE_WALKER",
 };
 
+static bool
+is_among(uint32_t pci_id, const uint16_t *list, size_t count)
+{
+   for (size_t i = 0; i < count; i++) {
+      if (list[i] == pci_id)
+         return true;
+   }
+   return false;
+}
+
 /* Asked about any other device, Mesa prints a warning of its own. */
 static bool
 is_known_device(uint32_t pci_id)
@@ -38,11 +48,43 @@ is_known_device(uint32_t pci_id)
 #include "pci_ids/iris_pci_ids.h"
 #undef CHIPSET
    };
-   for (unsigned i = 0; i < ARRAY_SIZE(known); i++) {
-      if (known[i] == pci_id)
-         return true;
-   }
-   return false;
+   return is_among(pci_id, known, ARRAY_SIZE(known));
+}
+
+/* Those that Mesa's older drivers have. */
+static bool
+is_before_gfx8(uint32_t pci_id)
+{
+   static const uint16_t known[] = {
+#define CHIPSET(id, ...) id,
+#include "pci_ids/crocus_pci_ids.h"
+#include "pci_ids/i915_pci_ids.h"
+#undef CHIPSET
+   };
+   return is_among(pci_id, known, ARRAY_SIZE(known));
+}
+
+const char *
+find_known_device(uint32_t *pci_id, uint32_t ip_version)
+{
+   static const char too_old[] = "its GPU is older than gfx12.5: use aubinator_error_decode";
+   enum {
+      DG2 = 0x56a0,
+      BMG = 0xe20b,
+      PTL = 0xb080
+   };
+   struct intel_device_info devinfo;
+
+   if (is_known_device(*pci_id) && intel_get_device_info_for_build((int)*pci_id, &devinfo))
+      return devinfo.verx10 < 125 ? too_old : NULL;
+   if (is_before_gfx8(*pci_id) || (ip_version && ip_version < 1250))
+      return too_old;
+
+   *pci_id = ip_version / 100 == 12 ? DG2 : ip_version / 100 == 20 ? BMG : PTL;
+   if (!ip_version)
+      return "its PCI ID is not that of an Intel GPU that Mesa knows";
+   return *pci_id == PTL && ip_version / 100 != 30 ? "its GPU's IP version is none of 12, 20 and 30"
+                                                   : NULL;
 }
 
 bool
@@ -101,6 +143,13 @@ decode_instruction(struct instruction_set *set, const uint32_t *dwords, uint32_t
    while (dwords[0] == 0 && instruction.length < available && dwords[instruction.length] == 0)
       instruction.length++;
    return instruction;
+}
+
+const char *
+header_name(struct instruction_set *set, uint32_t header)
+{
+   const struct intel_group *group = find_opcode(set, &header)->group;
+   return group ? group->name : "UNKNOWN";
 }
 
 const char *

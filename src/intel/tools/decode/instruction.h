@@ -47,6 +47,11 @@ struct instruction_set {
    struct opcode_entry *opcodes;
 };
 
+/* Replaces a PCI ID that Mesa lacks by one of the same IP version. Returns NULL, or why the
+ * device's commands cannot be decoded.
+ */
+const char *find_known_device(uint32_t *pci_id, uint32_t ip_version);
+
 /* False if Mesa does not know the device. Engines are named as in dumps. */
 bool open_instruction_set(struct instruction_set *set, uint32_t pci_id, const char *engine);
 void close_instruction_set(struct instruction_set *set);
@@ -55,6 +60,8 @@ void close_instruction_set(struct instruction_set *set);
 struct instruction decode_instruction(struct instruction_set *set, const uint32_t *dwords,
                                       uint32_t available);
 
+/* Of the command that starts with this dword. */
+const char *header_name(struct instruction_set *set, uint32_t header);
 const char *instruction_name(const struct instruction *instruction);
 
 /* The first field of that name, in nested structs too; 0 if there is none.

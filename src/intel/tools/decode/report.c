@@ -126,13 +126,18 @@ open_dump(struct dump *dump, gzFile file)
    const char *error = read_error_state(file, &dump->state);
    if (error)
       return error;
-   if (!open_instruction_set(&dump->set, dump->state.pci_id, dump->state.engine))
-      return "its PCI ID is not that of an Intel GPU that Mesa knows";
-   if (dump->set.devinfo.verx10 < 125)
-      return "its GPU is older than gfx12.5: use aubinator_error_decode";
 
-   dump->listing = list_commands(&dump->state, &dump->set);
-   if (!dump->listing.count)
+   const struct error_state *state = &dump->state;
+   uint32_t pci_id = state->pci_id;
+   error = find_known_device(&pci_id, state->ip_version);
+   if (error)
+      return error;
+   if (!state->batch_address && !state->memory_listed)
+      return "the dump holds no batch: it is cut short, or the kernel captured none";
+
+   open_instruction_set(&dump->set, pci_id, state->engine);
+   dump->listing = list_commands(state, &dump->set);
+   if (!dump->listing.count && (!state->memory_listed || (state->notes & DUMP_DAMAGED)))
       return "the batch's content is missing: the dump is damaged or cut short";
    return NULL;
 }

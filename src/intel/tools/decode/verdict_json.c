@@ -87,6 +87,9 @@ add_dump(json_object *object, const struct listing *listing)
    add_text(object, "engine", state->engine);
    add_number(object, "batch", state->batch_address);
    add_number(object, "head", state->active_head);
+   add_text(object, "head_command",
+            state->active_header ? header_name(listing->set, state->active_header) : NULL);
+   add_text(object, "reason", state->reason);
    add_number(object, "commands", listing->count);
    json_object_object_add(object, "damaged", json_object_new_boolean(state->notes & DUMP_DAMAGED));
    json_object_object_add(object, "too_large", json_object_new_boolean(too_large));

@@ -131,6 +131,22 @@ print_other_hang(FILE *out, const struct verdict *verdict, const char *descripti
    print_place(out, verdict, "the streamer", verdict->listing->active);
 }
 
+static void
+print_absent_place(FILE *out, const struct listing *listing)
+{
+   const struct error_state *state = listing->state;
+
+   fprintf(out, "Hang: the streamer's place, 0x%" PRIx64 ", is not in the dump.\n",
+           state->active_head);
+   if (!state->buffers.size)
+      fputs("   The kernel captured no memory.\n", out);
+   if (state->active_head) {
+      fprintf(out, "   Engine %s has ACTHD 0x%" PRIx64 " and IPEHR 0x%08x, which is %s.\n",
+              state->engine, state->active_head, state->active_header,
+              header_name(listing->set, state->active_header));
+   }
+}
+
 static bool
 has_marks(const struct listing *listing)
 {
@@ -152,8 +168,7 @@ print_verdict(FILE *out, const struct verdict *verdict)
       print_fault(out, verdict);
       break;
    case VERDICT_NOT_IN_DUMP:
-      fprintf(out, "Hang: the streamer's place, 0x%" PRIx64 ", is not in the dump.\n",
-              verdict->listing->state->active_head);
+      print_absent_place(out, verdict->listing);
       break;
    case VERDICT_WAIT:
       print_wait(out, verdict);
@@ -174,6 +189,8 @@ print_verdict(FILE *out, const struct verdict *verdict)
       break;
    }
 
-   if (!has_marks(verdict->listing))
+   if (*verdict->listing->state->reason)
+      fprintf(out, "The kernel's reason: %s\n", verdict->listing->state->reason);
+   if (verdict->listing->count && !has_marks(verdict->listing))
       fputs("Note: for the lines of the .grl source, run again with GRL_DEBUG=lines.\n", out);
 }
