@@ -135,8 +135,8 @@ unsupported_inputs(struct gpu *gpu)
 {
    struct structure *structure = describe(gpu, VK_GEOMETRY_TYPE_TRIANGLES_KHR, 0);
 
-   assert_false(grl_supports_vertex_format(VK_FORMAT_R64G64B64_SFLOAT));
-   structure->vk->geometry.triangles.vertexFormat = VK_FORMAT_R64G64B64_SFLOAT;
+   assert_false(grl_supports_vertex_format(VK_FORMAT_R32G32B32_SINT));
+   structure->vk->geometry.triangles.vertexFormat = VK_FORMAT_R32G32B32_SINT;
    structure->max_counts[0] = structure->ranges->primitiveCount = 1;
    expect_refused(structure, GRL_ERROR_UNSUPPORTED_INPUT);
 

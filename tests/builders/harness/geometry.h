@@ -45,7 +45,7 @@ struct geometry {
    bool pointers; /* to instances */
 };
 
-#define VERTEX_FORMAT_COUNT 15
+#define VERTEX_FORMAT_COUNT 22
 
 VkFormat vertex_format(unsigned index);
 unsigned vertex_size_B(VkFormat format);

@@ -32,6 +32,13 @@ static const struct format {
    FORMAT(R8G8B8A8_SNORM, 1),
    FORMAT(R8G8B8A8_UNORM, 1),
    {VK_FORMAT_A2B10G10R10_UNORM_PACK32, PIPE_FORMAT_R10G10B10A2_UNORM, 4},
+   FORMAT(R16G16B16_SNORM, 2),
+   FORMAT(R16G16B16_UNORM, 2),
+   FORMAT(R8G8B8_SNORM, 1),
+   FORMAT(R8G8B8_UNORM, 1),
+   {VK_FORMAT_R64G64_SFLOAT, PIPE_FORMAT_R64G64_FLOAT, 8},
+   {VK_FORMAT_R64G64B64_SFLOAT, PIPE_FORMAT_R64G64B64_FLOAT, 8},
+   {VK_FORMAT_R64G64B64A64_SFLOAT, PIPE_FORMAT_R64G64B64A64_FLOAT, 8},
 };
 
 static const struct format *
@@ -72,7 +79,7 @@ encode_vertex(const struct geometry *geometry, const float *vertex, uint8_t *byt
 struct point
 representable(const struct geometry *geometry, const float *vertex)
 {
-   uint8_t bytes[16];
+   uint8_t bytes[32];
    float rgba[4];
 
    encode_vertex(geometry, vertex, bytes);

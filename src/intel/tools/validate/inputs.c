@@ -35,6 +35,13 @@ static const struct vertex_format vertex_formats[] = {
    [VK_FORMAT_R8G8_UNORM] = {UNORM, 8, 2},
    [VK_FORMAT_R8G8B8A8_UNORM] = {UNORM, 8, 3},
    [VK_FORMAT_A2B10G10R10_UNORM_PACK32] = {UNORM, 10, 3},
+   [VK_FORMAT_R16G16B16_SNORM] = {SNORM, 16, 3},
+   [VK_FORMAT_R16G16B16_UNORM] = {UNORM, 16, 3},
+   [VK_FORMAT_R8G8B8_SNORM] = {SNORM, 8, 3},
+   [VK_FORMAT_R8G8B8_UNORM] = {UNORM, 8, 3},
+   [VK_FORMAT_R64G64_SFLOAT] = {SFLOAT, 64, 2},
+   [VK_FORMAT_R64G64B64_SFLOAT] = {SFLOAT, 64, 3},
+   [VK_FORMAT_R64G64B64A64_SFLOAT] = {SFLOAT, 64, 3},
 };
 
 static bool
@@ -140,6 +147,8 @@ decode_component(const struct vertex_format *format, const uint8_t *bytes, unsig
 
    switch (format->encoding) {
    case SFLOAT:
+      if (format->bits == 64)
+         return (float)(union di){.ui = word}.d;
       return format->bits == 32 ? uif(field) : _mesa_half_to_float_slow(field);
    case SNORM:
       return MAX2((double)util_sign_extend(field, format->bits) / (largest >> 1), -1);
@@ -160,7 +169,7 @@ read_vertex(struct validator *v, const struct geometry *geometry, uint64_t corne
            "input: unknown vertex format %u", vk->vertexFormat);
 
    const struct vertex_format *format = &vertex_formats[vk->vertexFormat];
-   uint8_t bytes[16] = {0};
+   uint8_t bytes[32] = {0};
    uint64_t index = corner;
 
    if (vk->indexType != VK_INDEX_TYPE_NONE_KHR) {

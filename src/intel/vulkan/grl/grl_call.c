@@ -24,8 +24,7 @@ grl_result_string(enum grl_result result)
    case GRL_ERROR_TOO_LARGE:
       return "more geometries, instances or primitives than a structure can hold";
    case GRL_ERROR_UNSUPPORTED_INPUT:
-      return "an unsupported geometry type, vertex format or index type, or an update without "
-             "ALLOW_UPDATE";
+      return "an unsupported geometry type, vertex format or index type";
    case GRL_ERROR_OUT_OF_MEMORY:
       return "out of memory";
    }
@@ -59,8 +58,10 @@ read_item(const struct grl_batch *batch, const struct grl_build *build, struct g
       grl_get_shape(build->info, build->ranges, build->max_primitive_counts, &item->shape);
    if (result != GRL_SUCCESS)
       return result;
-   if (is_update(item) && !(item->shape.flags & GRL_STRUCTURE_UPDATABLE))
-      return GRL_ERROR_UNSUPPORTED_INPUT;
+
+   /* DXR lets an update leave the flag out. The kernels ask the structure. */
+   if (is_update(item))
+      item->shape.flags |= GRL_STRUCTURE_UPDATABLE;
 
    item->builder = choose_builder(batch, item);
    return GRL_SUCCESS;

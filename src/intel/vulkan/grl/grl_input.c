@@ -10,6 +10,11 @@ static uint32_t
 vertex_format(VkFormat format)
 {
    switch (format) {
+   case VK_FORMAT_R64G64_SFLOAT:
+      return GRL_COMPONENT_FLOAT64 | GRL_VERTEX_2D;
+   case VK_FORMAT_R64G64B64_SFLOAT:
+   case VK_FORMAT_R64G64B64A64_SFLOAT:
+      return GRL_COMPONENT_FLOAT64;
    case VK_FORMAT_R32G32_SFLOAT:
       return GRL_COMPONENT_FLOAT32 | GRL_VERTEX_2D;
    case VK_FORMAT_R32G32B32_SFLOAT:
@@ -22,18 +27,22 @@ vertex_format(VkFormat format)
       return GRL_COMPONENT_FLOAT16;
    case VK_FORMAT_R16G16_SNORM:
       return GRL_COMPONENT_SNORM16 | GRL_VERTEX_2D;
+   case VK_FORMAT_R16G16B16_SNORM:
    case VK_FORMAT_R16G16B16A16_SNORM:
       return GRL_COMPONENT_SNORM16;
    case VK_FORMAT_R16G16_UNORM:
       return GRL_COMPONENT_UNORM16 | GRL_VERTEX_2D;
+   case VK_FORMAT_R16G16B16_UNORM:
    case VK_FORMAT_R16G16B16A16_UNORM:
       return GRL_COMPONENT_UNORM16;
    case VK_FORMAT_R8G8_SNORM:
       return GRL_COMPONENT_SNORM8 | GRL_VERTEX_2D;
+   case VK_FORMAT_R8G8B8_SNORM:
    case VK_FORMAT_R8G8B8A8_SNORM:
       return GRL_COMPONENT_SNORM8;
    case VK_FORMAT_R8G8_UNORM:
       return GRL_COMPONENT_UNORM8 | GRL_VERTEX_2D;
+   case VK_FORMAT_R8G8B8_UNORM:
    case VK_FORMAT_R8G8B8A8_UNORM:
       return GRL_COMPONENT_UNORM8;
    case VK_FORMAT_A2B10G10R10_UNORM_PACK32:
@@ -55,6 +64,8 @@ grl_vertex_size(VkFormat format)
    const uint32_t known = vertex_format(format), axes = known & GRL_VERTEX_2D ? 2 : 3;
 
    switch ((enum grl_component)(known & ~GRL_VERTEX_2D)) {
+   case GRL_COMPONENT_FLOAT64:
+      return 8 * axes;
    case GRL_COMPONENT_FLOAT32:
       return 4 * axes;
    case GRL_COMPONENT_FLOAT16:

@@ -67,12 +67,26 @@ triangle_indices(struct input input, uint triangle)
    return indices;
 }
 
+/* In integers, since DG2 has no doubles. Rounds to the nearest, and flushes a denormal. */
+INLINE float
+narrow_double(uint2 words)
+{
+   const uint exponent = words.y >> 20 & 0x7ff, bias = 1023 - 127;
+   const uint cut = (words.y - (bias << 20)) << 3 | words.x >> 29;
+   const uint rounded = cut + ((words.x << 3) + (cut & 1) > 0x80000000);
+   const bool nan = exponent == 0x7ff && (words.y << 12 | words.x) != 0;
+   const uint bits = exponent <= bias ? 0 : exponent < bias + 255 ? rounded : 0x7f800000;
+   return nan ? NAN : as_float(bits | (words.y & 0x80000000));
+}
+
 INLINE float
 decode_component(const global void *vertex, uint type, uint axis)
 {
    float value;
    if (type == GRL_COMPONENT_FLOAT32) {
       value = ((const global float *)vertex)[axis];
+   } else if (type == GRL_COMPONENT_FLOAT64) {
+      value = narrow_double(vload2(axis, (const global uint *)vertex));
    } else if (type == GRL_COMPONENT_FLOAT16) {
       value = vload_half(axis, (const global half *)vertex);
    } else if (type == GRL_COMPONENT_SNORM16 || type == GRL_COMPONENT_UNORM16) {
@@ -125,11 +139,16 @@ plain_vertex(struct input input, uint index)
    return vload3(0, (const global float *)input_element(input, input.first_vertex + index));
 }
 
-/* Empty for an inactive AABB: Vulkan's has a NaN as its least x. */
+/* Empty for an inactive AABB: Vulkan's has a NaN as its least x. One that is inside out along any
+ * axis is the point at its centre, as in DXR.
+ */
 INLINE struct box
 load_aabb(struct input input, uint index)
 {
    const global float *corners = input_element(input, index);
    const float3 a = vload3(0, corners), b = vload3(1, corners);
-   return isnan(a.x) ? empty_box() : clamped_box(fmin(a, b), fmax(a, b));
+   struct box box = clamped_box(fmin(a, b), fmax(a, b));
+   if (any(a > b))
+      box.lower = box.upper = 0.5f * box.lower + 0.5f * box.upper;
+   return isnan(a.x) ? empty_box() : box;
 }

@@ -29,6 +29,7 @@ enum grl_component {
    GRL_COMPONENT_SNORM8,
    GRL_COMPONENT_UNORM8,
    GRL_COMPONENT_UNORM10,
+   GRL_COMPONENT_FLOAT64,
 };
 
 /* A vertex format is an enum grl_component, with this bit if z is 0. */
