@@ -143,11 +143,18 @@ def judge(case: str, result: Result, expected_failures: list[str]) -> str:
     return "passed" if result.status in PASSED else "failed"
 
 
+def print_reasons(results: dict[str, Result]) -> None:
+    reasons = Counter(re.sub(r" at \S+:\d+$", "", result.detail) for result in results.values()
+                      if result.status == "NotSupported")
+    for reason, count in reasons.most_common():
+        print(f"not supported: {count}: {reason}")
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/deqp", description=__doc__)
     parser.add_argument("binary", metavar="DEQP_VK_BINARY", type=Path)
     parser.add_argument("lists", metavar="CASE_LIST", type=Path, nargs="*", default=[DEFAULT_CASES],
-                        help="a name or a pattern with * on each line (default: our own choice)")
+                        help="a name or a pattern with * on each line (default: both ray groups)")
     parser.add_argument("--driver", choices=["grl", "stock", "old-grl"], default="grl")
     parser.add_argument("--mesa", choices=["25.0", "current"], default="25.0")
     parser.add_argument("--platform", choices=["dg2", "mtl", "lnl", "bmg", "ptl"], default="dg2")
@@ -159,6 +166,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="the expected failures (default: those of tests/vulkan/deqp)")
     parser.add_argument("--results", metavar="FILE", type=Path,
                         help="write each case and its status to FILE")
+    parser.add_argument("--reasons", action="store_true",
+                        help="count the cases that are not supported, by reason")
     parser.add_argument("--jobs", metavar="N", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--timeout", metavar="SECONDS", type=int, default=900,
                         help="CPU time for one case (default: %(default)s)")
@@ -212,6 +221,8 @@ def main() -> int:
             results |= share
             print(f"grl: {len(results)} of {len(cases)} cases have run", file=sys.stderr)
 
+    if arguments.reasons:
+        print_reasons(results)
     print(f"{len(cases)} cases with {arguments.driver}: "
           + ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
           + f"; {time.monotonic() - start_s:.0f} s,"

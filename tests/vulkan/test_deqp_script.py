@@ -41,6 +41,11 @@ def test_a_list_may_have_patterns_comments_and_crlf(deqp):
     assert "3 cases with grl: 2 passed, 1 not supported;" in done.stdout
 
 
+def test_unsupported_cases_are_counted_by_reason(deqp):
+    done = deqp("dEQP-VK.a.NotSupported\ndEQP-VK.b.NotSupported\ndEQP-VK.c.Pass\n", "--reasons")
+    assert done.stdout.startswith("not supported: 2: as asked\n3 cases")
+
+
 def test_the_run_goes_on_after_a_crash_and_a_hang(deqp, tmp_path):
     statuses = {"abort": "Crash", "spin": "Timeout", "Fail": "Fail", "unknown": "Missing",
                 "Pass": "Pass"}
