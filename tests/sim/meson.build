@@ -24,7 +24,7 @@ foreach version, platforms : {'125' : ['dg2', 'mtl'], '200' : ['lnl', 'bmg'], '3
     version == '125' ? ['ordering.c', 'streamer.c'] : [],
     c_args : '-DGFX_VERx10=' + version,
     link_whole : sim_test_library,
-    dependencies : [idep_grl, idep_sim, dep_cmocka],
+    dependencies : [idep_genxml_reader, idep_grl, idep_sim, dep_cmocka],
   )
   foreach platform : platforms
     test('sim ' + platform, program, args : platform, suite : ['sim', 'sanitizers'])

@@ -2,6 +2,7 @@
 
 /* The command streamer, on what Mesa's mi_builder emits. */
 
+#include "decoder/intel_decoder.h"
 #include "rig.h"
 #include "util/compiler.h"
 #include "util/macros.h"
@@ -153,6 +154,52 @@ state_for_draws_is_skipped_and_a_draw_is_refused(UNUSED void **state)
                     BATCH_ADDRESS + sizeof(uint32_t) * GFX125_3DSTATE_DRAWING_RECTANGLE_length);
 }
 
+/* If its length is misread, a dword of it turns the store off, or the store is lost. */
+static void
+check_command(const struct intel_group *command, unsigned length)
+{
+   const uint32_t skip_the_rest = 1 << 23 | 15; /* MI_SET_PREDICATE */
+   uint32_t *dwords = rig_emit(length);
+
+   dwords[0] = command->opcode | (length - command->bias);
+   for (unsigned i = 1; i < length; i++)
+      dwords[i] = skip_the_rest;
+   rig.out[0] = 0;
+   mi_store(b, mi_mem32(OUT), mi_imm(7));
+   rig_run();
+   assert_int_equal(rig.out[0], 7);
+}
+
+/* The commands are those that Mesa's own reader finds in genxml. */
+static void
+all_state_for_draws_is_skipped_by_its_length(UNUSED void **state)
+{
+   for (const int *verx10 = (int[]){125, 200, 300, 0}; *verx10; verx10++) {
+      struct intel_spec *spec = intel_spec_load(&(struct intel_device_info){.verx10 = *verx10});
+      unsigned count = 0;
+
+      rig_reset((struct sim_options){.verx10 = *verx10});
+      hash_table_foreach(spec->commands, entry) {
+         const struct intel_group *command = entry->data;
+         if (strncmp(command->name, "3DSTATE_", strlen("3DSTATE_")) != 0)
+            continue;
+         check_command(command, command->dw_length ? command->dw_length : 2);
+         if (!command->dw_length)
+            check_command(command, 129);
+         count++;
+      }
+      assert_in_range(count, 100, 200);
+      intel_spec_destroy(spec);
+   }
+}
+
+static void
+a_depth_clear_is_a_draw(UNUSED void **state)
+{
+   EMIT(3DSTATE_WM_HZ_OP, .DepthBufferClearEnable = true);
+   rig_expect_fault(SIM_FAULT_UNIMPLEMENTED, "does not draw");
+}
+
 static void
 later_generations_have_their_own_layouts(UNUSED void **state)
 {
@@ -210,6 +257,8 @@ run_streamer_tests(void)
       cmocka_unit_test_setup(a_semaphore_passes_or_hangs_by_its_comparison, start),
       cmocka_unit_test_setup(bad_batches_fault, start),
       cmocka_unit_test_setup(state_for_draws_is_skipped_and_a_draw_is_refused, start),
+      cmocka_unit_test_setup(all_state_for_draws_is_skipped_by_its_length, start),
+      cmocka_unit_test_setup(a_depth_clear_is_a_draw, start),
       cmocka_unit_test_setup(later_generations_have_their_own_layouts, start),
       cmocka_unit_test(an_unknown_generation_is_refused),
       cmocka_unit_test_setup(the_reserved_post_sync_faults, start),

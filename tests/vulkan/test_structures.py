@@ -37,7 +37,7 @@ def work_of(structures, tmp_path):
 
 @pytest.mark.parametrize("group", ["build", "update", "copy", "serialize", "secondary", "batch",
                                    "conditional", "resubmission", "running_out_of_memory",
-                                   "pipeline", "image", "fence", "queue"])
+                                   "pipeline", "image", "swapchain", "fence", "queue"])
 def test_group(structures, group):
     structures(group + "_*")
 
@@ -45,6 +45,7 @@ def test_group(structures, group):
 def test_a_fault_loses_the_device_and_says_why(structures, grl, tmp_path):
     output = structures("lost_device_*", TMPDIR=str(tmp_path))
     message = re.search("the software GPU stopped: (.*)", output)[1]
+    assert "in the application's compute shader of the pipeline 'ray queries'" in output
     error_state = re.search("see 'grl decode (.*)'", output)[1]
     assert grl("decode", error_state).stdout.startswith(f"Fault: {message}\n   the dispatch at ")
 

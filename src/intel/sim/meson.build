@@ -36,6 +36,7 @@ sim_files = files(
   'streamer/streamer.c',
   'streamer/wait.c',
   'streamer/walker.c',
+  'units/image/filter.c',
   'units/image/image.c',
   'units/image/sampler.c',
   'units/image/typed.c',

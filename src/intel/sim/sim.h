@@ -176,6 +176,9 @@ struct sim_fault {
    /* For SIM_HANG_WAIT. */
    enum sim_comparison comparison;
    uint32_t wanted, found;
+
+   /* Of the code at fault: the kernel, or a shader that it spawned. */
+   uint64_t shader_address;
 };
 
 /* Runs a batch and all its walkers to the end. Returns NULL, or the fault, which

@@ -10,9 +10,13 @@
 
 #define GUARD_B 256
 
+#define MAX_FAMILIES 8
+#define MAX_QUEUES   2
+
+VkInstance vulkan_instance;
 VkPhysicalDevice physical_device;
 VkDevice device;
-VkQueue queue;
+VkQueue queue, other_queue;
 bool has_indirect_builds;
 bool device_is_lost;
 
@@ -22,7 +26,6 @@ struct object {
    const VkAllocationCallbacks *allocator;
 };
 
-static VkInstance instance;
 static VkDebugUtilsMessengerEXT messenger;
 static unsigned layer_messages;
 static struct util_dynarray objects, buffers;
@@ -48,10 +51,12 @@ create_instance(void)
          &(VkApplicationInfo){VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3},
       .enabledLayerCount = 1,
       .ppEnabledLayerNames = (const char *[]){"VK_LAYER_KHRONOS_validation"},
-      .enabledExtensionCount = 1,
-      .ppEnabledExtensionNames = (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME},
+      .enabledExtensionCount = 3,
+      .ppEnabledExtensionNames =
+         (const char *[]){VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME,
+                          VK_KHR_SURFACE_EXTENSION_NAME},
    };
-   const VkResult result = vkCreateInstance(&info, NULL, &instance);
+   const VkResult result = vkCreateInstance(&info, NULL, &vulkan_instance);
    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
       fail_msg("no Vulkan driver: set VK_DRIVER_FILES, or run this under scripts/with-anv");
    CHECK(result);
@@ -64,9 +69,9 @@ create_instance(void)
       .pfnUserCallback = count_message,
    };
    const PFN_vkCreateDebugUtilsMessengerEXT create =
-      (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(instance,
+      (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(vulkan_instance,
                                                                 "vkCreateDebugUtilsMessengerEXT");
-   CHECK(create(instance, &messenger_info, NULL, &messenger));
+   CHECK(create(vulkan_instance, &messenger_info, NULL, &messenger));
 }
 
 int
@@ -74,7 +79,7 @@ open_device(UNUSED void **state)
 {
    create_instance();
    uint32_t count = 1;
-   CHECK(vkEnumeratePhysicalDevices(instance, &count, &physical_device));
+   CHECK(vkEnumeratePhysicalDevices(vulkan_instance, &count, &physical_device));
 
    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT};
@@ -99,26 +104,38 @@ open_device(UNUSED void **state)
    const char *const extensions[] = {
       VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
       VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
+      VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,
       VK_KHR_RAY_QUERY_EXTENSION_NAME,
       VK_KHR_RAY_TRACING_MAINTENANCE_1_EXTENSION_NAME,
       VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME,
+      VK_KHR_SWAPCHAIN_EXTENSION_NAME,
       VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME,
    };
-   const VkDeviceQueueCreateInfo queue_info = {
-      .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-      .queueCount = 1,
-      .pQueuePriorities = (float[]){1},
-   };
+   VkQueueFamilyProperties families[MAX_FAMILIES];
+   VkDeviceQueueCreateInfo queue_infos[MAX_FAMILIES];
+   static const float priorities[MAX_QUEUES];
+   uint32_t family_count = MAX_FAMILIES;
+
+   vkGetPhysicalDeviceQueueFamilyProperties(physical_device, &family_count, families);
+   for (uint32_t i = 0; i < family_count; i++) {
+      queue_infos[i] = (VkDeviceQueueCreateInfo){
+         .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+         .queueFamilyIndex = i,
+         .queueCount = MIN2(families[i].queueCount, MAX_QUEUES),
+         .pQueuePriorities = priorities,
+      };
+   }
    const VkDeviceCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = &barriers,
-      .queueCreateInfoCount = 1,
-      .pQueueCreateInfos = &queue_info,
+      .queueCreateInfoCount = family_count,
+      .pQueueCreateInfos = queue_infos,
       .enabledExtensionCount = ARRAY_SIZE(extensions),
       .ppEnabledExtensionNames = extensions,
    };
    CHECK(vkCreateDevice(physical_device, &info, NULL, &device));
    vkGetDeviceQueue(device, 0, 0, &queue);
+   vkGetDeviceQueue(device, 0, queue_infos[0].queueCount - 1, &other_queue);
    return 0;
 }
 
@@ -127,10 +144,10 @@ close_device(UNUSED void **state)
 {
    vkDestroyDevice(device, NULL);
    const PFN_vkDestroyDebugUtilsMessengerEXT destroy =
-      (PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(instance,
+      (PFN_vkDestroyDebugUtilsMessengerEXT)vkGetInstanceProcAddr(vulkan_instance,
                                                                  "vkDestroyDebugUtilsMessengerEXT");
-   destroy(instance, messenger, NULL);
-   vkDestroyInstance(instance, NULL);
+   destroy(vulkan_instance, messenger, NULL);
+   vkDestroyInstance(vulkan_instance, NULL);
    util_dynarray_fini(&objects);
    util_dynarray_fini(&buffers);
    return (int)layer_messages;

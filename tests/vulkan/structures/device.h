@@ -18,9 +18,10 @@
 /* An extension's function. */
 #define VK(name) ((PFN_vk##name)vkGetDeviceProcAddr(device, "vk" #name))
 
+extern VkInstance vulkan_instance;
 extern VkPhysicalDevice physical_device;
 extern VkDevice device;
-extern VkQueue queue;
+extern VkQueue queue, other_queue; /* of the first family: the same, if it has only one */
 extern bool has_indirect_builds;
 
 /* From then on the layers take its last commands to be running still, and are ignored. */

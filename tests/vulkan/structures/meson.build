@@ -10,6 +10,12 @@ foreach stage : ['comp', 'rgen', 'rmiss', 'rchit', 'rahit', 'rint', 'rcall']
                '-S', stage, '-D' + stage, '--vn', stage + '_spv', '-o', '@OUTPUT@', '@INPUT@'],
   )
 endforeach
+shaders += custom_target(
+  input : 'sample.comp',
+  output : 'sample_spv.h',
+  command : [find_program('glslangValidator'), '--quiet', '--target-env', 'vulkan1.2',
+             '--vn', 'sample_spv', '-o', '@OUTPUT@', '@INPUT@'],
+)
 
 # test_structures.py runs it under scripts/with-anv.
 executable(

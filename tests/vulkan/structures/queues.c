@@ -51,7 +51,9 @@ queue_waits_for_a_later_signal_from_the_host(UNUSED void **state)
       .signalSemaphoreCount = 1,
       .pSignalSemaphores = &timeline,
    };
-   CHECK(vkQueueSubmit(queue, 1, &submission, VK_NULL_HANDLE));
+
+   /* From now on a thread of Mesa submits to that queue, and it cannot outlive a lost device. */
+   CHECK(vkQueueSubmit(other_queue, 1, &submission, VK_NULL_HANDLE));
 
    const VkSemaphoreWaitInfo wait = {
       VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, 0, 1, &timeline, &end};
@@ -63,8 +65,48 @@ queue_waits_for_a_later_signal_from_the_host(UNUSED void **state)
    CHECK(vkWaitSemaphores(device, &wait, LONG_WAIT_NS));
    assert_int_equal(*(uint32_t *)buffer.map, 7);
 
-   CHECK(vkQueueWaitIdle(queue));
+   CHECK(vkQueueWaitIdle(other_queue));
    vkDestroySemaphore(device, timeline, NULL);
+}
+
+static void
+queue_of_each_kind_works_in_turn(UNUSED void **state)
+{
+   VkQueueFamilyProperties families[2] = {0};
+   vkGetPhysicalDeviceQueueFamilyProperties(physical_device, &(uint32_t){2}, families);
+   if (queue == other_queue || families[1].queueCount < 2) {
+      print_message("this needs two families of two queues\n");
+      skip();
+   }
+   assert_true(families[0].queueFlags & VK_QUEUE_GRAPHICS_BIT);
+   assert_int_equal(families[1].queueFlags, VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT);
+
+   const struct buffer buffer = create_buffer(5 * sizeof(uint32_t), (uint32_t[5]){7});
+   for (uint32_t i = 0; i < 4; i++) {
+      VkCommandPool pool;
+      VkCommandBuffer commands;
+      VkQueue next;
+      const VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                                 .queueFamilyIndex = i % 2};
+      CHECK(vkCreateCommandPool(device, &pool_info, NULL, &pool));
+      destroy_later(VK_OBJECT_TYPE_COMMAND_POOL, pool);
+
+      const VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                                .commandPool = pool, .commandBufferCount = 1};
+      CHECK(vkAllocateCommandBuffers(device, &info, &commands));
+      CHECK(vkBeginCommandBuffer(
+         commands, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+      vkCmdCopyBuffer(commands, buffer.handle, buffer.handle, 1,
+                      &(VkBufferCopy){4 * i, 4 * i + 4, 4});
+      end_commands(commands);
+
+      const VkSubmitInfo submission = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                                       .pCommandBuffers = &commands};
+      vkGetDeviceQueue(device, i % 2, i / 2, &next);
+      CHECK(vkQueueSubmit(next, 1, &submission, VK_NULL_HANDLE));
+      CHECK(vkQueueWaitIdle(next));
+   }
+   assert_int_equal(((uint32_t *)buffer.map)[4], 7);
 }
 
 /* Nothing can follow it. */
@@ -82,7 +124,6 @@ lost_device_follows_a_wild_root(UNUSED void **state)
    record_rays(commands);
    end_commands(commands);
 
-   /* After a wait for the host, a thread of the driver submits. */
    const VkSubmitInfo submission = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
                                     .pCommandBuffers = &commands};
    const VkResult result = vkQueueSubmit(queue, 1, &submission, VK_NULL_HANDLE);
@@ -93,6 +134,7 @@ lost_device_follows_a_wild_root(UNUSED void **state)
 static const struct CMUnitTest tests[] = {
    TEST(fence_is_signalled_only_by_its_submission),
    TEST(queue_waits_for_a_later_signal_from_the_host),
+   TEST(queue_of_each_kind_works_in_turn),
    TEST(lost_device_follows_a_wild_root),
 };
 

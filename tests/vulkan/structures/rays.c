@@ -30,23 +30,38 @@ create_ray_layout(VkShaderStageFlags stages)
    return layout;
 }
 
-void
-create_ray_pipeline(void)
+VkPipeline
+create_compute_pipeline(VkPipelineLayout layout, const uint32_t *spirv, size_t size_B)
 {
-   query_layout = create_ray_layout(VK_SHADER_STAGE_COMPUTE_BIT);
-
    const VkShaderModuleCreateInfo code = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                          .codeSize = sizeof(comp_spv), .pCode = comp_spv};
+                                          .codeSize = size_B, .pCode = spirv};
    VkComputePipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
       .stage.stage = VK_SHADER_STAGE_COMPUTE_BIT,
       .stage.pName = "main",
-      .layout = query_layout,
+      .layout = layout,
    };
+   VkPipeline result;
    CHECK(vkCreateShaderModule(device, &code, NULL, &info.stage.module));
-   CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+   CHECK(vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &result));
    vkDestroyShaderModule(device, info.stage.module, NULL);
+   return result;
+}
+
+void
+create_ray_pipeline(void)
+{
+   query_layout = create_ray_layout(VK_SHADER_STAGE_COMPUTE_BIT);
+   pipeline = create_compute_pipeline(query_layout, comp_spv, sizeof(comp_spv));
+
+   const VkDebugUtilsObjectNameInfoEXT name = {
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+      .objectType = VK_OBJECT_TYPE_PIPELINE,
+      .objectHandle = (uint64_t)pipeline,
+      .pObjectName = "ray queries",
+   };
+   CHECK(VK(SetDebugUtilsObjectNameEXT)(device, &name));
 }
 
 void

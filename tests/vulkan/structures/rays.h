@@ -13,6 +13,7 @@ struct rays {
    struct hit expected[RAY_COUNT];
 };
 
+VkPipeline create_compute_pipeline(VkPipelineLayout layout, const uint32_t *spirv, size_t size_B);
 void create_ray_pipeline(void);
 void destroy_ray_pipeline(void);
 

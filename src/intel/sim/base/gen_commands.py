@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 VERSIONS = (125, 200, 300)
 WANTED = re.compile(r'MI_.*|STATE_.*|PIPE_CONTROL|PIPELINE_SELECT|CFE_STATE|COMPUTE_WALKER'
                     r'|EXECUTE_INDIRECT_DISPATCH|RESOURCE_BARRIER'
-                    r'|3DSTATE_BTD|3DSTATE_BINDING_TABLE_POOL_ALLOC|RENDER_SURFACE_STATE')
+                    r'|3DSTATE_(BTD|BINDING_TABLE_POOL_ALLOC|WM_HZ_OP)|RENDER_SURFACE_STATE')
 
 Layouts = dict[str, Element]
 
@@ -44,10 +44,12 @@ def header(command: Element) -> str:
     opcode = length_mask = 0
     for field in command.findall('field'):
         start, end = int(field.attrib['start']), int(field.attrib['end'])
-        if field.get('name') == 'DWord Length':
+        if field.get('name') in ('DWord Length', 'Length') and end < 32:
             length_mask = (2 << end) - 1
         elif 16 <= start < 32 and field.get('default'):
             opcode |= int(field.attrib['default'], 0) << start
+    if not length_mask and command.get('length') != '1':
+        sys.exit(f'{command.get("name")} has no field that gives its length')
     return f'{{{opcode:#x}, {length_mask:#x}, {command.get("length", "2")}}}'
 
 

@@ -92,6 +92,10 @@ shim_run_batch(struct sim_gpu *gpu, uint64_t address)
       return log_counters(gpu);
 
    fprintf(stderr, "grl: the software GPU stopped: %s\n", fault->message);
+   const char *shader = shim_describe_shader(fault->shader_address);
+   if (shader)
+      fprintf(stderr, "grl: that is in the application's %s\n", shader);
+
    char *path = sim_save_error_state(gpu, fault);
    if (path)
       fprintf(stderr, "grl: see 'grl decode %s'\n", path);

@@ -64,6 +64,14 @@ void shim_unmap_all(struct sim_gpu *gpu);
 /* With the buffers that are mapped. EIO, and a message, after a fault. */
 int shim_run_batch(struct sim_gpu *gpu, uint64_t address);
 
+/* A driver may call these two. The name is the pipeline's, or NULL. */
+PUBLIC void grl_shim_name_shader(uint64_t address, uint64_t size_B, const char *stage,
+                                 const char *name);
+PUBLIC void grl_shim_forget_shader(uint64_t address);
+
+/* The one that holds the address, or NULL. */
+const char *shim_describe_shader(uint64_t address);
+
 int syncobj_create(void *argument);
 int syncobj_destroy(void *argument);
 int syncobj_reset(void *argument);

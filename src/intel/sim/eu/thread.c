@@ -80,6 +80,7 @@ eu_fault(struct eu_thread *thread, enum sim_fault_kind kind, const char *format,
       .walker_address = walker->address,
       .instruction_offset = place_of(thread)->offset,
       .address = fault->address,
+      .shader_address = thread->program->address,
    };
 
    fault_print(fault, "kernel %s: ", fault->kernel);

@@ -53,6 +53,23 @@ no_effect(UNUSED struct streamer *streamer, UNUSED const struct command *command
 }
 
 static void
+draw(struct streamer *streamer, UNUSED const struct command *command)
+{
+   streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "the software GPU does not draw");
+}
+
+/* Despite its name, it can draw. */
+static void
+wm_hz_op(struct streamer *streamer, const struct command *command)
+{
+#define HZ_OP(name) FIELD(command, 3DSTATE_WM_HZ_OP, name##Enable)
+   if (HZ_OP(DepthBufferClear) || HZ_OP(StencilBufferClear) || HZ_OP(DepthBufferResolve) ||
+       HZ_OP(HierarchicalDepthBufferResolve) || HZ_OP(StencilBufferResolve))
+      draw(streamer, command);
+#undef HZ_OP
+}
+
+static void
 mi_set_predicate(struct streamer *streamer, const struct command *command)
 {
    const unsigned mode = FIELD(command, MI_SET_PREDICATE, PredicateEnable);
@@ -154,6 +171,10 @@ static const struct command_type command_types[] = {
    COMMAND(CFE_STATE, cfe_state),
    COMMAND(3DSTATE_BINDING_TABLE_POOL_ALLOC, binding_table_pool_alloc),
    COMMAND(3DSTATE_BTD, btd_state),
+   COMMAND(3DSTATE_WM_HZ_OP, wm_hz_op),
+   COMMAND(3DPRIMITIVE, draw),
+   COMMAND(3DMESH_1D, draw),
+   COMMAND(3DMESH_3D, draw),
 
 /* The rest are known by name and length only. */
 #define UNHANDLED(type) {#type, .headers = {HEADER_##type}},

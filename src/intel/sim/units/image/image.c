@@ -7,10 +7,12 @@
 #include <string.h>
 
 #include "compiler/brw_eu_defines.h"
-#include "util/bitscan.h"
+#include "util/u_math.h"
 
 /* The fields of RENDER_SURFACE_STATE, as a dword and its bits. */
 #define TILE_MODE(state)         GET_BITS((state)[0], 13, 12)
+#define HALIGN(state)            GET_BITS((state)[0], 15, 14)
+#define VALIGN(state)            GET_BITS((state)[0], 17, 16)
 #define FORMAT(state)            GET_BITS((state)[0], 26, 18)
 #define TYPE(state)              GET_BITS((state)[0], 31, 29)
 #define QPITCH(state)            GET_BITS((state)[1], 14, 0)
@@ -67,8 +69,6 @@ unimplemented_feature(const uint32_t *state)
       return "a compressed image (set INTEL_DEBUG=noccs)";
    if (SAMPLES_LOG2(state))
       return "a multisampled image";
-   if (MIN_LOD(state))
-      return "an image's smaller levels";
    return NULL;
 }
 
@@ -97,6 +97,8 @@ image_of_state(struct eu_thread *thread, const uint32_t *state)
       .type = TYPE(state),
       .format = FORMAT(state),
       .levels = MIP_COUNT(state) + 1,
+      .first_level = MIN_LOD(state),
+      .alignment = {16 << HALIGN(state), 2 << VALIGN(state)},
       .address = (uint64_t)state[9] << 32 | state[8],
       .tiled = TILE_MODE(state) == TILE_4,
       .pitch_B = PITCH(state) + 1,
@@ -114,6 +116,41 @@ image_of_state(struct eu_thread *thread, const uint32_t *state)
    if (is_plain_format(image.format))
       image.texel_B = isl_format_get_layout(image.format)->bpb / 8;
    return image;
+}
+
+/* Level 1 is below level 0, level 2 to the right of level 1, and each other below the one before.
+ */
+struct image
+image_level(struct eu_thread *thread, const struct image *image, uint32_t level)
+{
+   struct image result = *image;
+   if (image->type > IMAGE_3D)
+      return result;
+   if (level >= image->levels) {
+      memset(result.size, 0, sizeof(result.size));
+      return result;
+   }
+
+   level += image->first_level;
+   if (level && (image->type == IMAGE_1D || !util_is_power_of_two_nonzero(image->texel_B)))
+      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "the smaller levels of this kind of image");
+
+   for (unsigned above = 0; above < level; above++) {
+      if (above == 1)
+         result.first[0] += align(result.size[0], image->alignment[0] / image->texel_B);
+      else
+         result.first[1] += align(result.size[1], image->alignment[1]);
+      for (unsigned axis = 0; axis <= image->type; axis++)
+         result.size[axis] = u_minify(result.size[axis], 1);
+   }
+   return result;
+}
+
+struct image
+image_for_storage(struct eu_thread *thread, const uint32_t *state)
+{
+   const struct image image = image_of_state(thread, state);
+   return image_level(thread, &image, image.levels - 1);
 }
 
 /* From the lowest, the bits of an offset in a tile are x0-x3 y0 y1 x4 x5 y2 x6 y3 y4. */

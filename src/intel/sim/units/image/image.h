@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Typed surfaces: buffers of texels, and the first level of linear and Tile4 images. */
+/* Typed surfaces: buffers of texels, and linear and Tile4 images. */
 
 #pragma once
 
@@ -21,7 +21,8 @@ struct image {
    enum isl_format format;
    enum isl_channel_select swizzle[4];
    uint32_t size[3]; /* along each coordinate; the last that the type has picks the layer */
-   uint32_t levels;
+   uint32_t levels, first_level;
+   uint32_t alignment[2]; /* of levels: in bytes, and in rows */
 
    uint64_t address;
    bool tiled;
@@ -31,7 +32,14 @@ struct image {
    uint32_t first[3];    /* where the view starts */
 };
 
+/* Its size and place are those of the surface's largest level: see image_level(). */
 struct image image_of_state(struct eu_thread *thread, const uint32_t *state);
+
+/* One level, counted from the view's first. Past the last, it has no texels. */
+struct image image_level(struct eu_thread *thread, const struct image *image, uint32_t level);
+
+/* For the data port, which takes the state's count of levels for the one to use. */
+struct image image_for_storage(struct eu_thread *thread, const uint32_t *state);
 
 /* False if the coordinates lie outside the image. */
 bool image_locate(const struct image *image, const uint32_t coordinates[3], uint64_t *address);

@@ -5,52 +5,80 @@
 #include <string.h>
 
 #include "compiler/brw_eu_defines.h"
-#include "util/bitscan.h"
+#include "util/u_math.h"
 
-#include "image.h"
+#include "filter.h"
 #include "image_messages.h"
 #include "units/surface.h"
 
 #define MAX_LANES      32
-#define MAX_PARAMETERS 4
+#define MAX_PARAMETERS 5
 
 /* In the header's third dword. */
 #define SKIPPED_CHANNELS_SHIFT 12
 #define SKIPPED_CHANNELS_MASK  (0xfu << SKIPPED_CHANNELS_SHIFT)
 
-static void
-require_first_level(struct eu_thread *thread, uint32_t level)
-{
-   if (level)
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "level %u of an image", level);
-}
-
 static union isl_color_value
-fetch(struct eu_thread *thread, const struct image *image, uint32_t u, uint32_t v, uint32_t r)
+swizzled(const struct image *image, union isl_color_value color)
 {
    const struct isl_swizzle swizzle = {image->swizzle[0], image->swizzle[1], image->swizzle[2],
                                        image->swizzle[3]};
-   const union isl_color_value color = image_read(thread, image, (uint32_t[]){u, v, r});
    if (image->type == IMAGE_NULL)
       return color;
    return isl_color_value_swizzle(color, swizzle, !isl_format_has_int_channel(image->format));
 }
 
 static union isl_color_value
-answer(struct eu_thread *thread, const struct image *image, unsigned type,
+fetch(struct eu_thread *thread, const struct image *whole, const uint32_t at[3], uint32_t level)
+{
+   const struct image image = image_level(thread, whole, level);
+   return swizzled(&image, image_read(thread, &image, at));
+}
+
+/* A header's fourth dword has the table's offset, and in bit 0 whether it is bindless. */
+static const uint32_t *
+sampler_state(struct eu_thread *thread, const struct eu_message *message)
+{
+   const struct sim_walker *walker = eu_walker(thread);
+   const uint32_t table = GET_BITS(message->desc, 19, 19) ? ((const uint32_t *)message->src0)[3]
+                                                          : walker->sampler_state_offset;
+   const uint64_t base =
+      table & 1 ? walker->state.bindless_sampler_base : walker->state.dynamic_base;
+   const uint32_t index = GET_BITS(message->desc, 11, 8);
+   return port_fetch(eu_port(thread), base + (table & ~31u) + index * SAMPLER_STATE_B,
+                     SAMPLER_STATE_B);
+}
+
+static union isl_color_value
+sample(struct eu_thread *thread, const struct eu_message *message, const struct image *image,
+       const uint32_t at[3], float lod)
+{
+   const float coordinates[] = {uif(at[0]), uif(at[1]), uif(at[2])};
+   return swizzled(image,
+                   image_sample(thread, image, sampler_state(thread, message), coordinates, lod));
+}
+
+static union isl_color_value
+answer(struct eu_thread *thread, const struct eu_message *message, const struct image *image,
        const uint32_t parameter[MAX_PARAMETERS])
 {
+   const unsigned type = GET_BITS(message->desc, 16, 12);
    switch (type) {
    case GFX9_SAMPLER_MESSAGE_SAMPLE_LD_LZ:
-      return fetch(thread, image, parameter[0], parameter[1], parameter[2]);
+      return fetch(thread, image, parameter, 0);
    case GFX5_SAMPLER_MESSAGE_SAMPLE_LD:
-      require_first_level(thread, parameter[2]);
-      return fetch(thread, image, parameter[0], parameter[1], parameter[3]);
-   case GFX5_SAMPLER_MESSAGE_SAMPLE_RESINFO:
-      require_first_level(thread, parameter[0]);
+      return fetch(thread, image, (uint32_t[]){parameter[0], parameter[1], parameter[3]},
+                   parameter[2]);
+   case GFX9_SAMPLER_MESSAGE_SAMPLE_LZ:
+      return sample(thread, message, image, parameter, 0);
+   case GFX5_SAMPLER_MESSAGE_SAMPLE_LOD:
+      return sample(thread, message, image, parameter + 1, uif(parameter[0]));
+   case GFX5_SAMPLER_MESSAGE_SAMPLE_RESINFO: {
+      const struct image level = image_level(thread, image, parameter[0]);
       return (union isl_color_value){
-         .u32 = {image->size[0], image->size[1], image->size[2], image->levels},
+         .u32 = {level.size[0], level.size[1], level.size[2], image->levels},
       };
+   }
    default:
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "sampler message type %u", type);
    }
@@ -82,8 +110,7 @@ sampler_message(struct eu_thread *thread, const struct eu_message *message)
       for (unsigned i = 0; i < MAX_PARAMETERS; i++)
          parameter[i] = payload[header_dwords + i * lanes + lane];
 
-      const union isl_color_value color =
-         answer(thread, &image, GET_BITS(message->desc, 16, 12), parameter);
+      const union isl_color_value color = answer(thread, message, &image, parameter);
 
       unsigned place = lane;
       u_foreach_bit(channel, channels) {

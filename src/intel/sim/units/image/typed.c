@@ -120,7 +120,7 @@ legacy_typed_message(struct eu_thread *thread, const struct eu_message *message)
    else
       refuse(thread, message);
 
-   request.image = image_of_state(thread, legacy_surface_state(thread, message));
+   request.image = image_for_storage(thread, legacy_surface_state(thread, message));
    serve(thread, message, &request);
 }
 
@@ -143,7 +143,7 @@ lsc_typed_message(struct eu_thread *thread, const struct eu_message *message)
    struct request request = {
       .opcode = opcode,
       .channels = lsc_opcode_has_cmask(opcode) ? LSC_FIELD(message, cmask) : 1,
-      .image = image_of_state(thread, lsc_surface_state(thread, message)),
+      .image = image_for_storage(thread, lsc_surface_state(thread, message)),
    };
    serve(thread, message, &request);
 }

@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The state is genxml's SAMPLER_STATE, and the arithmetic is that of Vulkan's chapter "Image
+ * Operations". The hardware's weights have fewer bits than these.
+ */
+
+#include "filter.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "compiler/brw_eu_defines.h"
+#include "util/u_math.h"
+
+#define LOD_BIAS(state)       (util_sign_extend(GET_BITS((state)[0], 13, 1), 13) / 256.0f)
+#define MIN_FILTER(state)     GET_BITS((state)[0], 16, 14)
+#define MAG_FILTER(state)     GET_BITS((state)[0], 19, 17)
+#define MIP_FILTER(state)     GET_BITS((state)[0], 21, 20)
+#define MAX_LOD(state)        (GET_BITS((state)[1], 19, 8) / 256.0f)
+#define MIN_LOD(state)        (GET_BITS((state)[1], 31, 20) / 256.0f)
+#define BORDER_POINTER(state) ((state)[2] & ~63u)
+#define WRAP(state, axis)     ((state)[3] >> (6 - 3 * (axis)) & 7)
+#define REDUCES(state)        (GET_BITS((state)[3], 9, 9) && GET_BITS((state)[3], 23, 22))
+#define IN_TEXELS(state)      GET_BITS((state)[3], 10, 10)
+
+/* Without derivatives, an anisotropic filter is the linear one. */
+enum filter {
+   FILTER_NEAREST = 0,
+   FILTER_ANISOTROPIC = 2,
+};
+
+enum mip_filter {
+   MIP_NONE = 0,
+   MIP_NEAREST = 1,
+};
+
+enum wrap {
+   WRAP_REPEAT = 0,
+   WRAP_MIRROR = 1,
+   WRAP_CLAMP = 2,
+   WRAP_BORDER = 4,
+   WRAP_MIRROR_ONCE = 5,
+};
+
+/* The border is any result outside the image. */
+static int64_t
+wrapped(struct eu_thread *thread, enum wrap wrap, int64_t at, int64_t size)
+{
+   const int64_t mirrored = at < 0 ? -1 - at : at;
+
+   switch (wrap) {
+   case WRAP_REPEAT:
+      return (at % size + size) % size;
+   case WRAP_MIRROR:
+      return mirrored / size % 2 ? size - 1 - mirrored % size : mirrored % size;
+   case WRAP_CLAMP:
+      return CLAMP(at, 0, size - 1);
+   case WRAP_BORDER:
+      return at;
+   case WRAP_MIRROR_ONCE:
+      return MIN2(mirrored, size - 1);
+   default:
+      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "a sampler's address mode %u", wrap);
+   }
+}
+
+static union isl_color_value
+border_color(struct eu_thread *thread, const struct image *image, const uint32_t *state)
+{
+   const uint64_t address = eu_walker(thread)->state.dynamic_base + BORDER_POINTER(state);
+   const struct isl_format_layout *layout = isl_format_get_layout(image->format);
+   union isl_color_value color;
+
+   memcpy(&color, port_fetch(eu_port(thread), address, sizeof(color)), sizeof(color));
+   for (unsigned c = 0; c < 4; c++) {
+      const uint32_t one = isl_format_has_int_channel(image->format) ? 1 : fui(1);
+      color.u32[c] = layout->channels_array[c].bits ? color.u32[c] : c == 3 ? one : 0;
+   }
+   return color;
+}
+
+static union isl_color_value
+blend(union isl_color_value a, union isl_color_value b, float weight)
+{
+   for (unsigned c = 0; c < 4; c++)
+      a.f32[c] = (1 - weight) * a.f32[c] + weight * b.f32[c];
+   return a;
+}
+
+/* The texel, blended with its next neighbour along each of the first axes. */
+static union isl_color_value
+gather(struct eu_thread *thread, const struct image *image, const uint32_t *state,
+       const int64_t texel[3], const float weights[3], unsigned axes)
+{
+   if (axes) {
+      const union isl_color_value color = gather(thread, image, state, texel, weights, axes - 1);
+      int64_t next[3] = {texel[0], texel[1], texel[2]};
+      next[axes - 1]++;
+      return weights[axes - 1] == 0
+                ? color
+                : blend(color, gather(thread, image, state, next, weights, axes - 1),
+                        weights[axes - 1]);
+   }
+
+   uint32_t at[3];
+   for (unsigned axis = 0; axis < 3; axis++) {
+      const enum wrap wrap = axis <= image->type ? WRAP(state, axis) : WRAP_CLAMP;
+      const int64_t place = wrapped(thread, wrap, texel[axis], MAX2(image->size[axis], 1));
+      if (place < 0 || place >= MAX2(image->size[axis], 1))
+         return border_color(thread, image, state);
+      at[axis] = place;
+   }
+   return image_read(thread, image, at);
+}
+
+static union isl_color_value
+sample_level(struct eu_thread *thread, const struct image *whole, const uint32_t *state,
+             const float coordinates[3], unsigned level, bool linear)
+{
+   const struct image image = image_level(thread, whole, level);
+   const unsigned axes = image.type + 1;
+   int64_t texel[3];
+   float weights[3];
+
+   for (unsigned axis = 0; axis < 3; axis++) {
+      const double scale = axis >= axes || IN_TEXELS(state) ? 1 : image.size[axis];
+      const double given = isnan(coordinates[axis]) ? 0 : CLAMP(coordinates[axis], -1e9, 1e9);
+      const double at = axis >= axes ? rint(given) : given * scale - (linear ? 0.5 : 0);
+      texel[axis] = (int64_t)floor(at);
+      weights[axis] = (float)(at - floor(at));
+   }
+   return gather(thread, &image, state, texel, weights, linear ? axes : 0);
+}
+
+union isl_color_value
+image_sample(struct eu_thread *thread, const struct image *image, const uint32_t *sampler_state,
+             const float coordinates[3], float lod)
+{
+   const uint32_t *state = sampler_state;
+   const float clamped = fminf(fmaxf(lod + LOD_BIAS(state), MIN_LOD(state)), MAX_LOD(state));
+   const enum filter filter = clamped > 0 ? MIN_FILTER(state) : MAG_FILTER(state);
+   const bool linear = filter != FILTER_NEAREST;
+
+   if (image->type == IMAGE_NULL)
+      return (union isl_color_value){0};
+   if (image->type == IMAGE_BUFFER || filter > FILTER_ANISOTROPIC || REDUCES(state) ||
+       (linear && isl_format_has_int_channel(image->format)))
+      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "this kind of filtering");
+
+   const float level = MIP_FILTER(state) == MIP_NONE ? 0 : fminf(clamped, image->levels - 1);
+   const unsigned first = MIP_FILTER(state) == MIP_NEAREST ? ceilf(level + 0.5f) - 1 : level;
+   const union isl_color_value color =
+      sample_level(thread, image, state, coordinates, first, linear);
+   if (MIP_FILTER(state) == MIP_NEAREST || level == first)
+      return color;
+   return blend(color, sample_level(thread, image, state, coordinates, first + 1, linear),
+                level - first);
+}
