@@ -68,11 +68,16 @@ evaluate_shader(frame_pointer frame, uint length)
       instance = frame->hit_instances[path];
       move_to_world(&triangle, &margins, &frame->transforms[instance]);
    }
-   if (frame->colours_instances)
-      vstore3(instance_colour(instance), 0, frame->throughput[path].rgb);
-
    float3 normal = triangle_normal(triangle);
    normal = dot(normal, load3(frame->rays[path].direction)) > 0 ? -normal : normal;
+
+   /* Most of the colour needs no open sky, or a room's instances would all be black. */
+   if (frame->colours_instances) {
+      const float3 colour = instance_colour(instance);
+      const float facing = fabs(dot(normal, load3(frame->rays[path].direction)));
+      add_radiance(frame, path, colour * (0.35f + 0.35f * facing));
+      vstore3(colour * 0.3f, 0, frame->throughput[path].rgb);
+   }
 
    global const struct render_material *material = triangle_material(frame, hit.triangle);
    const uint closure_count = frame->mode == RENDER_MODE_PATH ? material->closure_count : 0;
