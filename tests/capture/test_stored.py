@@ -87,6 +87,25 @@ def test_two_commands_lead_to_the_bad_build_and_its_block(grl, stored, tmp_path)
     assert again.startswith('update 6 "hero": valid') and "as captured, it was not valid" in again
 
 
+def test_wrong_boxes_are_traced_as_they_are_and_wrong_links_are_not(grl, stored):
+    def hits_on_hero():
+        done = grl("trace", stored, FIXTURE_RAYS)
+        return done.stderr, sum(line.split()[-1] in ("2", "5", "8", "11")
+                                for line in done.stdout.splitlines())
+
+    _, all_hits = hits_on_hero()
+    shrink_a_box(stored / f"{HERO}.as")
+    warning, hits = hits_on_hero()
+    assert '"hero" is not valid, and is taken as it is' in warning and 0 < hits < all_hits
+
+    data = bytearray((stored / f"{HERO}.as").read_bytes())
+    for offset_to_children in 0, -1, 1 << 20:
+        struct.pack_into("<i", data, 56 + 256 + 12, offset_to_children)
+        (stored / f"{HERO}.as").write_bytes(data)
+        warning, hits = hits_on_hero()
+        assert "4 instances are left out" in warning and hits == 0
+
+
 def test_a_structure_that_differs_from_its_inputs_is_not_valid(info, stored):
     data = bytearray((stored / "0.inputs").read_bytes())
     struct.pack_into("<f", data, 64, 77)

@@ -34,6 +34,7 @@ tools_files = files(
   'structure/instanced.c',
   'structure/structure_mesh.c',
   'structure/tree.c',
+  'structure/walkable.c',
   'validate/coverage.c',
   'validate/inputs.c',
   'validate/instances.c',

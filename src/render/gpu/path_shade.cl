@@ -44,13 +44,14 @@ move_to_world(struct triangle *triangle, float3 *margins,
       rounding_margins(*triangle) + times_rows(fabs(x.xyz), fabs(y.xyz), fabs(z.xyz), *margins);
 }
 
-/* Hues step by the golden angle, so that neighbouring numbers look unlike. */
+/* Hue, saturation and brightness step by irrational strides, so that near numbers look unlike. */
 INLINE float3
 instance_colour(uint instance)
 {
-   const float hue = (float)(instance * 0x9e3779b9 >> 8) * 0x1p-24f;
-   const float brightness = 0.7f + (float)(scramble(instance) >> 24) * (0.3f / 255);
-   return brightness * (0.62f + 0.38f * native_cos(2 * M_PI_F * (hue - (float3)(0, 1, 2) / 3)));
+   const float3 steps =
+      convert_float3(instance * (uint3)(0x9e3779b9, 0x6a09e667, 0xbb67ae85) >> 8) * 0x1p-24f;
+   const float3 hue = 0.5f + 0.5f * native_cos(2 * M_PI_F * (steps.x - (float3)(0, 1, 2) / 3));
+   return (1 - 0.4f * steps.z) * (1 - (0.95f - 0.55f * steps.y) * (1 - hue));
 }
 
 KERNEL(RENDER_GROUP)

@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "structure/as_file.h"
+#include "structure/walkable.h"
 
 static int
 compare_id(const void *id, const void *captured)
@@ -125,9 +126,21 @@ captured_is_sound(const struct capture *capture, struct captured *captured)
    return captured->verdict == VERDICT_VALID;
 }
 
+bool
+captured_is_walkable(const struct capture *capture, struct captured *captured)
+{
+   const bool sound = captured_is_sound(capture, captured);
+   const struct grl_header *header = captured->structure;
+
+   return sound || (captured->verdict == VERDICT_INVALID &&
+                    tree_is_walkable(captured->structure, captured->size_B) &&
+                    captured->event.top_level == (header->leaf_type == GRL_BLOCK_INSTANCE));
+}
+
 struct linker {
    struct capture *capture;
    const struct captured *top;
+   captured_test *passes;
    uint64_t mark;
    struct util_dynarray ranges;
 };
@@ -141,9 +154,11 @@ link_instance(void *context, const struct tree_child *child, UNUSED unsigned dep
 
    struct captured *bottom =
       capture_bottom(linker->capture, linker->top, tree_instance(child->block).structure);
-   if (bottom && bottom->mark != linker->mark && captured_is_sound(linker->capture, bottom)) {
-      bottom->mark = linker->mark;
+   if (!bottom || bottom->mark == linker->mark)
+      return;
 
+   bottom->mark = linker->mark;
+   if (linker->passes(linker->capture, bottom)) {
       /* One byte long, so that an address within a structure finds nothing. */
       *APPEND(&linker->ranges, struct host_range) =
          (struct host_range){bottom->event.address, 1, bottom->structure};
@@ -151,9 +166,9 @@ link_instance(void *context, const struct tree_child *child, UNUSED unsigned dep
 }
 
 struct instanced
-captured_scene(struct capture *capture, const struct captured *top)
+captured_scene(struct capture *capture, const struct captured *top, captured_test *passes)
 {
-   struct linker linker = {capture, top, capture_new_mark(capture)};
+   struct linker linker = {capture, top, passes, capture_new_mark(capture)};
 
    tree_walk(top->structure, link_instance, &linker);
    const struct host_memory memory =

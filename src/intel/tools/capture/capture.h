@@ -94,11 +94,18 @@ struct captured *captured_origin(struct captured *captured);
 /* Reads a structure on first use. False if it is damaged. */
 bool captured_load(const struct capture *capture, struct captured *captured);
 
-/* Whether it passes the validator alone, and so is safe to walk. */
+/* Whether it passes the validator alone. */
 bool captured_is_sound(const struct capture *capture, struct captured *captured);
 
-/* Of a sound top-level structure. Instances of unsound ones have no bottom. */
-struct instanced captured_scene(struct capture *capture, const struct captured *top);
+/* Whether rays can be traced through it, however wrong its boxes are. */
+bool captured_is_walkable(const struct capture *capture, struct captured *captured);
+
+/* One of those two. */
+typedef bool captured_test(const struct capture *capture, struct captured *captured);
+
+/* Of a top-level structure that passes the test. Instances of those that fail it have no bottom. */
+struct instanced captured_scene(struct capture *capture, const struct captured *top,
+                                captured_test *passes);
 
 /* A copy for a terminal, without control characters. The caller frees it. */
 char *printable(const char *text);

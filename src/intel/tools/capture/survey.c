@@ -263,7 +263,7 @@ survey_create(struct capture *capture, struct captured *top)
 
    check_all(&survey);
    if (top && captured_is_sound(capture, top)) {
-      struct instanced scene = captured_scene(capture, top);
+      struct instanced scene = captured_scene(capture, top, captured_is_sound);
       survey.top = top;
       share_out_cost(&survey, &scene);
       find_in_scene(&survey, &scene);

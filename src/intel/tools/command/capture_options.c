@@ -56,8 +56,15 @@ structure_title(const struct captured *captured)
    return title;
 }
 
+static void
+warn_if_wrong(const struct capture *capture, struct captured *captured)
+{
+   if (!captured_is_sound(capture, captured))
+      warnx("%s: %s is not valid, and is taken as it is", capture->path, structure_title(captured));
+}
+
 struct captured *
-shown_structure(const struct arguments *arguments, struct capture *capture)
+shown_structure(const struct arguments *arguments, struct capture *capture, captured_test *passes)
 {
    struct captured *captured = chosen_structure(arguments, capture);
 
@@ -65,19 +72,22 @@ shown_structure(const struct arguments *arguments, struct capture *capture)
       captured = capture_last_top(capture);
    if (!captured)
       fail("%s: has no top-level structure: choose another with --build", capture->path);
-   if (!captured_is_sound(capture, captured)) {
+   if (!passes(capture, captured)) {
       fail("%s: %s is not valid: %s", capture->path, structure_title(captured),
            captured->validation.error);
    }
+   warn_if_wrong(capture, captured);
    return captured;
 }
 
 struct instanced
-shown_scene(struct capture *capture, const struct captured *top)
+shown_scene(struct capture *capture, const struct captured *top, captured_test *passes)
 {
-   const struct instanced scene = captured_scene(capture, top);
+   const struct instanced scene = captured_scene(capture, top, passes);
    uint32_t left_out = 0;
 
+   for (uint32_t i = 0; i < scene.bottom_count; i++)
+      warn_if_wrong(capture, capture_bottom(capture, top, scene.bottoms[i].address));
    for (uint32_t i = 0; i < scene.instance_count; i++)
       left_out += scene.instances[i].leaf.mask && scene.instances[i].bottom == NO_BOTTOM;
    if (left_out) {

@@ -21,7 +21,7 @@ static struct gltf_counts
 export_scene(struct capture *capture, const struct captured *top, const char *output,
              unsigned depth)
 {
-   struct instanced scene = shown_scene(capture, top);
+   struct instanced scene = shown_scene(capture, top, captured_is_sound);
    char **names = ALLOCATE(char *, scene.bottom_count);
 
    for (uint32_t i = 0; i < scene.bottom_count; i++)
@@ -40,7 +40,7 @@ static struct gltf_counts
 export_capture(const struct arguments *arguments, const char *output, unsigned depth)
 {
    struct capture *capture = open_capture(arguments->operands[0]);
-   const struct captured *shown = shown_structure(arguments, capture);
+   const struct captured *shown = shown_structure(arguments, capture, captured_is_sound);
    char *name = mesh_name(shown);
    const struct gltf_counts counts =
       shown->event.top_level ? export_scene(capture, shown, output, depth)

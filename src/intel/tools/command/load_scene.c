@@ -34,16 +34,21 @@ load_capture(const struct arguments *arguments, const struct device *device,
 {
    const uint8_t mask = option_number(arguments, &mask_option, 0, UINT8_MAX, UINT8_MAX);
    struct capture *capture = open_capture(device->subject);
-   const struct captured *shown = shown_structure(arguments, capture);
+   const struct captured *shown = shown_structure(arguments, capture, captured_is_walkable);
    struct scene scene;
 
    if (!shown->event.top_level) {
-      const struct as_file file = {.structure = shown->structure, .validation = shown->validation};
+      const struct as_file file = {
+         .structure = shown->structure,
+         .structure_B = shown->size_B,
+         .validation = {.header = *(const struct grl_header *)shown->structure,
+                        .depth = GRL_MAX_DEPTH},
+      };
       scene = scene_of_structure(device, &file, options, mesh);
    } else if (options.format != RENDER_FORMAT_XE) {
       fail_usage(arguments, "instances need --format xe: choose a bottom level with --build");
    } else {
-      struct instanced instanced = shown_scene(capture, shown);
+      struct instanced instanced = shown_scene(capture, shown, captured_is_walkable);
       warn_of_aabbs(&instanced, capture->path);
       scene = scene_of_instances(device, &instanced, mask, mesh);
       instanced_finish(&instanced);

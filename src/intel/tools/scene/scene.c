@@ -135,7 +135,7 @@ scene_of_structure(const struct device *device, const struct as_file *file,
       return scene_build(device, mesh, options.format, options.flags);
 
    const struct runner_buffer structure =
-      device_buffer(device, "structure", file->validation.header.size_B, file->structure);
+      device_buffer(device, "structure", file->structure_B, file->structure);
    return xe_scene(device, mesh, structure, file->validation.depth);
 }
 

@@ -11,7 +11,7 @@ place_instance(void *context, const struct tree_child *child, UNUSED unsigned de
 
    if (child->type == GRL_BLOCK_INSTANCE) {
       const struct tree_instance leaf = tree_instance(child->block);
-      scene->instances[leaf.index] = (struct placed_instance){leaf, child->box, NO_BOTTOM};
+      scene->instances[leaf.index] = (struct placed_instance){leaf, child->box};
    }
 }
 
@@ -45,8 +45,8 @@ instanced_link(const void *top, const struct host_memory *memory)
       const struct host_range key = {scene.instances[i].leaf.structure};
       const struct host_range *found =
          bsearch(&key, scene.bottoms, scene.bottom_count, sizeof(key), compare_host_ranges);
-      if (found && scene.instances[i].leaf.mask)
-         scene.instances[i].bottom = found - scene.bottoms;
+      scene.instances[i].bottom =
+         found && scene.instances[i].leaf.mask ? found - scene.bottoms : NO_BOTTOM;
    }
    return scene;
 }

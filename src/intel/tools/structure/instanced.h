@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A valid top-level structure, with its instances linked to valid bottom-level ones. */
+/* A top-level structure, with its instances linked to bottom-level ones. All must be walkable. */
 
 #pragma once
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reads the blocks of a structure that has passed the validator. A primitive may have several
+/* Reads the blocks of a structure that is valid, or at least walkable. A primitive may have several
  * leaves, whose boxes each hold a part of it.
  */
 
