@@ -20,7 +20,7 @@ foreach stage : ['rgen', 'rmiss', 'rchit']
     output : '@PLAINNAME@.h',
     command : [find_program('glslangValidator'), '--quiet', '--target-env', 'vulkan1.2',
                '--vn', stage + '_spirv', '-o', '@OUTPUT@', '@INPUT@'],
-    depend_files : 'peer/ray_tiles.h',
+    depend_files : ['peer/hit_key.h', 'peer/ray_tiles.h'],
   )
 endforeach
 bench_dependencies = [idep_scene, dependency('dl')]

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/fail.h"
+#include "peer/hit_key.h"
 #include "peer/ray_pipeline.h"
 #include "ray_sets.h"
 #include "scene/scene.h"
@@ -91,20 +92,36 @@ measure_variant(struct ray_bench *b, const struct variant *variant)
    return speed;
 }
 
+/* Our hits, with their triangles named as the peer names them. The caller frees them. */
+static struct render_hit *
+read_hits(const struct ray_bench *b)
+{
+   struct render_hit *hits = device_read(&b->device, b->hits.address, b->hits.size_B);
+   if (!b->has_instances)
+      return hits;
+
+   uint32_t *instances = device_read(&b->device, b->hit_instances.address, b->hit_instances.size_B);
+   for (uint32_t i = 0; i < b->count; i++) {
+      if (hits[i].triangle != RENDER_MISS) {
+         const struct scene_primitive found =
+            scene_find_primitive(&b->scenes[RENDER_FORMAT_XE], hits[i].triangle, instances[i]);
+         hits[i].triangle = HIT_KEY(instances[i], found.geometry, found.primitive);
+      }
+   }
+   free(instances);
+   return hits;
+}
+
 static uint32_t
 count_differences(const struct ray_bench *b, const struct render_hit *theirs)
 {
-   struct render_hit *ours = device_read(&b->device, b->hits.address, b->hits.size_B);
+   struct render_hit *ours = read_hits(b);
    uint32_t differences = 0;
 
    for (uint32_t i = 0; i < b->count; i++) {
       const bool tie = ours[i].triangle != RENDER_MISS && theirs[i].triangle != RENDER_MISS &&
                        fabsf(ours[i].t - theirs[i].t) <= TIE_TOLERANCE * ours[i].t;
-
-      /* The two number a scene's triangles differently, which leaves only t to compare. */
-      const bool same = ours[i].triangle == theirs[i].triangle &&
-                        (!b->has_instances || ours[i].triangle == RENDER_MISS);
-      differences += !same && !tie;
+      differences += ours[i].triangle != theirs[i].triangle && !tie;
    }
    free(ours);
    return differences;

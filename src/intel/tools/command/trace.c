@@ -48,22 +48,6 @@ trace_rays(const struct scene *scene, const struct ray_file *file, enum render_g
    return found;
 }
 
-/* The last part that starts at or before it: earlier ones that do are empty. */
-static uint32_t
-geometry_of(const struct mesh *mesh, uint32_t triangle)
-{
-   uint32_t first = 0, last = mesh->part_count - 1;
-
-   while (first < last) {
-      const uint32_t middle = (first + last + 1) / 2;
-      if (mesh->parts[middle].first_triangle <= triangle)
-         first = middle;
-      else
-         last = middle - 1;
-   }
-   return first;
-}
-
 /* Nine digits give the float back. Adding 0 turns -0 into 0. */
 static void
 print_hit(const struct scene *scene, const struct hits *hits, uint32_t ray, bool json)
@@ -74,12 +58,11 @@ print_hit(const struct scene *scene, const struct hits *hits, uint32_t ray, bool
       return;
    }
 
-   const uint32_t part = geometry_of(scene->mesh, hit->triangle);
+   const struct scene_primitive found =
+      scene_find_primitive(scene, hit->triangle, hits->instances ? hits->instances[ray] : 0);
    printf(json ? "{\"geometry\": %u, \"primitive\": %u, \"t\": %.9g, \"u\": %.9g, \"v\": %.9g"
                : "%u %u %.9g %.9g %.9g",
-          part - (hits->instances ? scene->first_parts[hits->instances[ray]] : 0),
-          hit->triangle - scene->mesh->parts[part].first_triangle, hit->t + 0.0, hit->u + 0.0,
-          hit->v + 0.0);
+          found.geometry, found.primitive, hit->t + 0.0, hit->u + 0.0, hit->v + 0.0);
    if (hits->instances)
       printf(json ? ", \"instance\": %u" : " %u", hits->instances[ray]);
    putchar(json ? '}' : '\n');

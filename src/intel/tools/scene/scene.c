@@ -164,6 +164,30 @@ scene_of_instances(const struct device *device, const struct instanced *instance
    return scene;
 }
 
+/* The last part that starts at or before it: earlier ones that do are empty. */
+static uint32_t
+part_of(const struct mesh *mesh, uint32_t triangle)
+{
+   uint32_t first = 0, last = mesh->part_count - 1;
+
+   while (first < last) {
+      const uint32_t middle = (first + last + 1) / 2;
+      if (mesh->parts[middle].first_triangle <= triangle)
+         first = middle;
+      else
+         last = middle - 1;
+   }
+   return first;
+}
+
+struct scene_primitive
+scene_find_primitive(const struct scene *scene, uint32_t triangle, uint32_t instance)
+{
+   const uint32_t part = part_of(scene->mesh, triangle);
+   return (struct scene_primitive){part - (scene->first_parts ? scene->first_parts[instance] : 0),
+                                   triangle - scene->mesh->parts[part].first_triangle};
+}
+
 const struct mesh *
 scene_outline(const struct scene *scene)
 {

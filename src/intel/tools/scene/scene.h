@@ -39,6 +39,14 @@ struct scene scene_of_structure(const struct device *device, const struct as_fil
 struct scene scene_of_instances(const struct device *device, const struct instanced *instanced,
                                 uint8_t ray_mask, struct mesh *mesh);
 
+struct scene_primitive {
+   uint32_t geometry, primitive;
+};
+
+/* Of a hit. The instance is ignored if the scene has none. */
+struct scene_primitive scene_find_primitive(const struct scene *scene, uint32_t triangle,
+                                            uint32_t instance);
+
 /* What a camera frames. */
 const struct mesh *scene_outline(const struct scene *scene);
 
