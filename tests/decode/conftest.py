@@ -34,6 +34,15 @@ def planted(build_dir):
 
 
 @pytest.fixture(scope="session")
+def xe_build_dump(root, build_dump):
+    """The coredump of the same build on BMG."""
+    path = build_dump.with_name("coredump")
+    subprocess.run([root / "scripts/grl", "build", build_dump.with_name("mesh.obj"), "--device",
+                    "model:bmg", "--error-state", path], check=True, capture_output=True)
+    return path
+
+
+@pytest.fixture(scope="session")
 def build_dump(grl, tmp_path_factory):
     """The error state of a real build, large enough to loop."""
     folder = tmp_path_factory.mktemp("build")

@@ -51,6 +51,19 @@ def test_a_hung_wait_is_explained(decode, form, head):
     assert "damaged" not in text
 
 
+def test_ipehr_is_sought_further_back(decode):
+    batch = {BATCH: WAIT + STALL + STALL + END}
+    text = decode(i915(batch, BATCH + 4 * len(WAIT + STALL + STALL), WAIT[0]))
+    assert f"=> {BATCH:#014x}  MI_SEMAPHORE_WAIT" in text
+    assert f"IPEHR = {WAIT[0]:#010x}" in text and "may stand elsewhere" not in text
+
+
+def test_an_ipehr_that_matches_nothing_is_told(decode):
+    text = decode(i915({BATCH: WAIT + END}, BATCH, STALL[0]))
+    assert f"=> {BATCH:#014x}  MI_SEMAPHORE_WAIT" in text
+    assert "has the header in IPEHR. The streamer may stand elsewhere" in text
+
+
 def test_a_satisfied_wait_points_to_the_caches(decode):
     text = decode(i915({**HUNG, DATA: [0, 0, 2, 0]}, WAIT_ADDRESS))
     assert "GRL_DEBUG=safe-waits" in verdict(text)

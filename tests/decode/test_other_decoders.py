@@ -94,6 +94,18 @@ def test_mesa_agrees_on_every_command_that_it_reaches(aubinator, build_dump, our
     assert theirs.items() <= our_commands.items()
 
 
+def test_mesa_reads_the_coredump_of_a_platform_under_xe(aubinator, grl, xe_build_dump):
+    text = output_of(aubinator, xe_build_dump, INTEL_DECODE="-full")
+    assert "Detected GFX ver 200" in text and "**** Batch buffers ****" in text
+    assert not re.search("unknown instruction|Failed to parse|Not expected", text)
+
+    found = re.findall(r"^0x(\w+)(?: \(ACTHD\))?:  0x\w{8}:  (\w+)", text, re.MULTILINE)
+    theirs = {(int(address, 16), name) for address, name in found if name != "MI_NOOP"}
+    found = re.findall(r"^.. 0x(\w{12})  (\w+)", grl("decode", xe_build_dump).stdout, re.MULTILINE)
+    assert "COMPUTE_WALKER" in {name for _, name in theirs}
+    assert theirs <= {(int(address, 16), name) for address, name in found}
+
+
 def test_an_unwritable_error_state_is_refused(grl, build_dump):
     error = grl("build", build_dump.parent / "mesh.obj", "--error-state", "/nonexistent/error",
                 status=1).stderr

@@ -42,12 +42,21 @@ def test_group(structures, group):
     structures(group + "_*")
 
 
-def test_a_fault_loses_the_device_and_says_why(structures, grl, tmp_path):
-    output = structures("lost_device_*", TMPDIR=str(tmp_path))
+@pytest.mark.parametrize("platform", ["mtl", "lnl", "bmg", "ptl"])
+@pytest.mark.parametrize("group", ["update", "serialize", "pipeline", "image"])
+def test_group_on_another_platform(structures, platform, group):
+    structures(group + "_*", "--platform", platform)
+
+
+@pytest.mark.parametrize("platform, kernel_driver", [("dg2", "i915"), ("bmg", "xe")])
+def test_a_fault_loses_the_device_and_says_why(structures, grl, tmp_path, platform, kernel_driver):
+    output = structures("lost_device_*", "--platform", platform, TMPDIR=str(tmp_path))
     message = re.search("the software GPU stopped: (.*)", output)[1]
     assert "in the application's compute shader of the pipeline 'ray queries'" in output
     error_state = re.search("see 'grl decode (.*)'", output)[1]
     assert grl("decode", error_state).stdout.startswith(f"Fault: {message}\n   the dispatch at ")
+    with open(error_state) as file:
+        assert ("Xe Device Coredump" in file.readline()) == (kernel_driver == "xe")
 
 
 @pytest.mark.parametrize("mesa", ["25.0"])

@@ -182,12 +182,13 @@ find_active(const struct listing *listing)
 {
    const struct error_state *state = listing->state;
    const struct entry *at = find_entry(listing, state->active_head);
-   const struct entry *before = find_entry(listing, state->active_head - 4);
+   const struct entry *entry = at ? at : find_entry(listing, state->active_head - 4);
 
-   if (at && at->instruction.dwords[0] == state->active_header)
-      return at;
-   if (before && state->active_header && before->instruction.dwords[0] == state->active_header)
-      return before;
+   for (unsigned i = 0; entry && state->active_header && i <= MAX_COMMANDS_PASSED; i++) {
+      if (entry->instruction.dwords[0] == state->active_header)
+         return entry;
+      entry = find_entry(listing, entry->address - 4);
+   }
    return at;
 }
 

@@ -9,6 +9,9 @@
 
 #define MAX_LISTED_COMMANDS 2000000
 
+/* How far before ACTHD the command whose header IPEHR holds is sought. */
+#define MAX_COMMANDS_PASSED 16
+
 struct entry {
    uint64_t address;
    struct instruction instruction;

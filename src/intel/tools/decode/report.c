@@ -89,6 +89,13 @@ print_notes(FILE *out, const struct listing *listing)
               MAX_DUMP_TEXT_B >> 30, MAX_DUMP_ENTRIES, MAX_DUMP_BUFFER_B >> 20,
               MAX_DUMP_MEMORY_B >> 20);
    }
+   if (state->active_header && listing->active &&
+       listing->active->instruction.dwords[0] != state->active_header) {
+      fprintf(out,
+              "Note: no command at ACTHD, or among the %u before, has the header in IPEHR. "
+              "The streamer may stand elsewhere.\n",
+              MAX_COMMANDS_PASSED);
+   }
    if (listing->too_long)
       fprintf(out, "Note: only %u commands are listed.\n", MAX_LISTED_COMMANDS);
 }
@@ -104,6 +111,8 @@ print_report(FILE *out, const struct listing *listing, const struct sources *sou
 
    fprintf(out, "\nDevice 0x%04x, engine %s, batch at 0x%" PRIx64 ", %u commands\n", state->pci_id,
            *state->engine ? state->engine : "unknown", state->batch_address, listing->count);
+   if (state->active_head)
+      fprintf(out, "   ACTHD = 0x%" PRIx64 ", IPEHR = 0x%08x\n", state->active_head, state->active_header);
    for (unsigned i = 0; i < ARRAY_SIZE(state->gpr); i++) {
       if (state->gpr[i])
          fprintf(out, "   REG%u = 0x%" PRIx64 "\n", i, state->gpr[i]);
