@@ -19,7 +19,7 @@ expect_within(struct gpu *gpu, const struct budget *budget)
 {
    const struct sim_counters *counters = &gpu->counters;
    const bool safe = (gpu->debug & GRL_DEBUG_FLUSH_L3) ||
- !sim_platform_of(runner_gpu(gpu->runner))->coherent_streamer;
+                     !sim_platform_of(runner_gpu(gpu->runner))->coherent_streamer;
 
    print_message("%u triangles: %" PRIu64 " walkers and %" PRIu64 " stalls\n", budget->triangles,
                  counters->walkers, counters->stalls);

@@ -35,6 +35,7 @@ rig_reset(struct sim_options options)
    memset(&rig, 0, sizeof(rig));
    options.threads = MAX2(options.threads, 1);
    options.platform = options.verx10 ? NULL : rig_platform;
+   options.races = options.races ? options.races : SIM_RACES_IGNORE;
    rig.gpu = sim_create(&options);
    assert_non_null(rig.gpu);
    map("batch", BATCH_ADDRESS, rig.batch, sizeof(rig.batch), true);
@@ -143,7 +144,7 @@ main(int argc, char **argv)
        !intel_get_device_info_for_build(rig_platform->pci_id, &devinfo))
       return EXIT_FAILURE;
 
-   int failures = run_eu_tests() + run_platform_tests() + run_spliced_tests();
+   int failures = run_eu_tests() + run_platform_tests() + run_spliced_tests() + run_race_tests();
 #if GFX_VERx10 == 125
    if (rig_platform->coherent_streamer)
       failures += run_streamer_tests() + run_ordering_tests();

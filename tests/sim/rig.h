@@ -80,5 +80,6 @@ const struct sim_fault *rig_expect_fault(enum sim_fault_kind kind, const char *i
 int run_eu_tests(void);
 int run_ordering_tests(void);
 int run_platform_tests(void);
+int run_race_tests(void);
 int run_spliced_tests(void);
 int run_streamer_tests(void);

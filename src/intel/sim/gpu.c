@@ -3,6 +3,7 @@
 /* Creates the parts of the GPU and joins them. */
 
 #include <stdio.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "base/kernels.h"
@@ -37,6 +38,20 @@ first_platform_of(unsigned verx10)
    return NULL;
 }
 
+static enum sim_races
+races_from_environment(void)
+{
+   static const char *const names[] = {
+      [SIM_RACES_IGNORE] = "ignore", [SIM_RACES_WARN] = "warn", [SIM_RACES_FAULT] = "fault"};
+   const char *name = getenv("GRL_MODEL_RACES");
+   for (enum sim_races races = SIM_RACES_IGNORE; races < ARRAY_SIZE(names); races++) {
+      if (!name || !*name || strcasecmp(name, names[races]) == 0)
+         return races;
+   }
+   fprintf(stderr, "model: GRL_MODEL_RACES takes ignore, warn or fault, not '%s'\n", name);
+   return SIM_RACES_DEFAULT;
+}
+
 static struct sim_options
 with_defaults(struct sim_options options)
 {
@@ -44,6 +59,8 @@ with_defaults(struct sim_options options)
       options.incoherent_streamer |= !options.platform->coherent_streamer;
    else
       options.platform = first_platform_of(options.verx10);
+   if (!options.races)
+      options.races = races_from_environment();
    if (!options.threads)
       options.threads = debug_get_num_option("GRL_MODEL_THREADS", sysconf(_SC_NPROCESSORS_ONLN));
    options.threads = CLAMP(options.threads, 1, MAX_WORKERS);
@@ -57,7 +74,8 @@ with_defaults(struct sim_options options)
 static bool
 create_parts(struct sim_gpu *gpu)
 {
-   memory_init(&gpu->memory, gpu);
+   if (!memory_init(&gpu->memory, gpu, gpu->options.races != SIM_RACES_IGNORE))
+      return false;
    gpu->kernels = kernels_create(gpu);
    gpu->scheduler = scheduler_create(gpu, &gpu->options, &gpu->memory, shared_functions);
    if (gpu->kernels && gpu->scheduler)
@@ -74,9 +92,10 @@ sim_create(const struct sim_options *options)
       return NULL;
 
    gpu->options = with_defaults(*options);
-   if (gpu->options.platform && create_parts(gpu))
+   if (gpu->options.platform && gpu->options.races && create_parts(gpu))
       return gpu;
 
+   memory_finish(&gpu->memory);
    ralloc_free(gpu);
    return NULL;
 }
@@ -87,7 +106,7 @@ sim_destroy(struct sim_gpu *gpu)
    if (!gpu)
       return;
    scheduler_destroy(gpu->scheduler);
-   buffers_unmap_all(&gpu->memory.buffers);
+   memory_finish(&gpu->memory);
    ralloc_free(gpu);
 }
 

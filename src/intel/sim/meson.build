@@ -31,6 +31,7 @@ sim_files = files(
   'memory/caches.c',
   'memory/memory.c',
   'memory/port.c',
+  'memory/races.c',
   'streamer/access.c',
   'streamer/registers.c',
   'streamer/streamer.c',

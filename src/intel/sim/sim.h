@@ -14,6 +14,14 @@ struct sim_executor;
 struct sim_gpu;
 struct sim_platform;
 
+/* What becomes of an access that races with another; see docs/model.md. */
+enum sim_races {
+   SIM_RACES_DEFAULT, /* as $GRL_MODEL_RACES says: "ignore" if it is unset, "warn" or "fault" */
+   SIM_RACES_IGNORE,
+   SIM_RACES_WARN, /* on standard error, once for each instruction */
+   SIM_RACES_FAULT,
+};
+
 /* Zero is the default of each. */
 struct sim_options {
    /* Shuffles whatever the batch leaves unordered. */
@@ -51,9 +59,11 @@ struct sim_options {
 
    /* The chip; see sim_platform.h. By default DG2. */
    const struct sim_platform *platform;
+
+   enum sim_races races;
 };
 
-/* NULL if out of memory, or, with a message, for another verx10. */
+/* NULL if out of memory, or, with a message, for another verx10 or a bad $GRL_MODEL_RACES. */
 struct sim_gpu *sim_create(const struct sim_options *options);
 void sim_destroy(struct sim_gpu *gpu);
 
@@ -110,6 +120,9 @@ struct sim_counters {
 
    /* Those stalls that flush L3 too. */
    uint64_t l3_flushes;
+
+   /* Fences that empty an L1, by thread. */
+   uint64_t l1_evictions;
 };
 
 struct sim_kernel {
@@ -138,6 +151,7 @@ enum sim_fault_kind {
    SIM_HANG_WAIT,   /* a semaphore that nothing is left to satisfy */
    SIM_HANG_BATCH,  /* the streamer loops */
    SIM_HANG_KERNEL, /* a thread loops, or a barrier cannot complete */
+   SIM_FAULT_RACE,  /* a wait or a fence is missing between two accesses */
 };
 
 /* MI_SEMAPHORE_WAIT's encoding: the wait ends when "found OP wanted". */

@@ -4,7 +4,8 @@
  *
  * Runs the cases whose names, AREA/TEST/BUILDER/SEED, match a shell pattern.
  *
- *    GRL_TEST_DEVICE   model (default), opencl or opencl:NAME
+ *    GRL_TEST_DEVICE   model (default), model:PLATFORM, opencl or opencl:NAME
+ *    GRL_MODEL_RACES   fault (default), warn or ignore
  *    GRL_TEST_SEEDS    how many seeds; each gives other scenes and another schedule
  */
 
@@ -133,6 +134,7 @@ main(int argc, char **argv)
    const char *pattern = argc > 1 ? argv[1] : "*";
    struct util_dynarray cases;
 
+   setenv("GRL_MODEL_RACES", "fault", false);
    util_dynarray_init(&cases, ralloc_context(NULL));
    for (unsigned i = 0; i < ARRAY_SIZE(areas); i++) {
       for (const struct test *test = areas[i].tests; test->name; test++)

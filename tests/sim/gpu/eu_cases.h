@@ -57,5 +57,9 @@
 /* Results are compared with every NaN made one. */
 #define BITS(value) (isnan(value) ? 0x7fc00000 : as_uint(value))
 
+/* For the kernel hand_over. */
+#define WITH_RELEASE 1
+#define WITH_ACQUIRE 2
+
 #define EU_CASE_SLOTS 48
 #define GROUP_SIZE    64

@@ -70,6 +70,27 @@ KERNEL(GROUP_SIZE) meet(global uint *in, global uint *out)
       *(volatile global uint *)out = i;
 }
 
+/* The second group to come writes what the first then reads, with the fences that in[1] names. */
+KERNEL(GROUP_SIZE) hand_over(global uint *in, global uint *out)
+{
+   if (local_id() != 0)
+      return;
+   if (atomic_inc(&in[0]) == 1) {
+      *(global uint2 *)out = (uint2)(3, 4);
+      if (in[1] & WITH_RELEASE)
+         device_release();
+      atomic_xchg(&in[16], 1);
+      return;
+   }
+
+   while (!device_load(&in[16]))
+      ;
+   if (in[1] & WITH_ACQUIRE)
+      device_acquire();
+   const uint2 pair = *(global uint2 *)out;
+   out[16] = pair.x + pair.y;
+}
+
 KERNEL(GROUP_SIZE) record_order(global uint *in, global uint *out)
 {
    if (local_id() == 0)

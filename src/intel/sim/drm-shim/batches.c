@@ -68,6 +68,7 @@ log_counters(struct sim_gpu *gpu)
       LOG(written_B);
       LOG(atomics);
       LOG(barriers);
+      LOG(l1_evictions);
       LOG(rays);
       LOG(ray_blocks);
 #undef LOG

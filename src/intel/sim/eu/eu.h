@@ -108,6 +108,7 @@ struct eu_thread {
    /* After a poll, it sits out some turns. */
    unsigned naps, last_naps;
 
+   struct port_thread port;
    struct list_head link;
    struct eu_watch watch;
 };
@@ -160,7 +161,7 @@ void eu_core_finish(struct eu_core *core);
 /* Calls the function, which may run threads. False if one of them faulted. */
 bool eu_core_run(struct eu_core *core, void (*function)(void *data), void *data);
 _Noreturn void eu_out_of_memory(struct eu_core *core);
-_Noreturn void eu_refuse_access(struct port *port, const struct sim_fault *why);
+void eu_refuse_access(struct port *port, const void *op, const struct sim_fault *why);
 
 /* Queues a thread in the group. Its GRF holds whatever an earlier thread left. */
 struct eu_thread *eu_thread_create(struct eu_group *group, const struct eu_program *program,

@@ -25,7 +25,7 @@ eu_group_create(struct eu_core *core, struct launch *launch, uint64_t index, uns
       .id = {index % counts[0], index / counts[0] % counts[1], index / counts[0] / counts[1]},
       .dss = dss,
       .counters.groups = 1,
-      .port = {core->shared->memory, launch->tag, .refuse = eu_refuse_access},
+      .port = {core->shared->memory, {launch->tag, dss}, .refuse = eu_refuse_access},
       .barrier_phase = 1,
    };
    for (unsigned i = 0; i < 3; i++)

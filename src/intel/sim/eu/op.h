@@ -81,6 +81,7 @@ struct eu_op {
          uint8_t sfid, exec_size, first_lane, src1_length;
          uint8_t ordinal; /* among the kernel's messages */
          bool ex_bso, eot, has_dst;
+         bool warned;  /* of a race */
          bool gathers; /* src0 lists the payload's registers */
       } send;
       const char *refusal;

@@ -58,6 +58,7 @@ struct scheduler {
    atomic_uint launch_count;
    atomic_uint_fast64_t waiting_groups;
    uint32_t free_dss;
+   unsigned last_dss;
    uint64_t random;
    unsigned running_helpers;
    uint64_t epoch; /* counts the events that may end another worker's stall */
@@ -74,6 +75,12 @@ greatest_common_divisor(uint64_t a, uint64_t b)
       b = rest;
    }
    return a;
+}
+
+static bool
+seeks_races(const struct scheduler *scheduler)
+{
+   return scheduler->shared.options->races != SIM_RACES_IGNORE;
 }
 
 static void
@@ -108,7 +115,10 @@ scheduler_launch(struct scheduler *scheduler, const struct launch *prototype)
    launch->program = program;
 
    pthread_mutex_lock(&scheduler->lock);
-   launch->priority = next_random(&scheduler->random);
+
+   /* Races show in any order, and the intended one spoils nothing before they do. */
+   launch->priority =
+      seeks_races(scheduler) ? TAG_COUNT - launch->tag : next_random(&scheduler->random);
    launch->group_step = 1;
    if (launch->group_count > 1 && !scheduler->shared.options->ordered_groups) {
       /* A step that has no factor in common with the count comes by every group. */
@@ -137,7 +147,7 @@ scheduler_walkers(const struct scheduler *scheduler)
 static struct launch *
 choose_launch(struct scheduler *scheduler)
 {
-   const bool by_priority = next_random(&scheduler->random) % 8;
+   const bool by_priority = next_random(&scheduler->random) % 8 || seeks_races(scheduler);
    struct launch *best = NULL;
    uint64_t best_rank = 0;
    list_for_each_entry(struct launch, launch, &scheduler->launches, link) {
@@ -156,6 +166,19 @@ can_start_group(const struct scheduler *scheduler)
    return scheduler->waiting_groups && scheduler->free_dss;
 }
 
+/* Groups on one DSS share an L1, which hides their races. Otherwise, reusing the lowest
+ * touches the least scratch memory.
+ */
+static unsigned
+take_dss(struct scheduler *scheduler)
+{
+   const uint32_t later =
+      seeks_races(scheduler) ? scheduler->free_dss & ~BITFIELD_MASK(scheduler->last_dss + 1) : 0;
+   scheduler->last_dss = __builtin_ctz(later ? later : scheduler->free_dss);
+   scheduler->free_dss &= ~BITFIELD_BIT(scheduler->last_dss);
+   return scheduler->last_dss;
+}
+
 static bool
 start_group(struct worker *worker)
 {
@@ -168,8 +191,7 @@ start_group(struct worker *worker)
    const bool can_start = can_start_group(scheduler);
    if (can_start) {
       struct launch *launch = choose_launch(scheduler);
-      group = eu_group_create(&worker->core, launch, launch->next_group,
-                              u_bit_scan(&scheduler->free_dss));
+      group = eu_group_create(&worker->core, launch, launch->next_group, take_dss(scheduler));
       launch->next_group = (launch->next_group + launch->group_step) % launch->group_count;
       launch->started_groups++;
       scheduler->waiting_groups--;

@@ -94,6 +94,9 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
    group->port.counters = &thread->counters;
    group->port.last_region =
       &core->regions[(uintptr_t)op / sizeof(*op) % ARRAY_SIZE(core->regions)];
+   group->port.thread = &thread->port;
+   group->port.instruction = op;
+   group->port.skips_l1 = false;
    thread->counters.messages++;
    if (unit->only_moves_bits) {
       receive(thread, &message);
@@ -103,6 +106,8 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
       eu_apply_float_mode(thread);
       eu_note_write(thread);
    }
+   if (send->eot)
+      port_leave(&group->port);
 }
 
 const struct eu_op *

@@ -3,6 +3,7 @@
 /* The life of an EU thread, and its faults. */
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/fault.h"
 #include "base/kernels.h"
@@ -49,7 +50,6 @@ bool
 eu_core_run(struct eu_core *core, void (*function)(void *data), void *data)
 {
    const unsigned callers_mode = _mm_getcsr();
-   core->fault.address = 0;
    const bool done = catch_fault(core, function, data);
    _mm_setcsr(callers_mode);
    return done;
@@ -68,33 +68,46 @@ place_of(const struct eu_thread *thread)
    return &thread->program->places[thread->op - thread->program->ops];
 }
 
-void
-eu_fault(struct eu_thread *thread, enum sim_fault_kind kind, const char *format, ...)
+/* Adds the kernel's name and the place of the op. */
+static struct sim_fault
+locate_fault(const struct eu_thread *thread, const struct eu_op *op, const struct sim_fault *why)
 {
    const struct eu_group *group = thread->group;
    const struct sim_walker *walker = eu_walker(thread);
-   struct sim_fault *fault = &group->core->fault;
-   *fault = (struct sim_fault){
-      .kind = kind,
+   struct sim_fault fault = {
+      .kind = why->kind,
       .kernel = walker->kernel->name,
       .walker_address = walker->address,
-      .instruction_offset = place_of(thread)->offset,
-      .address = fault->address,
-      .shader_address = thread->program->address,
+      .instruction_offset = thread->program->places[op - thread->program->ops].offset,
+      .address = why->address,
    };
 
-   fault_print(fault, "kernel %s: ", fault->kernel);
+   fault_print(&fault, "kernel %s: %s (group %u,%u,%u, thread %u, instruction at +0x%x",
+               fault.kernel, why->message, group->id[0], group->id[1], group->id[2], thread->slot,
+               fault.instruction_offset);
+   if (thread->program != group->launch->program)
+      fault_print(&fault, " of the shader at 0x%" PRIx64, thread->program->address);
+   fault_print(&fault, ")");
+   return fault;
+}
+
+_Noreturn static void
+end_batch(struct eu_thread *thread, const struct eu_op *op, const struct sim_fault *why)
+{
+   struct eu_core *core = thread->group->core;
+   core->fault = locate_fault(thread, op, why);
+   longjmp(core->on_fault, 1);
+}
+
+void
+eu_fault(struct eu_thread *thread, enum sim_fault_kind kind, const char *format, ...)
+{
+   struct sim_fault why = {.kind = kind};
    va_list arguments;
    va_start(arguments, format);
-   fault_vprint(fault, format, arguments);
+   fault_vprint(&why, format, arguments);
    va_end(arguments);
-
-   fault_print(fault, " (group %u,%u,%u, thread %u, instruction at +0x%x", group->id[0],
-               group->id[1], group->id[2], thread->slot, fault->instruction_offset);
-   if (thread->program != group->launch->program)
-      fault_print(fault, " of the shader at 0x%" PRIx64, thread->program->address);
-   fault_print(fault, ")");
-   longjmp(group->core->on_fault, 1);
+   end_batch(thread, thread->op, &why);
 }
 
 void
@@ -105,15 +118,19 @@ eu_access_fault(struct eu_thread *thread, uint64_t address, const char *format, 
    va_start(arguments, format);
    fault_vprint(&why, format, arguments);
    va_end(arguments);
-   eu_refuse_access(eu_port(thread), &why);
+   end_batch(thread, thread->op, &why);
 }
 
 void
-eu_refuse_access(struct port *port, const struct sim_fault *why)
+eu_refuse_access(struct port *port, const void *op, const struct sim_fault *why)
 {
    struct eu_group *group = container_of(port, struct eu_group, port);
-   group->core->fault.address = why->address;
-   eu_fault(group->sender, why->kind, "%s", why->message);
+   if (why->kind != SIM_FAULT_RACE || group->core->shared->options->races != SIM_RACES_WARN)
+      end_batch(group->sender, op, why);
+
+   struct eu_op *send = (struct eu_op *)op;
+   if (!__atomic_exchange_n(&send->send.warned, true, __ATOMIC_RELAXED))
+      fprintf(stderr, "model: warning: %s\n", locate_fault(group->sender, op, why).message);
 }
 
 static struct eu_thread *
@@ -152,6 +169,7 @@ eu_thread_create(struct eu_group *group, const struct eu_program *program, unsig
    thread->naps = thread->last_naps = 0;
    thread->slot = 0;
    thread->grf_B = registers * group->core->shared->platform->register_B;
+   thread->port = (struct port_thread){0};
    thread->watch.op = NULL;
    memset(thread->watch.reads, 0, sizeof(thread->watch.reads));
 

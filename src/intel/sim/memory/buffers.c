@@ -74,10 +74,19 @@ buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const ch
    }
 }
 
+/* With room for a misaligned start and end, and even, so that episodes are aligned. */
+static size_t
+tag_count(const struct region *region)
+{
+   return region->buffer.size_B / 8 * 2 + 4;
+}
+
+/* Tags, readers and episodes are one mapping. */
 static size_t
 tags_size_B(const struct region *region)
 {
-   return (region->buffer.size_B / 4 + 2) * sizeof(*region->tags);
+   return tag_count(region) *
+          (sizeof(*region->tags) + sizeof(*region->readers) + sizeof(*region->episodes));
 }
 
 static void
@@ -89,7 +98,7 @@ free_region(struct region *region)
 }
 
 static struct region *
-create_region(const struct sim_buffer *buffer, uint64_t address)
+create_region(const struct sim_buffer *buffer, uint64_t address, bool keeps_history)
 {
    const char *name = buffer->name ? buffer->name : "a buffer";
    const size_t name_B = strlen(name) + 1;
@@ -106,10 +115,15 @@ create_region(const struct sim_buffer *buffer, uint64_t address)
    /* Only the pages that kernels write come to be. */
    region->tags = mmap(NULL, tags_size_B(region), PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-   if (region->tags != MAP_FAILED)
-      return region;
-   free(region);
-   return NULL;
+   if (region->tags == MAP_FAILED) {
+      free(region);
+      return NULL;
+   }
+   if (keeps_history) {
+      region->readers = region->tags + tag_count(region);
+      region->episodes = (uint32_t *)(region->readers + tag_count(region));
+   }
+   return region;
 }
 
 bool
@@ -122,7 +136,7 @@ buffers_map(struct buffers *buffers, const struct sim_buffer *buffer)
    if (!buffer->size_B || buffer->size_B > room_B || buffers_find(buffers, address, 1))
       return false;
 
-   struct region *region = create_region(buffer, address);
+   struct region *region = create_region(buffer, address, buffers->keeps_history);
    if (!region)
       return false;
    if (!util_dynarray_grow(&buffers->regions, struct region *, 1)) {

@@ -13,10 +13,15 @@ struct region {
 
    /* For each dword, who wrote it last; see caches.h. NULL if there is no map. */
    uint16_t *tags;
+
+   /* For each dword, if races are sought: its last write's episode and its last reader's tag. */
+   uint32_t *episodes;
+   uint16_t *readers;
 };
 
 struct buffers {
    struct util_dynarray regions; /* of struct region *, by rising address */
+   bool keeps_history;           /* gives regions their episodes and readers */
 };
 
 static inline bool
@@ -32,10 +37,16 @@ region_pointer(const struct region *region, uint64_t address)
    return (char *)region->buffer.map + (address - region->buffer.address);
 }
 
+static inline size_t
+region_dword(const struct region *region, uint64_t address)
+{
+   return address / 4 - region->buffer.address / 4;
+}
+
 static inline uint16_t *
 region_tag(const struct region *region, uint64_t address)
 {
-   return &region->tags[address / 4 - region->buffer.address / 4];
+   return &region->tags[region_dword(region, address)];
 }
 
 /* As sim_map() and sim_unmap(). */

@@ -4,17 +4,48 @@
 
 #include <stdatomic.h>
 
-void
-memory_init(struct memory *memory, void *ralloc_context)
+bool
+memory_init(struct memory *memory, void *ralloc_context, bool seeks_races)
 {
    util_dynarray_init(&memory->buffers.regions, ralloc_context);
+   memory->buffers.keeps_history = seeks_races;
    caches_init(&memory->caches);
+   return !seeks_races || races_init(&memory->races, &memory->caches);
+}
+
+void
+memory_finish(struct memory *memory)
+{
+   buffers_unmap_all(&memory->buffers);
+   races_finish(&memory->races);
+}
+
+void
+memory_stall(struct memory *memory, enum cache_level level)
+{
+   caches_flush(&memory->caches, level);
+   caches_note_stall(&memory->caches);
+   if (level >= CACHE_L3)
+      races_forget(&memory->races, memory->caches.next_tag);
+}
+
+/* The streamer's own writes are not followed. */
+static void
+set_writer(const struct region *region, uint64_t address, unsigned size_B, uint16_t tag)
+{
+   for (size_t dword = region_dword(region, address), end = dword + size_B / 4; dword < end;
+        dword++) {
+      region->tags[dword] = tag;
+      if (region->episodes)
+         region->episodes[dword] = 0;
+   }
 }
 
 void
 memory_settle(struct memory *memory)
 {
    caches_flush_all(&memory->caches, &memory->buffers);
+   races_forget(&memory->races, memory->caches.next_tag);
 }
 
 /* A semaphore is polled while kernels run, and a post-sync is written meanwhile. */
@@ -30,15 +61,14 @@ memory_load(const struct region *region, uint64_t address, unsigned size_B)
 void
 memory_store(const struct region *region, uint64_t address, uint64_t value, unsigned size_B)
 {
-   memset(region_tag(region, address), 0, size_B / 4 * sizeof(*region->tags));
+   set_writer(region, address, size_B, 0);
    memcpy(region_pointer(region, address), &value, size_B);
 }
 
 void
 memory_post_sync(const struct region *region, uint64_t address, uint64_t value, uint16_t tag)
 {
-   uint16_t *tags = region_tag(region, address);
-   tags[0] = tags[1] = tag ? tag | TAG_ATOMIC : 0;
+   set_writer(region, address, sizeof(value), tag ? tag | TAG_ATOMIC : 0);
    atomic_thread_fence(memory_order_release);
    memcpy(region_pointer(region, address), &value, sizeof(value));
 }

@@ -6,13 +6,20 @@
 
 #include "buffers.h"
 #include "caches.h"
+#include "races.h"
 
 struct memory {
    struct buffers buffers;
    struct caches caches;
+   struct races races;
 };
 
-void memory_init(struct memory *memory, void *ralloc_context);
+/* False if out of memory. Finish it either way. */
+bool memory_init(struct memory *memory, void *ralloc_context, bool seeks_races);
+void memory_finish(struct memory *memory);
+
+/* The streamer has waited for all walkers, and has their writes flushed to that level. */
+void memory_stall(struct memory *memory, enum cache_level level);
 
 /* As between batches, every write becomes visible to all. No walker may be running. */
 void memory_settle(struct memory *memory);

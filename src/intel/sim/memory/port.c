@@ -20,7 +20,7 @@ find_region(struct port *port, uint64_t address, uint32_t size_B, bool write)
 
    struct sim_fault why = {.kind = SIM_FAULT_ACCESS};
    buffers_explain(&port->memory->buffers, &why, write ? "write" : "read", address, size_B);
-   port->refuse(port, &why);
+   port->refuse(port, port->instruction, &why);
    abort();
 }
 
@@ -29,14 +29,14 @@ check_flushed(struct port *port, const struct region *region, uint64_t address, 
 {
    for (uint64_t at = address; at < address + size_B; at += 4) {
       const struct sim_kernel *writer =
-         caches_hide_from_kernel(&port->memory->caches, *region_tag(region, at), port->tag);
+         caches_hide_from_kernel(&port->memory->caches, *region_tag(region, at), port->racer.tag);
       if (writer) {
          struct sim_fault why = {.kind = SIM_FAULT_MISSING_FLUSH, .address = at};
          fault_print(&why,
                      "missing flush: it reads 0x%" PRIx64 " in %s, which kernel %s wrote, and the "
                      "wait between them does not flush the data port",
                      at, region->buffer.name, writer->name);
-         port->refuse(port, &why);
+         port->refuse(port, port->instruction, &why);
       }
    }
 }
@@ -49,6 +49,59 @@ tag_write(const struct region *region, uint64_t address, uint32_t size_B, uint16
       tags[i] = tag;
 }
 
+static void
+report(struct port *port, const void *instruction, struct race *race)
+{
+   struct sim_fault why = {0};
+   races_explain(&port->memory->races, race, &why);
+   race->kind = RACE_NONE;
+   port->refuse(port, instruction, &why);
+}
+
+void
+port_leave(struct port *port)
+{
+   if (port->thread->held.kind)
+      report(port, port->thread->held_instruction, &port->thread->held);
+}
+
+/* Before the access is tagged. */
+static void
+seek_races(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
+           enum access access)
+{
+   struct port_thread *thread = port->thread;
+   const bool follows_fence = thread->has_just_fenced;
+   thread->has_just_fenced = false;
+   port_leave(port);
+   if (port->skips_l1 && access == ACCESS_LOAD)
+      return;
+   if (port->skips_l1 && access == ACCESS_STORE)
+      access = ACCESS_UNCACHED_STORE;
+
+   struct race race = {RACE_NONE};
+   const struct region *region = NULL;
+   foreach_lane(lane, mask) {
+      if (!region || !region_holds(region, addresses[lane], size_B))
+         region = find_region(port, addresses[lane], size_B, access != ACCESS_LOAD);
+      races_access(&port->memory->races, &port->racer, region, addresses[lane], size_B, access,
+                   &race);
+   }
+
+   if (race.kind && (access != ACCESS_LOAD || size_B != 4)) {
+      report(port, port->instruction, &race);
+   } else if (race.kind && !follows_fence) {
+      thread->held = race;
+      thread->held_instruction = port->instruction;
+   }
+}
+
+static bool
+seeks_races(const struct port *port)
+{
+   return unlikely(port->memory->races.caches);
+}
+
 const void *
 port_fetch(struct port *port, uint64_t address, uint32_t size_B)
 {
@@ -56,6 +109,8 @@ port_fetch(struct port *port, uint64_t address, uint32_t size_B)
    const struct region *region = find_region(port, address, size_B, false);
    if (port->memory->caches.stale)
       check_flushed(port, region, address, size_B);
+   if (seeks_races(port))
+      seek_races(port, 1, &address, size_B, ACCESS_LOAD);
    return region_pointer(region, address);
 }
 
@@ -71,8 +126,10 @@ port_store(struct port *port, uint64_t address, uint32_t size_B)
 {
    address &= ADDRESS_MASK;
    const struct region *region = find_region(port, address, size_B, true);
+   if (seeks_races(port))
+      seek_races(port, 1, &address, size_B, ACCESS_STORE);
    port->counters->written_B += size_B;
-   tag_write(region, address, size_B, port->tag);
+   tag_write(region, address, size_B, port->racer.tag);
    return region_pointer(region, address);
 }
 
@@ -83,8 +140,10 @@ port_atomic(struct port *port, uint64_t address, uint32_t size_B)
    const struct region *region = find_region(port, address, size_B, true);
    if (port->memory->caches.stale)
       check_flushed(port, region, address, size_B);
+   if (seeks_races(port))
+      seek_races(port, 1, &address, size_B, ACCESS_ATOMIC);
    port->counters->atomics++;
-   tag_write(region, address, size_B, port->tag | TAG_ATOMIC);
+   tag_write(region, address, size_B, port->racer.tag | TAG_ATOMIC);
    return region_pointer(region, address);
 }
 
@@ -93,7 +152,7 @@ locate_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32
              bool write, uint8_t **pointers)
 {
    const bool stale = port->memory->caches.stale;
-   const uint16_t tag = port->tag;
+   const uint16_t tag = port->racer.tag;
 
    /* A copy, which stays in the host's registers. */
    struct region region = {0};
@@ -115,6 +174,8 @@ port_load_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uin
 {
    port->counters->read_B += (uint64_t)size_B * util_bitcount(mask);
    locate_lanes(port, mask, addresses, size_B, false, pointers);
+   if (seeks_races(port))
+      seek_races(port, mask, addresses, size_B, ACCESS_LOAD);
 }
 
 void
@@ -122,12 +183,20 @@ port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, ui
                  uint8_t **pointers)
 {
    port->counters->written_B += (uint64_t)size_B * util_bitcount(mask);
+   if (seeks_races(port))
+      seek_races(port, mask, addresses, size_B, ACCESS_STORE);
    locate_lanes(port, mask, addresses, size_B, true, pointers);
 }
 
 void
-port_fence(struct port *port)
+port_fence(struct port *port, bool writes_back, bool invalidates)
 {
-   port->memory->caches.writers[port->tag].fenced = true;
+   if (writes_back)
+      port->memory->caches.writers[port->racer.tag].fenced = true;
+   port->counters->l1_evictions += invalidates;
+   if (seeks_races(port)) {
+      races_fence(&port->memory->races, &port->racer, writes_back, invalidates);
+      *port->thread = (struct port_thread){.has_just_fenced = true};
+   }
    atomic_thread_fence(memory_order_seq_cst);
 }

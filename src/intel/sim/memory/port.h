@@ -7,21 +7,35 @@
 #pragma once
 
 #include "base/bits.h"
-#include "sim.h"
+#include "races.h"
 
 struct memory;
 struct region;
 
+/* What a port remembers of each thread. It starts at zero.
+ *
+ * A load of one dword just before or after a fence is how shaders spell an atomic load, and
+ * no race. So a race of such a load is held back until the thread's next access.
+ */
+struct port_thread {
+   bool has_just_fenced;
+   struct race held;
+   const void *held_instruction;
+};
+
 struct port {
    struct memory *memory;
-   uint16_t tag; /* its walker's; see caches.h */
+   struct racer racer; /* with its walker's tag; see caches.h */
 
    /* Set for each message. An instruction tends to keep to one buffer. */
    struct sim_counters *counters;
    const struct region **last_region;
+   struct port_thread *thread;
+   const void *instruction;
+   bool skips_l1; /* false unless the unit sets it */
 
-   /* Ends the batch, and does not return. The fault has a kind, an address and a message. */
-   void (*refuse)(struct port *port, const struct sim_fault *why);
+   /* Ends the batch; for a race, it may return. The fault has a kind, an address and a message. */
+   void (*refuse)(struct port *port, const void *instruction, const struct sim_fault *why);
 };
 
 const void *port_load(struct port *port, uint64_t address, uint32_t size_B);
@@ -38,4 +52,7 @@ void port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresse
                       uint8_t **pointers);
 
 /* A fence whose scope takes in other work-groups. */
-void port_fence(struct port *port);
+void port_fence(struct port *port, bool writes_back, bool invalidates);
+
+/* The thread of the last message ends. */
+void port_leave(struct port *port);

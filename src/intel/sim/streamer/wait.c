@@ -51,8 +51,7 @@ stall_and_flush(struct streamer *streamer, enum cache_level level)
    streamer->wait_counters->stalls++;
    streamer->wait_counters->l3_flushes += level == CACHE_MEMORY;
    streamer->jumps_since_wait = 0;
-   caches_flush(&streamer->memory->caches, level);
-   caches_note_stall(&streamer->memory->caches);
+   memory_stall(streamer->memory, level);
 }
 
 void

@@ -388,9 +388,11 @@ void
 lsc_global_message(struct eu_thread *thread, const struct eu_message *message)
 {
    struct eu_divided_message room;
+   if (unlikely(GET_BITS(message->desc, 19, 17)))
+      eu_port(thread)->skips_l1 = lsc_skips_l1(message);
+
    if (LSC_FIELD(message, opcode) == LSC_OP_FENCE) {
-      if (lsc_fence_msg_desc_scope(&lsc_device, message->desc) >= LSC_FENCE_TILE)
-         port_fence(eu_port(thread));
+      lsc_fence(thread, message);
    } else if (LSC_FIELD(message, addr_type) == LSC_ADDR_SURFTYPE_FLAT) {
       flat_message(thread, divide(thread, message, &room), eu_walker(thread)->state.general_base);
    } else {

@@ -112,7 +112,8 @@ print_report(FILE *out, const struct listing *listing, const struct sources *sou
    fprintf(out, "\nDevice 0x%04x, engine %s, batch at 0x%" PRIx64 ", %u commands\n", state->pci_id,
            *state->engine ? state->engine : "unknown", state->batch_address, listing->count);
    if (state->active_head)
-      fprintf(out, "   ACTHD = 0x%" PRIx64 ", IPEHR = 0x%08x\n", state->active_head, state->active_header);
+      fprintf(out, "   ACTHD = 0x%" PRIx64 ", IPEHR = 0x%08x\n", state->active_head,
+              state->active_header);
    for (unsigned i = 0; i < ARRAY_SIZE(state->gpr); i++) {
       if (state->gpr[i])
          fprintf(out, "   REG%u = 0x%" PRIx64 "\n", i, state->gpr[i]);

@@ -129,8 +129,7 @@ lsc_typed_message(struct eu_thread *thread, const struct eu_message *message)
 {
    const enum lsc_opcode opcode = LSC_FIELD(message, opcode);
    if (opcode == LSC_OP_FENCE) {
-      if (lsc_fence_msg_desc_scope(&lsc_device, message->desc) >= LSC_FENCE_TILE)
-         port_fence(eu_port(thread));
+      lsc_fence(thread, message);
       return;
    }
 
@@ -145,5 +144,6 @@ lsc_typed_message(struct eu_thread *thread, const struct eu_message *message)
       .channels = lsc_opcode_has_cmask(opcode) ? LSC_FIELD(message, cmask) : 1,
       .image = image_for_storage(thread, lsc_surface_state(thread, message)),
    };
+   eu_port(thread)->skips_l1 = lsc_skips_l1(message);
    serve(thread, message, &request);
 }
