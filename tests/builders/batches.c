@@ -326,7 +326,37 @@ work_of_many_updates_against_few(struct gpu *gpu)
    expect_little_more(&many, &few);
 }
 
+/* With so many waiting, subtrees are built beside the loop. Each level peels a cluster off the
+ * large build, and the first cluster's odd leaf shares a cache line with the rest's first.
+ */
+static void
+subtrees_beside_the_loop(struct gpu *gpu)
+{
+   static const struct {
+      float x;
+      unsigned count;
+   } clusters[] = {{-1e6f, 101}, {0, 1200}, {1e2f, 100}, {1e3f, 100}, {1e4f, 100}, {1e5f, 100}};
+
+   struct geometry *large = new_triangles(gpu), *small = random_soup(gpu, 7);
+   for (unsigned i = 0; i < ARRAY_SIZE(clusters); i++) {
+      for (unsigned j = 0; j < clusters[i].count; j++)
+         add_triangle_at(large, clusters[i].x + random_between(gpu, 0, 1),
+                         random_between(gpu, 0, 1), 0, 0.25f);
+   }
+
+   const uint32_t count = 1 + GRL_SUBTREES_WORTH_A_DISPATCH;
+   struct grl_build *builds = ralloc_array(gpu, struct grl_build, count);
+   struct structure *structure = new_structure(gpu, &large, 1, 0);
+   builds[0] = prepare_build(structure);
+   for (uint32_t i = 1; i < count; i++)
+      builds[i] = prepare_build(new_structure(gpu, &small, 1, 0));
+   record_builds(gpu, builds, count);
+   gpu_run(gpu);
+   expect_valid(structure);
+}
+
 const struct test batch_tests[] = {
+   TEST(subtrees_beside_the_loop, ONCE),
    TEST(mixed_builds_and_updates, EVERY_SEED),
    TEST(thousands_of_small_builds_and_a_large_one, ONCE),
    TEST(a_call_too_large_for_one_run, ONCE),

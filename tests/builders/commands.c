@@ -7,9 +7,8 @@
 #include "decoder/intel_decoder.h"
 #include "harness/suite.h"
 
-#define DG2_PCI_ID 0x56a0
-#define MI_NOOP    0
-#define SCHEDULES  20
+#define MI_NOOP   0
+#define SCHEDULES 20
 
 struct command {
    const char *name;
@@ -21,12 +20,10 @@ struct command {
 static struct util_dynarray
 decode_batch(struct gpu *gpu)
 {
-   struct intel_device_info devinfo;
    struct util_dynarray commands;
    const struct sim_buffer *buffer;
 
-   assert_true(intel_get_device_info_from_pci_id(DG2_PCI_ID, &devinfo));
-   struct intel_spec *spec = intel_spec_load(&devinfo);
+   struct intel_spec *spec = intel_spec_load(runner_device_info(gpu->runner));
    ralloc_steal(gpu, spec);
    util_dynarray_init(&commands, gpu);
 
@@ -182,9 +179,32 @@ a_removed_wait_is_caught(struct gpu *gpu)
    assert_in_range(waits, 4, 100);
 }
 
+static void
+a_removed_wait_is_blamed_on_its_kernel(struct gpu *gpu)
+{
+   gpu_skip_unless_model(gpu, "only it finds races");
+
+   struct geometry *soup = random_soup(gpu, 2500);
+   const struct grl_build job = prepare_build(new_structure(gpu, &soup, 1, 0));
+   record_builds(gpu, &job, 1);
+   assert_null(gpu_try(gpu));
+
+   /* The first wait follows start_builds, and the second gather_leaves. */
+   const struct util_dynarray commands = decode_batch(gpu);
+   const struct command *wait = commands.data;
+   for (unsigned waits = 0; !is_wait(wait) || ++waits < 2;)
+      wait++;
+   memset(wait->dwords, MI_NOOP, wait->length * sizeof(uint32_t));
+
+   const char *error = gpu_try(gpu);
+   expect(error && strstr(error, "kernel gather_leaves") && strstr(error, "no wait between"), "%s",
+          error ? error : "no fault");
+}
+
 const struct test command_tests[] = {
    TEST(mesa_decodes_every_command, EVERY_SEED),
    TEST(the_streamer_schedules_the_build, ONCE),
    TEST(a_removed_wait_is_caught, EACH_BUILDER),
+   TEST(a_removed_wait_is_blamed_on_its_kernel, EVERY_SEED),
    {0},
 };

@@ -243,8 +243,12 @@ check_operand(struct decoder *decoder, const struct eu_operand *operand)
       const unsigned size_B = brw_type_size_bytes(operand->type);
       const unsigned end_B = operand_offset_B(operand, instruction->exec_size - 1) + size_B;
       const bool in_grf = operand->place < FILE_GRF_B;
-      if (operand->place % size_B || (in_grf ? operand->place + end_B > FILE_GRF_B
-                                             : end_B > 2 * decoder->platform->register_B))
+
+      /* anv 26.1 packs a pointer into inline data at any dword, and reads it there. */
+      const bool is_scalar = !operand->vstride && !operand->hstride;
+      if (operand->place % (is_scalar ? MIN2(size_B, 4) : size_B) ||
+          (in_grf ? operand->place + end_B > FILE_GRF_B
+                  : end_B > 2 * decoder->platform->register_B))
          instruction->refusal = "a region that is misaligned or leaves its registers";
       else if (in_grf)
          instruction->grf_B = MAX2(instruction->grf_B, operand->place + end_B);

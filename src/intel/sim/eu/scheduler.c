@@ -118,7 +118,7 @@ scheduler_launch(struct scheduler *scheduler, const struct launch *prototype)
 
    /* Races show in any order, and the intended one spoils nothing before they do. */
    launch->priority =
-      seeks_races(scheduler) ? TAG_COUNT - launch->tag : next_random(&scheduler->random);
+      seeks_races(scheduler) ? UINT64_MAX - launch->tag : next_random(&scheduler->random);
    launch->group_step = 1;
    if (launch->group_count > 1 && !scheduler->shared.options->ordered_groups) {
       /* A step that has no factor in common with the count comes by every group. */

@@ -65,7 +65,6 @@ port_leave(struct port *port)
       report(port, port->thread->held_instruction, &port->thread->held);
 }
 
-/* Before the access is tagged. */
 static void
 seek_races(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
            enum access access)
@@ -131,6 +130,14 @@ port_store(struct port *port, uint64_t address, uint32_t size_B)
    port->counters->written_B += size_B;
    tag_write(region, address, size_B, port->racer.tag);
    return region_pointer(region, address);
+}
+
+void *
+port_store_private(struct port *port, uint64_t address, uint32_t size_B)
+{
+   void *pointer = port_store(port, address, size_B);
+   tag_write(*port->last_region, address & ADDRESS_MASK, size_B, 0);
+   return pointer;
 }
 
 void *

@@ -45,7 +45,10 @@ void *port_atomic(struct port *port, uint64_t address, uint32_t size_B);
 /* A load of state, or by the ray unit: not counted in read_B. */
 const void *port_fetch(struct port *port, uint64_t address, uint32_t size_B);
 
-/* The same for each lane of the mask. Addresses are already cut to 48 bits. */
+/* A store to memory that only this DSS ever uses, which so needs no flush. */
+void *port_store_private(struct port *port, uint64_t address, uint32_t size_B);
+
+/* A load or a store for each lane of the mask. Addresses are already cut to 48 bits. */
 void port_load_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
                      uint8_t **pointers);
 void port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,

@@ -113,7 +113,7 @@ static uint16_t
 find_reloader(const struct races *races, const struct region *region, uint64_t address,
               uint16_t writer)
 {
-   const uint64_t line = ROUND_DOWN_TO(address, LINE_B);
+   const uint64_t line = address - address % LINE_B;
    for (uint64_t at = line; at < line + LINE_B; at += 4) {
       const uint16_t reader =
          region_holds(region, at, 1) ? region->readers[region_dword(region, at)] : 0;
@@ -151,16 +151,17 @@ judge_read(const struct races *races, const struct racer *racer, const struct re
    return race;
 }
 
-/* A group that has fenced may have met the reader through atomics. And what the reader
- * wrote itself, such as scratch memory, it gave up when it ended.
+/* A group that has fenced may have met the reader through atomics. And the groups of one
+ * DSS take turns with its scratch memory and its ray stacks.
  */
 static bool
 overtakes_reader(const struct races *races, const struct racer *racer, const struct region *region,
                  size_t dword)
 {
    const uint16_t reader = region->readers[dword];
+   const uint32_t last = region->episodes[dword];
    return overlap(races, reader, racer->tag) && !racer->invalidated_at &&
-          (region->tags[dword] & ~TAG_ATOMIC) != reader;
+          !(is_recent(races, last) && episode_at(races, last)->dss == racer->dss);
 }
 
 void

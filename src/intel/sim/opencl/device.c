@@ -10,9 +10,6 @@
 #define MAX_DEVICES   64
 #define MAX_NAME_B    256
 
-#define VENDOR_INTEL  0x8086
-#define VENDOR_NVIDIA 0x10de
-
 const char *
 opencl_fail(const char *format, ...)
 {
@@ -184,12 +181,19 @@ opencl_name(const struct opencl_device *device)
    return device->name;
 }
 
+cl_uint
+opencl_vendor(const struct opencl_device *device)
+{
+   cl_uint vendor = 0;
+   clGetDeviceInfo(device->id, CL_DEVICE_VENDOR_ID, sizeof(vendor), &vendor, NULL);
+   return vendor;
+}
+
 bool
 opencl_has_known_sub_groups(const struct opencl_device *device)
 {
    cl_device_type type = 0;
-   cl_uint vendor = 0;
+   const cl_uint vendor = opencl_vendor(device);
    clGetDeviceInfo(device->id, CL_DEVICE_TYPE, sizeof(type), &type, NULL);
-   clGetDeviceInfo(device->id, CL_DEVICE_VENDOR_ID, sizeof(vendor), &vendor, NULL);
    return (type & CL_DEVICE_TYPE_GPU) && (vendor == VENDOR_INTEL || vendor == VENDOR_NVIDIA);
 }

@@ -130,6 +130,11 @@ const char *opencl_fail(const char *format, ...) PRINTFLIKE(1, 2);
 /* NULL for CL_SUCCESS. */
 const char *opencl_check(cl_int status, const char *doing);
 
+#define VENDOR_INTEL  0x8086
+#define VENDOR_NVIDIA 0x10de
+
+cl_uint opencl_vendor(const struct opencl_device *device);
+
 #define OPENCL_TRY(call)           \
    do {                            \
       const char *error_ = (call); \

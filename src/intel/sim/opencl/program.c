@@ -89,7 +89,9 @@ start_building(struct opencl_device *device, struct opencl_program *program,
       clCreateProgramWithSource(device->context, 1, (const char **)&text, NULL, &status);
    OPENCL_TRY(opencl_check(status, "creating a program"));
 
-   program->options = ralloc_asprintf(program, "-cl-std=CL1.2 -cl-kernel-arg-info %s",
+   /* Intel's half of portable.h fences in a way that OpenCL C 1.2 lacks. */
+   program->options = ralloc_asprintf(program, "-cl-std=%s -cl-kernel-arg-info %s",
+                                      opencl_vendor(device) == VENDOR_INTEL ? "CL3.0" : "CL1.2",
                                       debug_get_option("GRL_OPENCL_OPTIONS", ""));
    util_queue_add_job(builders, program, NULL, build_program, NULL, 0);
    return NULL;

@@ -56,7 +56,8 @@ static void
 begin_trace(struct trace *trace, uint64_t stack_address, enum rt_control control)
 {
    struct rt_state *state = &trace->state;
-   struct rt_stack *stack = port_store(eu_port(trace->thread), stack_address, sizeof(*stack));
+   struct rt_stack *stack =
+      port_store_private(eu_port(trace->thread), stack_address, sizeof(*stack));
    trace->stack = stack;
    trace->met_candidate = false;
 
