@@ -342,6 +342,18 @@ queue_sides(job_ref job, queues_ref queues, uint level, local struct level_state
       queue_chunks(job, chunks + state->first_chunk[RIGHT], right);
 }
 
+/* A span's first and last leaves share cache lines with their neighbours. If those are a
+ * subtree's that is built beside the loop, it may have loaded them before the last level's
+ * writes came out, and after its flush.
+ */
+INLINE void
+drop_lines_of_subtrees(queues_ref queues, uint chunk, uint leaf_count)
+{
+   if ((chunk == 0 || chunk == chunks_of(leaf_count) - 1) &&
+       device_load(&queues->counters->subtrees) >= GRL_SUBTREES_WORTH_A_DISPATCH)
+      device_acquire();
+}
+
 /* A group for each chunk of the level, and perhaps some to spare. */
 KERNEL(GROUP) split_level(call_ref call, queues_ref queues, uint level)
 {
@@ -366,7 +378,9 @@ KERNEL(GROUP) split_level(call_ref call, queues_ref queues, uint level)
       state.best_plane[local_id()] = NO_PLANE;
       vstore3((uint3)(0), 0, state.occupied[local_id()]);
    }
-   barrier(CLK_LOCAL_MEM_FENCE);
+   if (local_id() == 0)
+      drop_lines_of_subtrees(queues, chunk->index, span.count);
+   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
    const bool in_spare = span.parent_and_flags & GRL_SPAN_IN_SPARE;
    const uint begin = chunk->index * GRL_CHUNK_LEAVES;
