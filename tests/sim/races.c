@@ -111,6 +111,20 @@ a_post_sync_does_not_cover_a_line_that_another_walker_loads(UNUSED void **state)
 }
 
 static void
+only_the_used_dwords_of_a_block_race(UNUSED void **state)
+{
+   for (unsigned dword = 0; dword < 8; dword++) {
+      reset(0);
+      rig_dispatch("store_one", 1, IN, IN + 4 * dword, NO_POST_SYNC);
+      rig_dispatch("add_ends", 1, IN, OUT, NO_POST_SYNC);
+      if (dword == 0 || dword == 7)
+         rig_expect_fault(SIM_FAULT_RACE, "no wait between");
+      else
+         rig_run();
+   }
+}
+
+static void
 a_warning_lets_the_batch_go_on(UNUSED void **state)
 {
    rig_reset((struct sim_options){.races = SIM_RACES_WARN});
@@ -128,6 +142,7 @@ run_race_tests(void)
       cmocka_unit_test(a_missing_wait_names_both_kernels),
       cmocka_unit_test(overwriting_an_input_needs_a_wait),
       cmocka_unit_test(a_post_sync_does_not_cover_a_line_that_another_walker_loads),
+      cmocka_unit_test(only_the_used_dwords_of_a_block_race),
       cmocka_unit_test(a_warning_lets_the_batch_go_on),
    };
    return cmocka_run_group_tests_name("races", tests, NULL, NULL);

@@ -19,6 +19,7 @@ sim_files = files(
   'eu/operands.c',
   'eu/polling.c',
   'eu/program.c',
+  'eu/reply.c',
   'eu/scalar.c',
   'eu/scheduler.c',
   'eu/send.c',

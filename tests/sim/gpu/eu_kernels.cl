@@ -91,6 +91,18 @@ KERNEL(GROUP_SIZE) hand_over(global uint *in, global uint *out)
    out[16] = pair.x + pair.y;
 }
 
+/* Every thread loads a block of eight dwords, and uses the first and the last. */
+KERNEL(GROUP_SIZE) add_ends(GRL_TABLE(uint8) in, global uint *out)
+{
+   const uint8 block = *in;
+   out[local_id()] = block.s0 + block.s7;
+}
+
+KERNEL(GROUP_SIZE) store_one(global uint *in, global uint *out)
+{
+   *out = 1;
+}
+
 KERNEL(GROUP_SIZE) record_order(global uint *in, global uint *out)
 {
    if (local_id() == 0)

@@ -41,6 +41,8 @@ struct eu_message {
    uint32_t register_B;
 
    bool gathered; /* all of the payload is in src0 */
+
+   uint64_t unread_dwords; /* of the reply, as far as that is known */
 };
 
 /* Copies both sources, one after the other. Returns their size, or 0 if there is no room. */

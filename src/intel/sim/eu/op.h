@@ -83,6 +83,8 @@ struct eu_op {
          bool ex_bso, eot, has_dst;
          bool warned;  /* of a race */
          bool gathers; /* src0 lists the payload's registers */
+
+         uint64_t unread_dwords; /* of a reply to one lane; known only if races are sought */
       } send;
       const char *refusal;
    };

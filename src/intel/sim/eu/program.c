@@ -6,6 +6,7 @@
 
 #include "compiler/brw_isa_info.h"
 #include "dev/intel_device_info.h"
+#include "reply.h"
 #include "translate.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
@@ -17,6 +18,7 @@ struct eu_programs {
    const struct sim_platform *platform;
    const struct buffers *buffers;
    const struct eu_alu *alu;
+   bool seeks_races;
    struct intel_device_info devinfo;
    struct brw_isa_info isa;
 
@@ -135,6 +137,24 @@ link_branch(struct builder *builder, struct step *step)
       step->jump = step + 1;
 }
 
+static uint64_t
+find_unread_dwords(const struct builder *builder, const struct step *send)
+{
+   struct eu_reply reply = eu_reply_of(&send->instruction, builder->programs->platform);
+   for (const struct step *step = send + 1; reply.untouched && step->instruction.name; step++) {
+      eu_reply_follow(&reply, &step->instruction);
+
+      /* A loop's next round may read it too. */
+      if (step->jump && step->jump <= send) {
+         struct eu_reply again = reply;
+         for (const struct step *earlier = step->jump; earlier <= send; earlier++)
+            eu_reply_follow(&again, &earlier->instruction);
+         reply.read = again.read;
+      }
+   }
+   return ~reply.read;
+}
+
 static void
 append_op(struct builder *builder, const struct step *step, const struct eu_op *op)
 {
@@ -170,6 +190,9 @@ translate_step(struct builder *builder, struct step *step)
 
    instruction->send.ordinal = builder->message_count;
    builder->message_count += instruction->send.exec_size != 0;
+   if (builder->programs->seeks_races && instruction->send.exec_size == 1 &&
+       instruction->send.has_dst)
+      instruction->send.unread_dwords = find_unread_dwords(builder, step);
 
    struct translation translation = {builder->programs->platform, builder->programs->alu,
                                      instruction};
@@ -299,6 +322,7 @@ eu_programs_create(void *ralloc_context, const struct sim_options *options,
    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
    programs->platform = options->platform;
    programs->buffers = buffers;
+   programs->seeks_races = options->races != SIM_RACES_IGNORE;
    programs->alu = avx2 && !options->portable_lanes ? &eu_alu_avx2 : &eu_alu_portable;
    brw_init_isa_info(&programs->isa, &programs->devinfo);
    simple_mtx_init(&programs->lock, mtx_plain);

@@ -77,6 +77,7 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
       .dst_length = dst_length,
       .register_B = register_B,
       .gathered = send->gathers,
+      .unread_dwords = send->unread_dwords,
    };
    static_assert(FILE_B - FILE_TEMPS >= 32 * MAX_REGISTER_B,
                  "any reply to null fits the temporaries");
@@ -97,6 +98,7 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
    group->port.thread = &thread->port;
    group->port.instruction = op;
    group->port.skips_l1 = false;
+   group->port.unused_dwords = 0;
    thread->counters.messages++;
    if (unit->only_moves_bits) {
       receive(thread, &message);

@@ -83,8 +83,8 @@ seek_races(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t
    foreach_lane(lane, mask) {
       if (!region || !region_holds(region, addresses[lane], size_B))
          region = find_region(port, addresses[lane], size_B, access != ACCESS_LOAD);
-      races_access(&port->memory->races, &port->racer, region, addresses[lane], size_B, access,
-                   &race);
+      races_access(&port->memory->races, &port->racer, region, addresses[lane], size_B,
+                   port->unused_dwords, access, &race);
    }
 
    if (race.kind && (access != ACCESS_LOAD || size_B != 4)) {

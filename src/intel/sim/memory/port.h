@@ -32,7 +32,10 @@ struct port {
    const struct region **last_region;
    struct port_thread *thread;
    const void *instruction;
-   bool skips_l1; /* false unless the unit sets it */
+
+   /* Zero unless the unit sets them. */
+   bool skips_l1;
+   uint64_t unused_dwords; /* of a load */
 
    /* Ends the batch; for a race, it may return. The fault has a kind, an address and a message. */
    void (*refuse)(struct port *port, const void *instruction, const struct sim_fault *why);

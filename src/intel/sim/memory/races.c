@@ -166,13 +166,19 @@ overtakes_reader(const struct races *races, const struct racer *racer, const str
 
 void
 races_access(struct races *races, struct racer *racer, const struct region *region,
-             uint64_t address, uint32_t size_B, enum access access, struct race *race)
+             uint64_t address, uint32_t size_B, uint64_t unused_dwords, enum access access,
+             struct race *race)
 {
    const bool reads = access == ACCESS_LOAD || access == ACCESS_ATOMIC, partial = size_B < 4;
    const uint32_t own = access == ACCESS_LOAD ? 0 : episode_of_write(races, racer, access, partial);
    uint32_t judged = 0;
 
-   for (uint64_t at = address; at < address + size_B; at += 4) {
+   for (uint64_t at = address; at < address + size_B; at += 4, unused_dwords >>= 1) {
+      if (unused_dwords & 1) {
+         judged = 0;
+         continue;
+      }
+
       const size_t dword = region_dword(region, at);
       const uint32_t last = __atomic_load_n(&region->episodes[dword], __ATOMIC_ACQUIRE);
       if (reads && !race->kind && last != judged && is_recent(races, last)) {

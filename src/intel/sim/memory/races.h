@@ -74,7 +74,8 @@ void races_forget(struct races *races, uint16_t next_tag);
 
 /* Notes an access. Sets the race if it has one, unless that is set already. */
 void races_access(struct races *races, struct racer *racer, const struct region *region,
-                  uint64_t address, uint32_t size_B, enum access access, struct race *race);
+                  uint64_t address, uint32_t size_B, uint64_t unused_dwords, enum access access,
+                  struct race *race);
 
 void races_fence(struct races *races, struct racer *racer, bool writes_back, bool invalidates);
 

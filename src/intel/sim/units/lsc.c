@@ -286,6 +286,8 @@ execute(const struct request *request, const struct eu_message *message)
 {
    if (request->opcode >= LSC_OP_ATOMIC_INC)
       return run_atomic(request, message);
+   if (unlikely(message->unread_dwords) && request->component_B == request->element_B)
+      eu_port(request->thread)->unused_dwords = message->unread_dwords;
    if (request->opcode >= LSC_OP_STORE)
       transfer(request, (uint8_t *)message->src1, true);
    else if (message->dst_length)
