@@ -5,7 +5,7 @@ import pytest
 
 
 def gt(number, kind, version):
-    return f"GT id: {number}\n\tTile: 0\n\tType: {kind}\n\tIP ver: {version}\n\tCS clock: 19200000\n"
+    return f"GT id: {number}\n\tTile: 0\n\tType: {kind}\n\tIP ver: {version}\n"
 
 
 def coredump(pci_id=0xe223, version="20.2.0", memory="[0].error: -19\n"):

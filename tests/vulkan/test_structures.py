@@ -98,3 +98,19 @@ def test_a_builder_can_be_forced(work_of):
 def test_safe_waits_stall_more(work_of):
     assert (work_of("secondary_builds", GRL_DEBUG="safe-waits")["stalls"] >
             work_of("secondary_builds")["stalls"])
+
+
+def test_gfxreconstruct_replays_the_same_work(structures, root, tmp_path, mesa):
+    """With one host thread, equal counts of instructions, bytes and blocks mean the same rays
+    through the same structures."""
+    captured, replayed, capture = (tmp_path / name for name in ("captured", "replayed", "c.gfxr"))
+    output = structures("update_*", GRL_MODEL_THREADS="1", GRL_MODEL_COUNTERS=str(captured),
+                        VK_INSTANCE_LAYERS="VK_LAYER_LUNARG_gfxreconstruct",
+                        GFXRECON_CAPTURE_FILE=str(capture), GFXRECON_CAPTURE_FILE_TIMESTAMP="false",
+                        GFXRECON_MEMORY_TRACKING_MODE="unassisted")
+    output += subprocess.check_output(
+        [root / "scripts/with-anv", "--mesa", mesa, "gfxrecon-replay", capture], text=True,
+        env={**os.environ, "GRL_MODEL_THREADS": "1", "GRL_MODEL_COUNTERS": str(replayed)})
+    assert "WARNING" not in output
+    assert replayed.read_text() == captured.read_text()
+    assert sum(json.loads(line)["rays"] for line in replayed.read_text().splitlines()) > 1000
