@@ -61,6 +61,9 @@ struct sim_options {
    const struct sim_platform *platform;
 
    enum sim_races races;
+
+   /* The limit on the threads of asynchronous compute binds only the other engines. */
+   bool render_engine;
 };
 
 /* NULL if out of memory, or, with a message, for another verx10 or a bad $GRL_MODEL_RACES. */

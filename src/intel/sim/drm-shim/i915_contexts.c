@@ -106,7 +106,7 @@ context_execute(void *argument)
       return EINVAL;
 
    if (!context->gpu)
-      context->gpu = shim_create_gpu();
+      context->gpu = shim_create_gpu(false);
    if (!context->gpu)
       return EIO; /* anv answers ENOMEM by trying again */
 

@@ -9,7 +9,7 @@
 struct queue {
    struct sim_gpu *gpu; /* from the first batch on */
    uint32_t vm_id;
-   bool banned;
+   bool render_engine, banned;
 };
 
 static struct handle_table queues;
@@ -22,9 +22,13 @@ xe_create_queue(void *argument)
       return EINVAL;
 
    struct queue *queue = handle_create(&queues, sizeof(*queue), &create->exec_queue_id);
-   if (queue)
-      queue->vm_id = create->vm_id;
-   return queue ? 0 : ENOMEM;
+   if (!queue)
+      return ENOMEM;
+
+   const struct drm_xe_engine_class_instance *engine = user_pointer(create->instances);
+   queue->vm_id = create->vm_id;
+   queue->render_engine = engine->engine_class == DRM_XE_ENGINE_CLASS_RENDER;
+   return 0;
 }
 
 int
@@ -62,7 +66,7 @@ xe_execute(void *argument)
 
    if (submission->num_batch_buffer) {
       if (!queue->gpu)
-         queue->gpu = shim_create_gpu();
+         queue->gpu = shim_create_gpu(queue->render_engine);
       if (!queue->gpu)
          return ECANCELED; /* anv answers ENOMEM by trying again */
 
