@@ -38,11 +38,11 @@ upload_table(struct grl_batch *batch, const void *table, size_t size_B)
    return memory.address;
 }
 
-/* Each wide node stands for a binary node of its own, so there are fewer than triangles. */
+/* Each wide node stands for a binary node of its own, so there are fewer than leaves. */
 static struct cwbvh_encoder
 place_cwbvh(const struct render_cwbvh *cwbvh, uint64_t scratch, struct render_cwbvh_sizes *sizes)
 {
-   const uint32_t count = MAX2(cwbvh->triangle_count, 1);
+   const uint32_t count = MAX2(GRL_MAX_LEAVES(cwbvh->triangle_count), 1);
    struct cwbvh_encoder encoder = {0};
 
    uint64_t next = cwbvh->address;

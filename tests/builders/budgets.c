@@ -43,7 +43,8 @@ builds(struct gpu *gpu)
 {
    static const struct budget budgets[BUILDERS][3] = {
       [SAH] = {{1, 5, 5, 6}, {500, 6, 5, 6}, {4000, 11, 6, 11}},
-      [FAST] = {{1, 5, 5, 6}, {500, 6, 5, 6}, {4000, 11, 11, 11}},
+      [FAST] = {{1, 5, 5, 6}, {500, 6, 5, 6}, {4000, 13, 13, 13}},
+      [BEST] = {{1, 5, 5, 6}, {500, 11, 10, 11}, {4000, 16, 11, 16}},
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(budgets[0]); i++) {

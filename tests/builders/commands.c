@@ -8,7 +8,13 @@
 #include "harness/suite.h"
 
 #define MI_NOOP   0
-#define SCHEDULES 20
+#define SCHEDULES 100
+
+/* More than the model runs at once, so that a later stage can overtake an earlier one. */
+#define STRUCTURES 24
+
+/* Half the width of a cloud of triangles that share a Morton code. */
+#define TIE 1e-5f
 
 struct command {
    const char *name;
@@ -126,13 +132,15 @@ is_wait(const struct command *command)
           strcmp(command->name, "PIPE_CONTROL") == 0;
 }
 
-/* Whether the open batch goes wrong without one of its commands, under some schedule. */
+/* Whether the open batch makes a wrong or far worse tree without one of its commands. */
 static bool
-is_missed(struct structure *structure, const struct command *command)
+is_missed(struct structure *const *structures, const struct command *command)
 {
+   struct structure *structure = structures[0];
    struct gpu *gpu = structure->gpu;
    const size_t size_B = command->length * sizeof(uint32_t);
    const void *saved = ralloc_memdup(gpu, command->dwords, size_B);
+   const double blocks = blocks_of_aimed_rays(structure, TIE, 0xff);
    bool missed = false;
 
    memset(command->dwords, MI_NOOP, size_B);
@@ -144,7 +152,10 @@ is_missed(struct structure *structure, const struct command *command)
             gpu_write(gpu, *buffer);
          }
       }
-      missed = gpu_try(gpu) || !is_valid(structure);
+      missed = gpu_try(gpu);
+      for (unsigned i = 0; i < STRUCTURES; i++)
+         missed = missed || !is_valid(structures[i]);
+      missed = missed || blocks_of_aimed_rays(structure, TIE, 0xff) > 2 * blocks;
    }
    memcpy(command->dwords, saved, size_B);
 
@@ -159,19 +170,34 @@ a_removed_wait_is_caught(struct gpu *gpu)
 {
    gpu_skip_unless_model(gpu, "a real GPU may get away with it");
 
-   struct geometry *soup = random_soup(gpu, 2500);
-   struct structure *structure = new_structure(gpu, &soup, 1, 0);
-   const struct grl_build job = prepare_build(structure);
+   /* Work for every stage: far pairs, pieces, and a tie of Morton codes. */
+   struct geometry *scene = random_sheet(gpu, 1000);
+   for (unsigned i = 0; i < 1500; i++) {
+      const float x = random_between(gpu, -TIE, TIE), y = random_between(gpu, -TIE, TIE);
+      add_triangle_at(scene, x, y, random_between(gpu, -TIE, TIE), 0.1f * TIE);
+   }
+   add_triangle_at(scene, -1, -1, -1, 0.1f);
+   add_beams(scene, 10);
+   shuffle(scene);
+
+   struct structure *structures[STRUCTURES];
+   struct grl_build jobs[STRUCTURES];
    unsigned waits = 0;
 
-   record_builds(gpu, &job, 1);
+   for (unsigned i = 0; i < STRUCTURES; i++) {
+      structures[i] = new_structure(gpu, &scene, 1, 0);
+      jobs[i] = prepare_build(structures[i]);
+      scene = random_sheet(gpu, gpu->builder == FAST ? CROWD : 40);
+      add_beams(scene, 1);
+   }
+   record_builds(gpu, jobs, STRUCTURES);
    assert_null(gpu_try(gpu));
 
    const struct util_dynarray commands = decode_batch(gpu);
    util_dynarray_foreach(&commands, struct command, command) {
       /* The flush before the batch's end is the runner's. */
       if (is_wait(command) && strcmp(command[1].name, "MI_BATCH_BUFFER_END") != 0) {
-         expect(is_missed(structure, command), "the build is right without wait %u, a %s", waits,
+         expect(is_missed(structures, command), "the build is right without wait %u, a %s", waits,
                 command->name);
          waits++;
       }

@@ -9,6 +9,7 @@ dep_embree = declare_dependency(
 
 builder_test_files = files(
   'batches.c',
+  'best.c',
   'budgets.c',
   'commands.c',
   'copies.c',
@@ -26,8 +27,10 @@ builder_test_files = files(
   'property.c',
   'quality.c',
   'rays.c',
+  'scales.c',
   'sizes.c',
   'stages.c',
+  'top_levels.c',
   'updates.c',
   'validator.c',
 )
@@ -40,12 +43,14 @@ builder_tests = executable(
 )
 
 # The longest first.
-foreach area : ['hard', 'batches', 'quality', 'updates', 'geometry', 'instances', 'property',
-                'commands', 'copies', 'sizes', 'rays', 'validator', 'stages', 'layouts',
-                'budgets']
-  foreach builder : ['sah', 'fast']
+foreach area : ['hard', 'batches', 'scales', 'quality', 'updates', 'geometry', 'instances',
+                'property', 'commands', 'copies', 'sizes', 'rays', 'validator', 'layouts', 'budgets', 'tops']
+  foreach builder : ['sah', 'fast', 'best']
     test(f'@area@ @builder@', builder_tests, args : f'@area@/*/@builder@/*', suite : 'builders')
   endforeach
+endforeach
+foreach area : ['best', 'stages']
+  test(area, builder_tests, args : f'@area@/*', suite : 'builders')
 endforeach
 test('fixtures', builder_tests, args : 'fixtures/*', workdir : meson.project_source_root(),
      suite : 'builders')

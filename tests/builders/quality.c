@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "harness/suite.h"
-#include "mesh/mesh.h"
 
 /* A loss of this much fails; so does a gain, until the figure is brought up to date. */
 static void
@@ -11,25 +10,11 @@ expect_cost(const struct structure *structure, double expected)
    expect(fabs(cost - expected) <= 0.02 * expected, "the cost is %.3f, not %.3f", cost, expected);
 }
 
-static struct geometry *
-load_bunny(struct gpu *gpu)
-{
-   struct mesh mesh = mesh_load(BUNNY_PATH);
-   struct geometry *bunny = new_triangles(gpu);
-
-   for (uint32_t i = 0; i < mesh.vertex_count; i++)
-      add_vertex(bunny, mesh.vertices[i][0], mesh.vertices[i][1], mesh.vertices[i][2]);
-   for (uint32_t i = 0; i < mesh.triangle_count; i++)
-      add_corners(bunny, mesh.triangles[i][0], mesh.triangles[i][1], mesh.triangles[i][2]);
-   mesh_finish(&mesh);
-   return bunny;
-}
-
 /* Intel's host builder for this format, level-zero-raytracing-support 1.2.0, gives 15.564. */
 static void
 the_bunny(struct gpu *gpu)
 {
-   static const double costs[BUILDERS] = {[SAH] = 14.68, [FAST] = 15.59};
+   static const double costs[BUILDERS] = {[SAH] = 14.68, [FAST] = 15.52, [BEST] = 13.81};
    struct structure *structure = build_geometry(load_bunny(gpu), UPDATABLE);
    const double cost = structure->validation.cost;
 
@@ -44,18 +29,11 @@ the_bunny(struct gpu *gpu)
 static void
 long_thin_triangles(struct gpu *gpu)
 {
-   static const double costs[BUILDERS] = {[SAH] = 61.98, [FAST] = 62.79};
+   static const double costs[BUILDERS] = {[SAH] = 61.98, [FAST] = 62.79, [BEST] = 41.46};
 
    memcpy(gpu->random_state, (unsigned short[]){1, 2, 3}, sizeof(gpu->random_state));
    struct geometry *room = random_soup(gpu, 4000);
-   for (uint32_t i = 0; i < 100; i++) {
-      const float y = random_between(gpu, 0, 0.5f), z = random_between(gpu, 0, 0.7f);
-      const uint32_t first = add_vertex(room, 0, y, z);
-
-      add_vertex(room, 1, y + 0.5f, z + 0.3f);
-      add_vertex(room, 1, y + 0.5f, z + 0.29f);
-      add_corners(room, first, first + 1, first + 2);
-   }
+   add_beams(room, 100);
    expect_cost(build_geometry(room, 0), costs[gpu->builder]);
 }
 

@@ -194,7 +194,7 @@ any_tree_fits_the_depth_limit(struct gpu *gpu)
 }
 
 const struct test stage_tests[] = {
-   TEST(plans_are_the_cheapest, EVERY_SEED),
+   TEST(plans_are_the_cheapest, ONE_BUILDER),
    TEST(any_tree_fits_the_depth_limit, ONCE),
    {0},
 };

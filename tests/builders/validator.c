@@ -116,7 +116,8 @@ damaged_quads(struct gpu *gpu)
    REJECTED_ALONE(quad[0].primitive_index = quad[1].primitive_index, "another leaf");
    REJECTED_ALONE(quad->primitive_index = 100, "100 in all");
    REJECTED_ALONE(quad->delta_and_corners = 0, "'last' bit");
-   REJECTED_ALONE(quad->delta_and_corners += 32, "32 after");
+   REJECTED_ALONE((p.header->layout = GRL_LAYOUT_XE3_64_BIT, quad->delta_and_corners += 32),
+                  "32 after");
    REJECTED_ALONE(quad->delta_and_corners |= 1 << 16, "with delta 0");
    REJECTED_ALONE(quad->header.shader_index_and_mask = 0, "its mask");
    REJECTED_ALONE(quad->header.shader_index_and_mask++, "shader index");
@@ -125,6 +126,50 @@ damaged_quads(struct gpu *gpu)
    REJECTED_ALONE(quad->vertices[2][2] = NAN, "not finite");
    REJECTED_BY_INPUTS(quad->vertices[0][1] = nextafterf(quad->vertices[0][1], 2), "the input's is");
    REJECTED_BY_INPUTS(quad->header.geometry_index_and_flags = 0, "opacity");
+}
+
+/* A leaf of a quad that has several, and its parent's slot. */
+static struct grl_node *
+find_piece(struct grl_node *node, uint32_t least_primitive, unsigned *slot)
+{
+   for (unsigned i = 0; i < GRL_NODE_WIDTH && node->child[i]; i++) {
+      struct grl_node *child = node + node->child_offset_blocks + i;
+
+      if (node->child[i] >> GRL_CHILD_TYPE_SHIFT == GRL_BLOCK_NODE) {
+         struct grl_node *found = find_piece(child, least_primitive, slot);
+         if (found)
+            return found;
+      } else if (((struct grl_quad *)child)->primitive_index >= least_primitive) {
+         *slot = i;
+         return node;
+      }
+   }
+   return NULL;
+}
+
+static void
+damaged_pieces(struct gpu *gpu)
+{
+   struct geometry *room = random_sheet(gpu, CROWD);
+   unsigned slot = 0;
+
+   add_beams(room, 3);
+   gpu->builder = BEST;
+   const struct patient p = admit(build_geometry(room, 0));
+   struct grl_node *node = find_piece(p.root, CROWD, &slot);
+   struct grl_quad *piece = (void *)(node + node->child_offset_blocks + slot);
+
+   REJECTED_ALONE(node->planes[0][1][slot] -= 3, "do not cover");
+   REJECTED_ALONE(node->planes[0][0][slot] += 3, "do not cover");
+   REJECTED_ALONE(p.root->planes[1][1][0] -= 3, "do not cover");
+   REJECTED_ALONE(p.parent->planes[2][0][0] += 2, "do not cover");
+   REJECTED_ALONE(piece->vertices[1][1] -= 0.001f, "differs from the piece");
+   REJECTED_ALONE(p.header->flags &= ~GRL_STRUCTURE_SPLIT, "does not enclose");
+   REJECTED_ALONE(p.header->flags |= GRL_STRUCTURE_UPDATABLE, "never updated");
+   REJECTED_BY_INPUTS(p.structure->vk->flags |= VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR,
+                      "no duplicate hits");
+   REJECTED_BY_INPUTS(p.structure->info.flags |= VK_BUILD_ACCELERATION_STRUCTURE_LOW_MEMORY_BIT_KHR,
+                      "LOW_MEMORY");
 }
 
 static void
@@ -257,7 +302,11 @@ static void
 mutated_files(struct gpu *gpu)
 {
    struct structure *target = build_geometry(random_sheet(gpu, 30), UPDATABLE);
+   struct geometry *room = random_sheet(gpu, 60);
+
+   add_beams(room, 1);
    const struct buffer *files[] = {
+      serialize(build_geometry(room, 0)),
       serialize(target),
       serialize(build_geometry(random_aabbs(gpu, 9), 0)),
       serialize(build_geometry(random_instances(gpu, 9, &target, 1), UPDATABLE)),
@@ -287,6 +336,7 @@ const struct test validator_tests[] = {
    TEST(damaged_header, ONCE),
    TEST(damaged_nodes, ONCE),
    TEST(damaged_quads, ONCE),
+   TEST(damaged_pieces, ONCE),
    TEST(other_inputs, ONCE),
    TEST(damaged_refit_table_and_aabbs, ONCE),
    TEST(damaged_instances, ONCE),

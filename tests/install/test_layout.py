@@ -28,7 +28,7 @@ ARROWS = {
     GRL + "streamer/": PUBLIC_GRL,
     GRL + "grlc/": PUBLIC_GRL + within(GRL, "streamer/"),
     GRL + "anv/": PUBLIC_GRL,
-    GRL + "grl_*": PUBLIC_GRL + METAKERNELS,
+    GRL + "grl_*": PUBLIC_GRL + METAKERNELS + [GRL + "gpu/grl_*.h"],
 
     SIM + "sim*": [],
     SIM + "base/": PUBLIC_SIM,

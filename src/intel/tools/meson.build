@@ -39,6 +39,7 @@ tools_files = files(
   'validate/inputs.c',
   'validate/instances.c',
   'validate/leaves.c',
+  'validate/pieces.c',
   'validate/tree.c',
   'validate/validate.c',
 )

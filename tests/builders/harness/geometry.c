@@ -2,6 +2,8 @@
 
 #include "geometry.h"
 
+#include "mesh/mesh.h"
+
 struct geometry *
 new_geometry(struct gpu *gpu, VkGeometryTypeKHR type)
 {
@@ -165,6 +167,48 @@ random_aabbs(struct gpu *gpu, uint32_t count)
                                            at.x[1] + by.x[1], at.x[2] + by.x[2]});
    }
    return aabbs;
+}
+
+struct geometry *
+load_bunny(struct gpu *gpu)
+{
+   struct mesh mesh = mesh_load(BUNNY_PATH);
+   struct geometry *bunny = new_triangles(gpu);
+
+   for (uint32_t i = 0; i < mesh.vertex_count; i++)
+      add_vertex(bunny, mesh.vertices[i][0], mesh.vertices[i][1], mesh.vertices[i][2]);
+   for (uint32_t i = 0; i < mesh.triangle_count; i++)
+      add_corners(bunny, mesh.triangles[i][0], mesh.triangles[i][1], mesh.triangles[i][2]);
+   mesh_finish(&mesh);
+   return bunny;
+}
+
+void
+add_beams(struct geometry *geometry, uint32_t count)
+{
+   for (uint32_t i = 0; i < count; i++) {
+      const float y = random_between(geometry->gpu, 0, 0.5f),
+                  z = random_between(geometry->gpu, 0, 0.7f);
+      const uint32_t first = add_vertex(geometry, 0, y, z);
+
+      add_vertex(geometry, 1, y + 0.5f, z + 0.3f);
+      add_vertex(geometry, 1, y + 0.5f, z + 0.29f);
+      add_corners(geometry, first, first + 1, first + 2);
+   }
+}
+
+void
+shuffle(struct geometry *geometry)
+{
+   const size_t size_B = geometry->primitives.size / geometry->count;
+   uint8_t *bytes = geometry->primitives.data, held[sizeof(struct instance)];
+
+   for (uint32_t i = 1; i < geometry->count; i++) {
+      uint8_t *other = bytes + random_below(geometry->gpu, i + 1) * size_B;
+      memcpy(held, other, size_B);
+      memmove(other, bytes + i * size_B, size_B);
+      memcpy(bytes + i * size_B, held, size_B);
+   }
 }
 
 VkTransformMatrixKHR

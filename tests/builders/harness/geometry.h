@@ -77,6 +77,15 @@ struct geometry *random_soup(struct gpu *gpu, uint32_t count);
 struct geometry *random_sheet(struct gpu *gpu, uint32_t count);
 struct geometry *random_aabbs(struct gpu *gpu, uint32_t count);
 
+/* Long thin triangles that cross that cube off its axes. */
+void add_beams(struct geometry *geometry, uint32_t count);
+
+/* From -1 to 1. */
+struct geometry *load_bunny(struct gpu *gpu);
+
+/* Puts the primitives in a random order. */
+void shuffle(struct geometry *geometry);
+
 struct geometry *random_instances(struct gpu *gpu, uint32_t count, struct structure *const *targets,
                                   uint32_t target_count);
 

@@ -31,6 +31,7 @@
 enum builder {
    SAH,
    FAST,
+   BEST,
    BUILDERS,
 };
 

@@ -27,9 +27,11 @@ static const struct {
    {"sizes", size_tests},          {"updates", update_tests},
    {"validator", validator_tests}, {"stages", stage_tests},
    {"layouts", layout_tests},      {"budgets", budget_tests},
+   {"best", best_tests},           {"scales", scale_tests},
+   {"tops", top_level_tests},
 };
 
-static const char *const builder_names[BUILDERS] = {"sah", "fast"};
+static const char *const builder_names[BUILDERS] = {"sah", "fast", "best"};
 
 struct variant {
    const struct test *test;
@@ -107,10 +109,12 @@ static void
 add_cases(struct util_dynarray *cases, const char *area, const struct test *test,
           const char *pattern)
 {
-   const unsigned seeds =
-      test->variants == EVERY_SEED ? debug_get_num_option("GRL_TEST_SEEDS", 3) : 1;
+   const unsigned seeds = test->variants == EVERY_SEED || test->variants == ONE_BUILDER
+                             ? debug_get_num_option("GRL_TEST_SEEDS", 3)
+                             : 1;
 
-   for (enum builder builder = 0; builder < (test->variants == ONCE ? 1 : BUILDERS); builder++) {
+   for (enum builder builder = 0; builder < (test->variants >= ONE_BUILDER ? 1 : BUILDERS);
+        builder++) {
       for (unsigned seed = 1; seed <= seeds; seed++) {
          struct variant *variant = ralloc(cases->mem_ctx, struct variant);
          const struct CMUnitTest entry = {

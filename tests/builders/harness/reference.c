@@ -297,6 +297,28 @@ blocks_fetched(const struct structure *structure)
    return (double)tracer.blocks_fetched / count;
 }
 
+double
+blocks_of_aimed_rays(const struct structure *structure, double reach, uint8_t mask)
+{
+   const unsigned count = 2000;
+   const struct host_memory memory = gpu_memory(structure->gpu);
+   struct host_tracer tracer = {&memory, accept_candidate, (void *)structure};
+   unsigned short state[3] = {7, 8, 9};
+
+   for (unsigned i = 0; i < count; i++) {
+      const double z = 2 * erand48(state) - 1, angle = 2 * M_PI * erand48(state);
+      const double away[3] = {sqrt(1 - z * z) * cos(angle), sqrt(1 - z * z) * sin(angle), z};
+      struct host_ray ray = {.t_max = 2, .mask = mask};
+
+      for (unsigned axis = 0; axis < 3; axis++) {
+         ray.origin[axis] = 3 * reach * away[axis];
+         ray.direction[axis] = reach * (erand48(state) - 0.5) - ray.origin[axis];
+      }
+      host_trace(&tracer, structure->address, &ray);
+   }
+   return (double)tracer.blocks_fetched / count;
+}
+
 static const struct facet *
 brute_force(const struct util_dynarray *facets, const struct host_ray *ray)
 {

@@ -26,5 +26,10 @@ struct host_ray ray_from(double x, double y, double z, double dx, double dy, dou
 /* On average, by random lines through the unit cube that stop at no hit. */
 double blocks_fetched(const struct structure *structure);
 
+/* On average, by closest-hit rays from all sides at the middle of the cube from -reach to reach.
+ * They are the same rays every time.
+ */
+double blocks_of_aimed_rays(const struct structure *structure, double reach, uint8_t mask);
+
 /* That a short ray at the middle of a triangle meets it, whatever else it meets. */
 void expect_reachable(const struct structure *structure, uint32_t geometry, uint32_t primitive);

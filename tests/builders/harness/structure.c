@@ -8,6 +8,7 @@ const uint8_t test_driver_uuid[GRL_UUID_B] = "a driver's UUID";
 
 static const VkBuildAccelerationStructureFlagsKHR builder_flags[BUILDERS] = {
    [FAST] = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR,
+   [BEST] = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR,
 };
 
 struct structure *
@@ -183,6 +184,17 @@ struct structure *
 build_geometry(struct geometry *geometry, VkBuildAccelerationStructureFlagsKHR flags)
 {
    return build(new_structure(geometry->gpu, &geometry, 1, flags));
+}
+
+struct structure *
+build_untraced(struct structure *structure, bool as_update)
+{
+   const struct grl_build build = prepare(structure, as_update ? structure->address : 0);
+
+   record_builds(structure->gpu, &build, 1);
+   gpu_run(structure->gpu);
+   expect_valid(structure);
+   return structure;
 }
 
 void

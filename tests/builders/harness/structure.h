@@ -61,6 +61,10 @@ void check(struct structure *structure);
 struct structure *build(struct structure *structure);
 struct structure *build_geometry(struct geometry *geometry,
                                  VkBuildAccelerationStructureFlagsKHR flags);
+
+/* For what is too large for brute force: builds, or updates in place, and only validates. */
+struct structure *build_untraced(struct structure *structure, bool as_update);
+
 void build_together(struct structure *const *structures, uint32_t count);
 
 void deform_all(struct structure *structure);

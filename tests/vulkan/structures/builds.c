@@ -6,7 +6,7 @@
 #include "tests.h"
 #include "util/format/u_format.h"
 
-static const VkBuildAccelerationStructureFlagsKHR builders[] = {FAST_TRACE, FAST_BUILD};
+static const VkBuildAccelerationStructureFlagsKHR builders[] = {FAST_TRACE, 0, FAST_BUILD};
 
 static void
 build_triangles(UNUSED void **state)

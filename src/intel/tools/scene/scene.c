@@ -83,7 +83,7 @@ cwbvh_scene(const struct mesh *mesh, const struct mesh_build *build, enum render
    const struct grl_build built = own_builder_build(build->call, 0);
    struct scene scene = {.device = device, .mesh = mesh};
    struct render_cwbvh cwbvh = {
-      .triangle_count = MAX2(mesh->triangle_count, build->validation.header.leaf_count),
+      .triangle_count = mesh->triangle_count,
       .format = format,
    };
    const struct render_cwbvh_sizes sizes = render_get_cwbvh_sizes(&cwbvh);

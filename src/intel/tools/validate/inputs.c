@@ -113,6 +113,10 @@ check_input_counts(struct validator *v, const struct build_inputs *inputs)
          (!data_access || h->leaf_type != GRL_BLOCK_QUAD || (h->flags & GRL_STRUCTURE_UNPAIRED)),
       "header: flags 0x%x do not suit build flags 0x%x", h->flags, info->flags);
 
+   REQUIRE_MATCH(
+      v, !is_split(h) || !(info->flags & VK_BUILD_ACCELERATION_STRUCTURE_LOW_MEMORY_BIT_KHR),
+      "header: is split, under LOW_MEMORY");
+
    v->memory = inputs->memory;
    v->geometries = ALLOCATE(struct geometry, info->geometryCount);
 

@@ -124,7 +124,7 @@ check_inverse(struct validator *v, uint32_t block)
 /* Less what rounding may take from it. */
 static void
 add_transformed_box(struct bounds *bounds, const VkTransformMatrixKHR *transform,
-                    const struct grl_box *box)
+                    const struct bounds *box)
 {
    for (unsigned axis = 0; axis < 3; axis++) {
       const float *row = transform->matrix[axis];
@@ -138,6 +138,31 @@ add_transformed_box(struct bounds *bounds, const VkTransformMatrixKHR *transform
       }
       const double error = MIN2(ROUNDING * terms, (upper - lower) / 2);
       bounds_add(bounds, axis, lower + error, upper - error);
+   }
+}
+
+/* No ray finds anything of a structure outside the boxes of any one level of it. */
+static void
+add_level(struct bounds *bounds, const VkTransformMatrixKHR *transform, struct host_range structure,
+          uint64_t block, const struct bounds *reach, unsigned levels_down)
+{
+   const uint64_t offset_B = GRL_ROOT_OFFSET_B + block * GRL_BLOCK_B;
+   struct grl_node node;
+
+   if (levels_down == 0 || block > UINT32_MAX || offset_B + sizeof(node) > structure.size_B) {
+      add_transformed_box(bounds, transform, reach);
+      return;
+   }
+
+   memcpy(&node, structure.data + offset_B, sizeof(node));
+   block += node.child_offset_blocks;
+   for (unsigned child = 0; child < GRL_NODE_WIDTH && has_child(&node, child); child++) {
+      const struct bounds box = bounds_intersection(decode_box(&node, child), reach);
+      const bool is_node = node.child[child] >> GRL_CHILD_TYPE_SHIFT == GRL_BLOCK_NODE;
+
+      if (!bounds_are_empty(&box))
+         add_level(bounds, transform, structure, block, &box, is_node ? levels_down - 1 : 0);
+      block += node.child[child] & BITFIELD_MASK(GRL_CHILD_TYPE_SHIFT);
    }
 }
 
@@ -181,8 +206,8 @@ compare_instance(struct validator *v, uint32_t block, struct content *content)
       return false;
 
    const uint64_t address = input.accelerationStructureReference & GRL_ADDRESS_BITS;
-   if (address) {
-      const struct host_range range = host_memory_at(v->memory, address);
+   const struct host_range range = host_memory_at(v->memory, address);
+   if (address && input.mask) {
       REQUIRE(v, range.size_B >= sizeof(target),
               "input: instance %u is of 0x%" PRIx64 ", which is outside the memory given",
               leaf->instance_index, address);
@@ -199,7 +224,8 @@ compare_instance(struct validator *v, uint32_t block, struct content *content)
    if (!content->mask)
       return true;
 
-   add_transformed_box(&content->bounds, &input.transform, &target.bounds);
+   const struct bounds whole = bounds_of_box(&target.bounds);
+   add_level(&content->bounds, &input.transform, range, 0, &whole, 2);
 
    const struct head head = read_head(v, block);
    return compare_field(v, block, "custom index", leaf->custom_index, input.instanceCustomIndex) &&

@@ -119,7 +119,9 @@ check_quad(struct validator *v, uint32_t block, struct content *content)
 
    REQUIRE(v, (word & GRL_QUAD_LAST) && !(word & ~QUAD_BITS),
            "quad at block %u: 0x%08x lacks the 'last' bit, or has reserved ones", block, word);
-   REQUIRE(v, delta <= GRL_MAX_PAIR_DELTA && first + delta >= first,
+   REQUIRE(v,
+           (delta <= GRL_MAX_PAIR_DELTA || v->header->layout == GRL_LAYOUT_XE) &&
+              first + delta >= first,
            "quad at block %u: its second triangle is %u after triangle %u", block, delta, first);
    REQUIRE(v, delta == 0 || !(v->header->flags & GRL_STRUCTURE_UNPAIRED),
            "quad at block %u: has two triangles, in an unpaired structure", block);

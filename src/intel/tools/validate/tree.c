@@ -6,12 +6,6 @@
 
 #define INCREMENT_BITS 3
 
-/* A GPU may flush denormals, in a coordinate and in a difference of two. */
-#define DENORMAL_SLACK (2.0 * FLT_MIN)
-
-/* Padding decides on which side of GRL_MAX_EXTENT a node this close falls. */
-#define NEARLY_MAX_EXTENT (GRL_MAX_EXTENT * (1 - 1e-5))
-
 static const char axis_names[] = "xyz";
 
 struct place {
@@ -19,30 +13,25 @@ struct place {
    uint32_t entry; /* in the refit table */
    uint32_t parent_entry;
    unsigned depth;
+   struct bounds reach;
 };
-
-static bool
-is_empty(const struct bounds *bounds)
-{
-   return bounds->lower[0] > bounds->upper[0];
-}
 
 static double
 half_area(const struct bounds *bounds)
 {
    const double x = bounds->upper[0] - bounds->lower[0], y = bounds->upper[1] - bounds->lower[1],
                 z = bounds->upper[2] - bounds->lower[2];
-   return is_empty(bounds) ? 0 : x * y + y * z + z * x;
+   return bounds_are_empty(bounds) ? 0 : x * y + y * z + z * x;
 }
 
-static bool
+bool
 has_child(const struct grl_node *node, unsigned child)
 {
    return !(node->planes[0][0][child] & GRL_INVALID_LOWER) ||
           (node->planes[0][1][child] & GRL_INVALID_LOWER);
 }
 
-static struct bounds
+struct bounds
 decode_box(const struct grl_node *node, unsigned child)
 {
    struct bounds box;
@@ -88,7 +77,7 @@ check_child_box(struct validator *v, uint32_t block, unsigned child, const struc
       REQUIRE(v, content->mask || upper == 0 || v->header->leaf_type == GRL_BLOCK_INSTANCE,
               "node at block %u, child %u: holds nothing active, but its planes are not 0", block,
               child);
-      REQUIRE(v, encloses(&box, &content->bounds, whole, axis),
+      REQUIRE(v, v->pieces || encloses(&box, &content->bounds, whole, axis),
               "node at block %u, child %u: its box, %c from %.12g to %.12g, does not enclose its "
               "content, from %.12g to %.12g (origin %.9g, exponent %d, planes %u and %u)",
               block, child, axis_names[axis], box.lower[axis], box.upper[axis],
@@ -116,10 +105,12 @@ check_refit_entry(struct validator *v, const struct place *place)
 }
 
 static bool
-check_leaf(struct validator *v, uint32_t block, struct content *content)
+check_leaf(struct validator *v, uint32_t block, const struct bounds *reach, struct content *content)
 {
    REQUIRE(v, v->leaf_count < v->header->leaf_count,
            "the tree has more leaves than the header's %u", v->header->leaf_count);
+   if (v->pieces)
+      v->pieces[v->leaf_count] = (struct piece){.block = block, .reach = *reach};
    v->leaves[v->leaf_count++] = block;
 
    switch (v->header->leaf_type) {
@@ -231,12 +222,14 @@ check_node(struct validator *v, const struct place *place, struct content *whole
          return false;
 
       contents[child] = (struct content){EMPTY_BOUNDS};
+      if (v->pieces)
+         inner.reach = bounds_intersection(decode_box(node, child), &place->reach);
       if (node->child[child] >> GRL_CHILD_TYPE_SHIFT == GRL_BLOCK_NODE) {
          inner.block = start;
          if (!check_node(v, &inner, &contents[child]) || !check_invalid_children(v, inner.block))
             return false;
          inner.entry++;
-      } else if (!check_leaf(v, start, &contents[child])) {
+      } else if (!check_leaf(v, start, &inner.reach, &contents[child])) {
          return false;
       }
       add_content(whole, &contents[child]);
@@ -285,9 +278,13 @@ check_tree(struct validator *v)
 {
    const struct grl_header *h = v->header;
    struct content content = {EMPTY_BOUNDS};
-   struct bounds stored;
+   const struct bounds stored = bounds_of_box(&h->bounds);
+   const struct place root = {
+      .depth = 1,
+      .reach = {{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}},
+   };
 
-   if (!check_node(v, &(struct place){.depth = 1}, &content))
+   if (!check_node(v, &root, &content))
       return false;
 
    /* With block_count checked against these, no block is left unreached. */
@@ -295,15 +292,11 @@ check_tree(struct validator *v)
            "the tree has %u nodes and %u leaves, but the header says %u and %u", v->node_count,
            v->leaf_count, h->node_count, h->leaf_count);
 
-   for (unsigned axis = 0; axis < 3; axis++) {
-      stored.lower[axis] = h->bounds.lower[axis];
-      stored.upper[axis] = h->bounds.upper[axis];
-   }
    if (!check_invalid_children(v, 0) || !check_bounds(v, &stored, &content))
       return false;
 
    /* No random ray meets bounds that have no area, so only the root counts. */
-   const double area = half_area(is_empty(&content.bounds) ? &stored : &content.bounds);
+   const double area = half_area(bounds_are_empty(&content.bounds) ? &stored : &content.bounds);
    v->result->cost = 1 + (content.mask && area > 0 ? v->block_area / area : 0);
    return true;
 }

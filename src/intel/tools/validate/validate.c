@@ -44,8 +44,8 @@ check_counts(struct validator *v)
    REQUIRE(v, h->instance_count == (top_level ? h->primitive_count : 0),
            "header: instance_count is %u, with %u primitives of leaf type %u", h->instance_count,
            h->primitive_count, h->leaf_type);
-   REQUIRE(v, h->leaf_count <= h->primitive_count, "header: %u leaves for %u primitives",
-           h->leaf_count, h->primitive_count);
+   REQUIRE(v, h->leaf_count <= (is_split(h) ? 2 : 1) * h->primitive_count,
+           "header: %u leaves for %u primitives", h->leaf_count, h->primitive_count);
    REQUIRE(v, h->leaf_count >= h->instance_count, "header: only %u of %u instances have a leaf",
            h->leaf_count, h->instance_count);
    REQUIRE(v, h->node_count > 0, "header: node_count is 0, but there is always a root");
@@ -71,8 +71,12 @@ check_header(struct validator *v, uint64_t size_B)
            h->leaf_type == GRL_BLOCK_QUAD || h->leaf_type == GRL_BLOCK_PROCEDURAL ||
               h->leaf_type == GRL_BLOCK_INSTANCE,
            "header: unknown leaf type %u", h->leaf_type);
-   REQUIRE(v, !(h->flags & ~(GRL_STRUCTURE_UPDATABLE | GRL_STRUCTURE_UNPAIRED)),
+   REQUIRE(v,
+           !(h->flags & ~(GRL_STRUCTURE_UPDATABLE | GRL_STRUCTURE_UNPAIRED | GRL_STRUCTURE_SPLIT)),
            "header: unknown flags 0x%x", h->flags);
+   REQUIRE(
+      v, !is_split(h) || (h->leaf_type == GRL_BLOCK_QUAD && !(h->flags & GRL_STRUCTURE_UPDATABLE)),
+      "header: is split, but only triangles that are never updated may be");
    REQUIRE(v, h->layout < GRL_LAYOUTS, "header: unknown hardware layout %u", h->layout);
    REQUIRE(v, h->size_B <= size_B,
            "header: size_B is %" PRIu64 ", but there are only %" PRIu64 " bytes", h->size_B,
@@ -120,12 +124,15 @@ validate_structure(const void *structure, uint64_t size_B, const struct build_in
 
    v.reached = ALLOCATE(BITSET_WORD, BITSET_WORDS((size_t)v.header->block_count));
    v.leaves = ALLOCATE(uint32_t, v.header->leaf_count);
+   if (is_split(v.header))
+      v.pieces = ALLOCATE(struct piece, v.header->leaf_count);
 
-   const bool valid =
-      (!inputs || check_input_counts(&v, inputs)) && check_tree(&v) && check_coverage(&v);
+   const bool valid = (!inputs || check_input_counts(&v, inputs)) && check_tree(&v) &&
+                      (!v.pieces || check_pieces(&v)) && check_coverage(&v);
 
    free(v.geometries);
    free(v.leaves);
+   free(v.pieces);
    free(v.reached);
    return valid;
 }

@@ -17,7 +17,7 @@ struct build_inputs {
    const VkAccelerationStructureBuildGeometryInfoKHR *info;
    const VkAccelerationStructureBuildRangeInfoKHR *ranges;
 
-   /* What they point to, and the header of each instanced structure. If NULL,
+   /* What they point to, and each instanced structure. If NULL,
     * only the kinds and counts of primitives are compared.
     */
    const struct host_memory *memory;

@@ -28,6 +28,43 @@ bounds_add(struct bounds *bounds, unsigned axis, double lower, double upper)
    bounds->upper[axis] = MAX2(bounds->upper[axis], CLAMP(upper, -GRL_MAX_EXTENT, GRL_MAX_EXTENT));
 }
 
+static inline bool
+bounds_are_empty(const struct bounds *bounds)
+{
+   return bounds->lower[0] > bounds->upper[0] || bounds->lower[1] > bounds->upper[1] ||
+          bounds->lower[2] > bounds->upper[2];
+}
+
+static inline struct bounds
+bounds_intersection(struct bounds a, const struct bounds *b)
+{
+   for (unsigned axis = 0; axis < 3; axis++) {
+      a.lower[axis] = MAX2(a.lower[axis], b->lower[axis]);
+      a.upper[axis] = MIN2(a.upper[axis], b->upper[axis]);
+   }
+   return a;
+}
+
+static inline struct bounds
+bounds_of_box(const struct grl_box *box)
+{
+   return (struct bounds){{box->lower[0], box->lower[1], box->lower[2]},
+                          {box->upper[0], box->upper[1], box->upper[2]}};
+}
+
+/* A GPU may flush denormals, in a coordinate and in a difference of two. */
+#define DENORMAL_SLACK (2.0 * FLT_MIN)
+
+/* Padding decides on which side of GRL_MAX_EXTENT a node this close falls. */
+#define NEARLY_MAX_EXTENT (GRL_MAX_EXTENT * (1 - 1e-5))
+
+/* A leaf of a split structure. */
+struct piece {
+   uint64_t name; /* the geometry, and below it the first primitive */
+   uint32_t block;
+   struct bounds reach; /* what lies in its box and in those of all its ancestors */
+};
+
 /* What lies under a child. */
 struct content {
    struct bounds bounds; /* of as much as is known */
@@ -55,6 +92,7 @@ struct validator {
 
    BITSET_WORD *reached; /* by block */
    uint32_t *leaves;     /* their blocks */
+   struct piece *pieces; /* for each of them; NULL unless the structure is split */
    uint32_t leaf_count, node_count;
    double block_area;
 };
@@ -69,6 +107,12 @@ static inline unsigned
 leaf_blocks(const struct grl_header *header)
 {
    return header->leaf_type == GRL_BLOCK_INSTANCE ? 2 : 1;
+}
+
+static inline bool
+is_split(const struct grl_header *header)
+{
+   return header->flags & GRL_STRUCTURE_SPLIT;
 }
 
 void set_error(struct validator *v, bool differs_in_input, const char *format, ...)
@@ -87,6 +131,11 @@ void set_error(struct validator *v, bool differs_in_input, const char *format, .
 
 /* tree.c */
 bool check_tree(struct validator *v);
+bool has_child(const struct grl_node *node, unsigned child);
+struct bounds decode_box(const struct grl_node *node, unsigned child);
+
+/* pieces.c: the leaves of each quad cover it. Keeps only one of them in v->leaves. */
+bool check_pieces(struct validator *v);
 
 /* leaves.c and instances.c: each adds its leaf to an empty content. */
 bool check_quad(struct validator *v, uint32_t block, struct content *content);

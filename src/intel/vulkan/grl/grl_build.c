@@ -2,6 +2,7 @@
 
 /* Which stages the builds of each builder go through. */
 
+#include "gpu/grl_best.h"
 #include "grl_stages.h"
 
 void
@@ -13,13 +14,20 @@ grl_record_builds(struct grl_batch *batch, const struct grl_item *items, uint32_
       jobs[items[i].builder].count++;
    }
 
+   const struct grl_jobs best = jobs[GRL_BUILDER_BEST];
    const struct grl_run run = grl_describe_run(batch, items, count);
    if (batch->out_of_memory)
       return;
 
    grl_stage_leaves(&run);
-   if (jobs[GRL_BUILDER_SAH].count > 0)
-      grl_stage_sah(&run, jobs[GRL_BUILDER_SAH].count);
+   if (best.count > 0)
+      grl_stage_rework(&run, best);
+   if (jobs[GRL_BUILDER_SAH].count + best.count > 0)
+      grl_stage_sah(&run, jobs[GRL_BUILDER_SAH].count + best.count);
+   if (best.count > 0) {
+      grl_stage_reinsert(&run, best);
+      grl_stage_plan(&run, best, GRL_CROWN_NODES / 2);
+   }
    if (jobs[GRL_BUILDER_FAST].count > 0)
       grl_stage_fast(&run, jobs[GRL_BUILDER_FAST]);
    grl_stage_collapse(&run);

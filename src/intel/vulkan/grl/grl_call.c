@@ -38,16 +38,27 @@ is_update(const struct grl_item *item)
 }
 
 static enum grl_builder
+preferred_builder(const struct grl_batch *batch, VkBuildAccelerationStructureFlagsKHR flags)
+{
+   if (batch->debug & GRL_DEBUG_FORCE_SAH)
+      return GRL_BUILDER_SAH;
+   if (batch->debug & (GRL_DEBUG_FORCE_FAST | GRL_DEBUG_FORCE_BEST))
+      return batch->debug & GRL_DEBUG_FORCE_FAST ? GRL_BUILDER_FAST : GRL_BUILDER_BEST;
+   if (flags & VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR)
+      return GRL_BUILDER_FAST;
+   if (flags & VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR)
+      return GRL_BUILDER_BEST;
+   return GRL_BUILDER_SAH;
+}
+
+static enum grl_builder
 choose_builder(const struct grl_batch *batch, const struct grl_item *item)
 {
-   /* One group of the SAH builder is quicker than a sort. */
-   if (item->shape.max_primitives <= GRL_SUBTREE_LEAVES || batch->debug & GRL_DEBUG_FORCE_SAH)
-      return GRL_BUILDER_SAH;
+   const enum grl_builder builder = preferred_builder(batch, item->build->info->flags);
 
-   const bool fast =
-      batch->debug & GRL_DEBUG_FORCE_FAST ||
-      item->build->info->flags & VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
-   return fast ? GRL_BUILDER_FAST : GRL_BUILDER_SAH;
+   /* One group of the SAH builder is quicker than a sort, and one node cannot be bettered. */
+   const uint32_t too_few = builder == GRL_BUILDER_FAST ? GRL_SUBTREE_LEAVES : GRL_NODE_WIDTH;
+   return item->shape.max_primitives <= too_few ? GRL_BUILDER_SAH : builder;
 }
 
 static enum grl_result

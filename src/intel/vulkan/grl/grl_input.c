@@ -3,6 +3,7 @@
 #include "grl_input.h"
 
 #include "grl_capture.h"
+#include "util/macros.h"
 
 #define UNSUPPORTED_FORMAT UINT32_MAX
 
@@ -100,6 +101,23 @@ supports_triangles(const VkAccelerationStructureGeometryTrianglesDataKHR *triang
           (index_size_B(triangles->indexType) || triangles->indexType == VK_INDEX_TYPE_NONE_KHR);
 }
 
+/* An update would give each piece its whole triangle's box. */
+static bool
+allows_splits(const VkAccelerationStructureBuildGeometryInfoKHR *info)
+{
+   return !(info->flags & (VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR |
+                           VK_BUILD_ACCELERATION_STRUCTURE_LOW_MEMORY_BIT_KHR));
+}
+
+/* Opacity makes no difference, since an instance or a ray can override it. */
+static bool
+may_split(const VkAccelerationStructureBuildGeometryInfoKHR *info,
+          const VkAccelerationStructureGeometryKHR *geometry)
+{
+   return allows_splits(info) &&
+          !(geometry->flags & VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR);
+}
+
 enum grl_result
 grl_get_shape(const VkAccelerationStructureBuildGeometryInfoKHR *info,
               const VkAccelerationStructureBuildRangeInfoKHR *ranges,
@@ -143,6 +161,11 @@ grl_get_shape(const VkAccelerationStructureBuildGeometryInfoKHR *info,
       shape->flags |= GRL_STRUCTURE_UPDATABLE;
    if (triangles && info->flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_KHR)
       shape->flags |= GRL_STRUCTURE_UNPAIRED;
+
+   /* Splits also get the leaves that pairing saves. */
+   if (triangles && allows_splits(info) &&
+       info->flags & VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR)
+      shape->max_leaves = MIN2(GRL_MAX_LEAVES(primitives), GRL_MAX_PRIMITIVES);
    return GRL_SUCCESS;
 }
 
@@ -165,7 +188,7 @@ grl_describe_geometry(const struct grl_build *build, uint32_t index, uint32_t jo
    struct grl_geometry geometry = {
       .index_and_flags = index | (given->flags & VK_GEOMETRY_OPAQUE_BIT_KHR ? GRL_LEAF_OPAQUE : 0),
       .job = job,
-      .may_split = !(given->flags & VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR),
+      .place = may_split(build->info, given) ? GRL_MAY_SPLIT : 0,
    };
 
    if (given->geometryType == VK_GEOMETRY_TYPE_TRIANGLES_KHR) {

@@ -4,6 +4,7 @@
 
 #include "util/u_math.h"
 
+#include "gpu/grl_best.h"
 #include "grl_sah.h"
 #include "grl_sort.h"
 
@@ -19,11 +20,12 @@ append(uint64_t *end_B, uint64_t count, uint64_t element_B)
 /* A node has six children, or else only leaves and at least two of them. With f
  * of the first kind and g of the second, all but the root being children,
  * 6f + 2g <= leaves + f + g - 1, and g <= leaves / 2. So f + g < 0.6 leaves.
+ * A node with seals may have as few as two children, and adds 0.8 to that.
  */
 static uint32_t
 max_nodes(uint64_t leaves)
 {
-   return MAX2(3 * leaves / 5, 1);
+   return MAX2(3 * leaves / 5, 1) + GRL_MAX_SEALS(leaves);
 }
 
 /* Debug switches choose the builder, so there is room for either. */
@@ -31,7 +33,7 @@ static uint64_t
 builder_state_B(uint64_t leaves)
 {
    if (leaves <= GRL_SUBTREE_LEAVES)
-      return 0;
+      return sizeof(struct grl_split_sums);
 
    const uint64_t tasks = leaves / GRL_SUBTREE_LEAVES, tiles = DIV_ROUND_UP(leaves, GRL_SORT_TILE);
    return MAX2(tasks * sizeof(struct grl_task),
@@ -65,10 +67,17 @@ grl_get_layout(const struct grl_shape *shape)
    layout.leaves_B = append(end_B, leaves, sizeof(struct grl_leaf));
    layout.nodes_B = append(end_B, leaves, sizeof(struct grl_binary_node));
    layout.node_boxes_B = append(end_B, leaves, sizeof(struct grl_box));
+   layout.far_deltas_B = append(
+      end_B, shape->leaf_type == GRL_BLOCK_QUAD ? shape->max_primitives : 0, sizeof(uint16_t));
+
+   /* The builder is done with its state before the collapse starts. */
+   uint64_t state_end_B = *end_B;
+   layout.builder_state_B = append(&state_end_B, 1, builder_state_B(leaves));
    layout.leaf_blocks_B = append(end_B, leaves, sizeof(uint32_t));
    layout.leaf_entries_B = append(end_B, refit_entries ? leaves : 0, sizeof(uint32_t));
    layout.refit_entries_B = append(end_B, refit_entries, sizeof(struct grl_refit_entry));
-   layout.builder_state_B = append(end_B, 1, builder_state_B(leaves));
+   layout.parents_B = append(end_B, instances ? blocks : 0, sizeof(uint32_t));
+   *end_B = MAX2(*end_B, state_end_B);
 
    if (shape->flags & GRL_STRUCTURE_UPDATABLE) {
       end_B = &layout.sizes.update_scratch_B;

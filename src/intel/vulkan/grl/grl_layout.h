@@ -16,12 +16,14 @@ struct grl_layout {
     * are the stage that writes it and the last that reads it.
     */
    uint64_t leaves_B;        /* leaves; stays */
-   uint64_t nodes_B;         /* builder; stays */
+   uint64_t nodes_B;         /* builder; stays. Before that the rework has both */
    uint64_t node_boxes_B;    /* builder; stays */
+   uint64_t far_deltas_B;    /* rework; finish */
    uint64_t builder_state_B; /* leaves; builder */
    uint64_t leaf_blocks_B;   /* collapse; finish */
    uint64_t leaf_entries_B;  /* collapse; finish */
    uint64_t refit_entries_B; /* collapse; finish */
+   uint64_t parents_B;       /* collapse; finish */
 
    /* In the destination, until the collapse writes over them. */
    uint64_t builder_items_B; /* any stage before the collapse; itself or the next */

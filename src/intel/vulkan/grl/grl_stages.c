@@ -6,8 +6,10 @@
 
 #include "util/macros.h"
 
+#include "best.grl.h"
 #include "build.grl.h"
 #include "fast.grl.h"
+#include "gpu/grl_best.h"
 #include "grl_sort.h"
 #include "sah.grl.h"
 
@@ -45,6 +47,8 @@ describe_job(const struct grl_batch *batch, const struct grl_item *item, uint64_
       .flags = item->shape.flags,
       .builder = item->builder,
       .layout = batch->layout,
+      .far_deltas = scratch + layout.far_deltas_B,
+      .parents = scratch + layout.parents_B,
    };
 }
 
@@ -82,6 +86,7 @@ grl_describe_run(struct grl_batch *batch, const struct grl_item *items, uint32_t
    const uint64_t counters =
       grl_allocate(batch, GRL_MEMORY_KERNEL, 1, sizeof(struct grl_run_counters)).address;
    struct grl_spreader by_geometry = grl_spreader_create(batch, geometry_count);
+   struct grl_spreader by_instances = grl_spreader_create(batch, geometry_count);
    if (batch->out_of_memory)
       return run;
 
@@ -89,10 +94,16 @@ grl_describe_run(struct grl_batch *batch, const struct grl_item *items, uint32_t
       const uint64_t first =
          geometries.address + by_geometry.spread.items * sizeof(struct grl_geometry);
       ((struct grl_job *)jobs.map)[i] = describe_job(batch, &items[i], first);
-      for (uint32_t g = 0; g < items[i].build->info->geometryCount; g++) {
-         const struct grl_geometry geometry = grl_describe_geometry(items[i].build, g, i);
+      for (uint32_t g = 0, place = 0; g < items[i].build->info->geometryCount; g++) {
+         struct grl_geometry geometry = grl_describe_geometry(items[i].build, g, i);
+         geometry.place |= place;
+         place += geometry.count;
          ((struct grl_geometry *)geometries.map)[by_geometry.spread.items] = geometry;
-         grl_spreader_add(&by_geometry, DIV_ROUND_UP(geometry.count, GRL_FLAT_GROUP));
+
+         const uint32_t groups = DIV_ROUND_UP(geometry.count, GRL_FLAT_GROUP);
+         const bool instances = items[i].shape.leaf_type == GRL_BLOCK_INSTANCE;
+         grl_spreader_add(&by_geometry, instances ? 0 : groups);
+         grl_spreader_add(&by_instances, instances ? groups : 0);
       }
    }
 
@@ -110,6 +121,7 @@ grl_describe_run(struct grl_batch *batch, const struct grl_item *items, uint32_t
    run.counters = counters;
    run.geometries = geometries.address;
    run.by_geometry = by_geometry.spread;
+   run.by_instances = by_instances.spread;
    return run;
 }
 
@@ -132,7 +144,27 @@ grl_stage_leaves(const struct grl_run *run)
    grl_begin_phase(run->batch, GRL_PHASE_LEAVES);
    grl_build_leaves(run->batch, run->call, run->count, run->counters,
                     sizeof(struct grl_run_counters) / sizeof(uint32_t), run->geometries,
-                    run->by_geometry);
+                    run->by_geometry, run->by_instances);
+}
+
+void
+grl_stage_rework(const struct grl_run *run, struct grl_jobs jobs)
+{
+   struct grl_spreader by_draft = grl_spreader_create(run->batch, jobs.count);
+   struct grl_spreader by_piece = grl_spreader_create(run->batch, jobs.count);
+   if (run->batch->out_of_memory)
+      return;
+
+   /* A split leaf has at most twice as many pieces as it adds leaves. */
+   for (uint32_t i = 0; i < jobs.count; i++) {
+      const struct grl_shape *shape = &run->items[jobs.first + i].shape;
+      const uint32_t drafts = shape->leaf_type == GRL_BLOCK_QUAD ? shape->max_primitives : 0;
+      const uint32_t splits =
+         shape->flags & GRL_STRUCTURE_UPDATABLE ? 0 : drafts / GRL_LEAVES_A_SPLIT;
+      grl_spreader_add(&by_draft, DIV_ROUND_UP(drafts, GRL_FLAT_GROUP));
+      grl_spreader_add(&by_piece, DIV_ROUND_UP(2 * splits, GRL_PIECE_GROUP));
+   }
+   grl_best_rework(run->batch, run->call, jobs.first, by_draft.spread, by_piece.spread);
 }
 
 void
@@ -182,9 +214,18 @@ grl_stage_fast(const struct grl_run *run, struct grl_jobs jobs)
    grl_begin_phase(run->batch, GRL_PHASE_SORT);
    for (uint32_t pass = 0; pass < GRL_SORT_PASSES; pass++)
       grl_fast_sort_pass(run->batch, run->call, jobs.first, by_tile, pass);
+   grl_fast_part_ties(run->batch, run->call, jobs.first, by_tile,
+                      spread_leaves(run, jobs, GRL_LEAVES_A_TIE_GROUP, UINT32_MAX));
    grl_begin_phase(run->batch, GRL_PHASE_BOTTOM_UP);
    grl_fast_cluster(run->batch, run->call, jobs.first,
                     spread_leaves(run, jobs, GRL_FLAT_GROUP, UINT32_MAX));
+}
+
+void
+grl_stage_reinsert(const struct grl_run *run, struct grl_jobs jobs)
+{
+   grl_begin_phase(run->batch, GRL_PHASE_BOTTOM_UP);
+   grl_best_reinsert(run->batch, run->call, jobs.first, jobs.count);
 }
 
 void

@@ -16,7 +16,8 @@ struct grl_run {
    uint64_t call;     /* a struct grl_call */
    uint64_t counters; /* a struct grl_run_counters */
    uint64_t geometries;
-   struct grl_spread by_geometry;
+   struct grl_spread by_geometry;  /* of triangles or AABBs */
+   struct grl_spread by_instances; /* the other geometries */
 };
 
 /* What the first stage clears. */
@@ -37,9 +38,15 @@ struct grl_run grl_describe_run(struct grl_batch *batch, const struct grl_item *
 /* From primitives to leaves. */
 void grl_stage_leaves(const struct grl_run *run);
 
+/* For the best builder: more pairs, and triangles cut into pieces. */
+void grl_stage_rework(const struct grl_run *run, struct grl_jobs jobs);
+
 /* From leaves to planned binary trees. The SAH builder's jobs start with the first. */
 void grl_stage_sah(const struct grl_run *run, uint32_t job_count);
 void grl_stage_fast(const struct grl_run *run, struct grl_jobs jobs);
+
+/* From planned trees to better ones, whose changed nodes are open. */
+void grl_stage_reinsert(const struct grl_run *run, struct grl_jobs jobs);
 
 /* From trees with open nodes, of which at most so many a job are ready, to planned ones. */
 void grl_stage_plan(const struct grl_run *run, struct grl_jobs jobs, uint32_t max_ready_nodes);

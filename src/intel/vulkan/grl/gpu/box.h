@@ -79,6 +79,12 @@ largest(float3 v)
 }
 
 INLINE float
+width_of(struct box box)
+{
+   return largest(box_extent(box));
+}
+
+INLINE float
 component(float3 v, uint axis)
 {
    return axis == 0 ? v.x : axis == 1 ? v.y : v.z;

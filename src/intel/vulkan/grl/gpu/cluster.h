@@ -9,6 +9,9 @@
 /* The cost of filling more slots than there are leaves. */
 #define IMPOSSIBLE 0x1p126f
 
+/* A detail is less wide than this share of its node: a few cells of that node's grid. */
+#define TINY 0x1p-5f
+
 struct cluster {
    struct box box;
    float costs[GRL_SLOT_COSTS];

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "grid.h"
 #include "job.h"
 
 INLINE uint
@@ -25,6 +26,20 @@ queue_collapse_root(call_ref call, uint job_index, uint block, uint leaf_count)
    root->block = block;
 }
 
+/* Takes the two entries of a struct grl_pending_node, and its last four words. The masks
+ * of a top level start empty.
+ */
+INLINE void
+write_pending_node(job_ref job, uint block, struct box box, uint2 entries, uint4 leaves)
+{
+   const struct grid grid = grid_over(box);
+   global uint4 *words = block_at(job->structure, block);
+   words[0] = (uint4)(as_uint3(grid.origin), 0);
+   words[1] =
+      (uint4)(exponents_and_mask(grid, job->leaf_type == GRL_BLOCK_INSTANCE ? 0 : 0xff), entries);
+   words[2] = leaves;
+}
+
 /* A builder's last step. */
 INLINE void
 publish_tree(call_ref call, uint job_index, uint root)
@@ -33,13 +48,9 @@ publish_tree(call_ref call, uint job_index, uint root)
    const uint leaf_count = job_leaf_count(job);
    job->progress->tree.root = root;
 
-   global struct grl_pending_node *node = block_at(job->structure, 0);
-   store_box(&node->box, job_bounds(job));
-   node->refit_entry = 0;
-   node->parent_entry = 0;
-   node->subtree = root;
-   node->first = 0;
-   node->count = leaf_count;
-   node->depth = 1;
+   const uint allowance =
+      GRL_WHOLE_SEAL * GRL_MAX_SEALS(leaf_count) * reciprocal_or_zero(leaf_count);
+   write_pending_node(job, 0, job_bounds(job), 0,
+                      (uint4)(root, 0, leaf_count, 1 | allowance << GRL_ALLOWANCE_SHIFT));
    queue_collapse_root(call, job_index, 0, leaf_count);
 }

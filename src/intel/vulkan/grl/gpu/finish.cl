@@ -27,7 +27,7 @@ make_header(job_ref job)
    header.magic = GRL_MAGIC;
    header.version = GRL_FORMAT_VERSION;
    header.leaf_type = job->leaf_type;
-   header.flags = job->flags;
+   header.flags = job->flags | (progress->piece_count ? GRL_STRUCTURE_SPLIT : 0);
    header.layout = job->layout;
    header.pad = 0;
    header.geometry_count = job->geometry_count;
@@ -74,6 +74,17 @@ write_refit_entry(job_ref job, uint entry)
    }
 }
 
+/* Whoever first sets a bit in a node's mask takes it on to the parent. */
+INLINE void
+carry_mask(job_ref job, uint block)
+{
+   for (uint mask = leaf_mask(block_at(job->structure, block)); mask != 0 && block != 0;) {
+      block = job->parents[block];
+      global struct grl_node *node = block_at(job->structure, block);
+      mask &= ~(atomic_or((global uint *)&node->exponent[2], mask << 8) >> 8);
+   }
+}
+
 /* A thread for each leaf, and at least a group for each job. */
 KERNEL(GRL_FLAT_GROUP) finish_builds(call_ref call, GRL_TABLE(uint) first_groups, uint job_count)
 {
@@ -88,16 +99,15 @@ KERNEL(GRL_FLAT_GROUP) finish_builds(call_ref call, GRL_TABLE(uint) first_groups
    if (index >= job_leaf_count(job))
       return;
 
-   const uint primitive_word = job->leaves[index].primitive,
-              geometry_word = job->leaves[index].geometry;
-   const uint primitive = primitive_word & GRL_PRIMITIVE_INDEX_BITS,
-              block = job->leaf_blocks[index];
+   const uint2 names = *(global uint2 *)&job->leaves[index].primitive;
+   const uint primitive = leaf_primitive(names), block = job->leaf_blocks[index];
    global uint *table = leaf_table(job->structure, job->progress->block_count);
    if (job->leaf_type == GRL_BLOCK_INSTANCE)
       table[primitive] = block;
    else if (job->flags & GRL_STRUCTURE_UPDATABLE)
       table[index] = job->leaf_entries[index];
    write_leaf_block(block_at(job->structure, block), job->leaf_type, job->layout, job->geometries,
-                    geometry_word & GRL_LEAF_INDEX_BITS, primitive,
-                    delta_and_corners(primitive_word, geometry_word), 0);
+                    leaf_geometry(names), primitive, delta_and_corners(job, names), 0);
+   if (job->leaf_type == GRL_BLOCK_INSTANCE)
+      carry_mask(job, block);
 }

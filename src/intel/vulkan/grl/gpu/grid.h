@@ -73,13 +73,30 @@ invalid_planes(void)
    return planes;
 }
 
-/* All of a node but its children. */
-INLINE void
-write_grid(global struct grl_node *node, struct grid grid, int child_offset_blocks)
+/* A node's words from its type to its mask. */
+INLINE uint2
+exponents_and_mask(struct grid grid, uint mask)
 {
    const uint3 exponent = convert_uint3(grid.exponent & 0xff);
-   *(global uint4 *)node = (uint4)(as_uint(grid.origin.x), as_uint(grid.origin.y),
-                                   as_uint(grid.origin.z), (uint)child_offset_blocks);
-   *(global uint *)&node->type = GRL_BLOCK_NODE | exponent.x << 16 | exponent.y << 24;
-   *(global ushort *)&node->exponent[2] = exponent.z | 0xff << 8;
+   return (uint2)(GRL_BLOCK_NODE | exponent.x << 16 | exponent.y << 24, exponent.z | mask << 8);
+}
+
+/* All of a node but its children. */
+INLINE void
+write_grid(global struct grl_node *node, struct grid grid, int child_offset_blocks, uint mask)
+{
+   const uint2 words = exponents_and_mask(grid, mask);
+   *(global uint4 *)node = (uint4)(as_uint3(grid.origin), (uint)child_offset_blocks);
+   *(global uint *)&node->type = words.x;
+   *(global ushort *)&node->exponent[2] = words.y;
+}
+
+INLINE struct grid
+load_grid(const global struct grl_node *node)
+{
+   const char8 bytes = *(const global char8 *)&node->type;
+   struct grid grid;
+   grid.origin = vload3(0, node->origin);
+   grid.exponent = convert_int3(bytes.s234);
+   return grid;
 }

@@ -136,14 +136,16 @@ unite_ranges(job_ref job, local struct candidates *all, uint begin, uint middle,
       other_pairs(job)[begin + rank] = has_cluster ? all->child_and_spare[local_id()] : NOBODY;
 }
 
-/* How high the gap before a sorted leaf lies in the tree. Positions part equal codes. */
+/* How high the gap before a sorted leaf lies in the tree. */
 INLINE uint
 gap_height(job_ref job, uint place, uint count)
 {
    const uint inner = min(max(place, 1u), count - 1);
    const uint3 words = vload3(0, (const global uint *)(sorted_leaves(job) + (inner - 1)));
    const uint codes = words.x ^ words.z;
-   const uint height = codes ? 64 - clz(codes) : 32 - clz((place - 1) ^ place);
+   uint height = LEAST_CODE_HEIGHT + 32 - clz(codes);
+   if (codes == 0)
+      height = max(gaps(job)[inner].tie_height, 32 - clz((place - 1) ^ place));
    return place == inner ? height : UINT_MAX;
 }
 
@@ -166,7 +168,8 @@ cluster_leaves(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint
       if (begin < end) {
          const bool is_left = gap_height(job, end, count) < gap_height(job, begin, count);
          middle = is_left ? end : begin;
-         const uint other_end = atomic_xchg(&waiting_bounds(job)[middle], is_left ? begin : end);
+         const uint other_end =
+            atomic_xchg(&gaps(job)[middle].waiting_bound, is_left ? begin : end);
          begin = is_left ? begin : other_end;
          end = other_end == NOBODY ? begin : is_left ? other_end : end;
       }

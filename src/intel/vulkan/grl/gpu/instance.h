@@ -5,6 +5,7 @@
 #pragma once
 
 #include "input.h"
+#include "placed_box.h"
 
 #define VULKAN_INSTANCE_FLAGS 0xf
 
@@ -57,17 +58,6 @@ instance_translation(instance_ref instance)
    return (float3)(instance->rows[0].w, instance->rows[1].w, instance->rows[2].w);
 }
 
-/* The least and greatest of one world coordinate, with room for rounding. */
-INLINE float2
-transformed_interval(float4 row, struct box box)
-{
-   const float3 a = clamp(row.xyz * box.lower, -FLT_MAX, FLT_MAX);
-   const float3 b = clamp(row.xyz * box.upper, -FLT_MAX, FLT_MAX);
-   const float3 low = fmin(a, b), high = fmax(a, b);
-   const float error = 0x1p-20f * fmax(largest(fmax(fabs(a), fabs(b))), fabs(row.w));
-   return (float2)(low.x + low.y + low.z + row.w - error, high.x + high.y + high.z + row.w + error);
-}
-
 INLINE bool
 is_invertible(struct matrix inverse, float3 translation)
 {
@@ -75,28 +65,32 @@ is_invertible(struct matrix inverse, float3 translation)
           is_finite(inverse.columns[2]) && is_finite(translation);
 }
 
-/* Empty if no ray can hit the instance. */
-INLINE struct box
-world_box(instance_ref instance, bool invertible)
+/* A hidden instance's structure may be gone, so it is never read. */
+INLINE bool
+can_be_hit(instance_ref instance, bool invertible)
 {
-   struct box box = empty_box();
-   if (invertible && instance->structure != 0)
-      box = load_box(&((const global struct grl_header *)instance->structure)->bounds);
-
-   if (!box_is_empty(box)) {
-      const float2 x = transformed_interval(instance->rows[0], box);
-      const float2 y = transformed_interval(instance->rows[1], box);
-      const float2 z = transformed_interval(instance->rows[2], box);
-      box = clamped_box((float3)(x.lo, y.lo, z.lo), (float3)(x.hi, y.hi, z.hi));
-   }
-   return box;
+   return invertible && instance->structure != 0 && instance->custom_index_and_mask >> 24 != 0 &&
+          !box_is_empty(load_box(&((const global struct grl_header *)instance->structure)->bounds));
 }
 
 INLINE struct box
-instance_box(instance_ref instance)
+hittable_box(instance_ref instance)
 {
-   return world_box(instance,
-                    is_invertible(world_to_object(instance), instance_translation(instance)));
+   return placed_box((const global struct grl_header *)instance->structure, instance->rows);
+}
+
+/* Empty if no ray can hit the instance. One that an update may show keeps its place in the tree. */
+INLINE struct box
+instance_box(instance_ref instance, bool updatable)
+{
+   const float3 place = instance_translation(instance);
+   const bool invertible = is_invertible(world_to_object(instance), place);
+   struct box box = empty_box();
+   if (can_be_hit(instance, invertible))
+      box = hittable_box(instance);
+   else if (updatable && invertible && instance->custom_index_and_mask >> 24 == 0)
+      box = clamped_box(place, place);
+   return box;
 }
 
 /* The part of an instance's leaf that differs between the hardware's layouts. */
@@ -159,21 +153,22 @@ write_matrices(global struct grl_instance *leaf, instance_ref instance)
    return invertible;
 }
 
-INLINE struct box
+/* Returns whether a ray can hit it. */
+INLINE bool
 write_instance(global struct grl_instance *leaf, instance_ref instance, uint index, uint layout)
 {
-   const struct box box = world_box(instance, write_matrices(leaf, instance));
+   const bool hittable = can_be_hit(instance, write_matrices(leaf, instance));
    const uint index_and_mask = instance->custom_index_and_mask;
    const uint offset_and_flags = instance->binding_table_offset_and_flags;
    const ulong structure = instance->structure;
 
    struct instance_head head;
-   head.start_node = box_is_empty(box) ? 0 : start_node(structure);
+   head.start_node = hittable ? start_node(structure) : 0;
    head.mask = index_and_mask >> 24;
    head.binding_table_offset = offset_and_flags & GRL_LEAF_INDEX_BITS;
    head.flags = offset_and_flags >> 24 & VULKAN_INSTANCE_FLAGS;
    store_instance_head(leaf, head, layout);
    *(global uint4 *)&leaf->structure =
       (uint4)(as_uint2(structure), index_and_mask & GRL_LEAF_INDEX_BITS, index);
-   return box;
+   return hittable;
 }

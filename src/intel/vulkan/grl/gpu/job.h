@@ -68,7 +68,27 @@ load_job(call_ref call, uint index)
    job.flags = UNIFORM_WORD(from, flags);
    job.builder = UNIFORM_WORD(from, builder);
    job.layout = UNIFORM_WORD(from, layout);
+   job.far_deltas = UNIFORM_POINTER(from, far_deltas);
+   job.parents = UNIFORM_POINTER(from, parents);
    return job;
+}
+
+INLINE global ushort *
+far_delta(job_ref job, uint2 names)
+{
+   const uint first = job->geometries[leaf_geometry(names)].place & ~GRL_MAY_SPLIT;
+   return &job->far_deltas[first + leaf_primitive(names)];
+}
+
+/* As a struct grl_quad has them. */
+INLINE uint
+delta_and_corners(job_ref job, uint2 names)
+{
+   const uint corners = leaf_pair(names) >> PAIR_CORNERS_SHIFT;
+   uint delta = leaf_pair(names) & GRL_MAX_PAIR_DELTA;
+   if (delta == 0 && corners != 0)
+      delta = *far_delta(job, names);
+   return delta | corners << GRL_QUAD_CORNERS_SHIFT | GRL_QUAD_LAST;
 }
 
 struct share {

@@ -9,7 +9,7 @@
 /* A struct grl_leaf in registers. */
 struct leaf {
    uint4 head;
-   uint4 tail;
+   uint4 tail; /* ends with the two words of its names */
 };
 
 INLINE struct leaf
@@ -37,7 +37,9 @@ leaf_box(struct leaf leaf)
 
 #define FOURTH_VERTEX 3
 
-/* A pair is the five bits of a quad's delta, then the six of its corners. */
+/* A pair is the five bits of a quad's delta, then the six of its corners. With
+ * corners and a delta of 0 it is a far pair, whose delta is in the job's table.
+ */
 #define PAIR_CORNERS_SHIFT GRL_BITS_BELOW(GRL_MAX_PAIR_DELTA + 1)
 _Static_assert(PAIR_CORNERS_SHIFT + 6 <= 11, "a leaf has 11 bits for a pair");
 
@@ -54,9 +56,19 @@ make_leaf(struct box box, uint geometry, uint primitive, uint pair)
 }
 
 INLINE uint
-delta_and_corners(uint primitive_word, uint geometry_word)
+leaf_primitive(uint2 names)
 {
-   const uint pair = primitive_word >> 29 | geometry_word >> 24 << 3;
-   return (pair & GRL_MAX_PAIR_DELTA) | pair >> PAIR_CORNERS_SHIFT << GRL_QUAD_CORNERS_SHIFT |
-          GRL_QUAD_LAST;
+   return names.x & GRL_PRIMITIVE_INDEX_BITS;
+}
+
+INLINE uint
+leaf_geometry(uint2 names)
+{
+   return names.y & GRL_LEAF_INDEX_BITS;
+}
+
+INLINE uint
+leaf_pair(uint2 names)
+{
+   return names.x >> 29 | names.y >> 24 << 3;
 }

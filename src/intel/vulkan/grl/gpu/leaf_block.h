@@ -7,7 +7,7 @@
 #pragma once
 
 #include "instance.h"
-#include "leaf.h"
+#include "quad.h"
 
 INLINE uint2
 leaf_header(geometry_ref geometry, bool active)
@@ -18,17 +18,11 @@ leaf_header(geometry_ref geometry, bool active)
                   index_and_flags);
 }
 
-struct quad {
-   float3 vertices[4];
-};
-
-INLINE float3
-quad_vertex(struct quad quad, uint corner)
+/* Every kind of leaf has it in the same place. */
+INLINE uint
+leaf_mask(const global struct grl_leaf_header *leaf)
 {
-   return corner == 0   ? quad.vertices[0]
-          : corner == 1 ? quad.vertices[1]
-          : corner == 2 ? quad.vertices[2]
-                        : quad.vertices[3];
+   return leaf->shader_index_and_mask >> GRL_LEAF_MASK_SHIFT;
 }
 
 INLINE struct box
@@ -55,7 +49,7 @@ load_quad(const global struct grl_quad *leaf)
 INLINE struct box
 stored_quad_box(const global struct grl_quad *leaf)
 {
-   const bool active = leaf->header.shader_index_and_mask >> GRL_LEAF_MASK_SHIFT;
+   const bool active = leaf_mask(&leaf->header);
    const struct box box = quad_box(load_quad(leaf));
    return active ? box : empty_box();
 }
@@ -85,24 +79,16 @@ write_quad(global struct grl_quad *leaf, geometry_ref geometry, uint primitive,
    const struct input input = open_input(geometry);
    const uint delta = delta_and_corners & GRL_QUAD_DELTA_BITS;
    const uint corners = delta_and_corners >> GRL_QUAD_CORNERS_SHIFT;
-   const uint3 first = triangle_indices(input, primitive);
-   const uint3 second = triangle_indices(input, primitive + delta);
-   const uint fourth = (corners & 3) == FOURTH_VERTEX        ? second.x
-                       : (corners >> 2 & 3) == FOURTH_VERTEX ? second.y
-                                                             : second.z;
+   uint4 indices = quad_indices(input, primitive, delta_and_corners);
    struct quad quad;
    if (!has_plain_vertices(input)) {
       /* By way of the leaf, so that one decoder serves all four. */
-      uint4 indices = (uint4)(first, fourth);
 #pragma nounroll
       for (uint i = 0; i < 4; i++, indices = indices.yzwx)
          vstore3(decode_vertex(input, indices.x), 0, leaf->vertices[i]);
       quad = load_quad(leaf);
    } else {
-      quad.vertices[0] = plain_vertex(input, first.x);
-      quad.vertices[1] = plain_vertex(input, first.y);
-      quad.vertices[2] = plain_vertex(input, first.z);
-      quad.vertices[3] = plain_vertex(input, fourth);
+      quad = plain_quad(input, indices);
    }
 
    /* The sum is finite for all but the rarest quads. */
@@ -134,13 +120,16 @@ write_leaf_block(global void *block, uint leaf_type, uint layout, geometry_ref g
    if (leaf_type == GRL_BLOCK_QUAD)
       write_quad(block, &geometries[geometry], primitive, delta_and_corners);
 
-   if (leaf_type == GRL_BLOCK_PROCEDURAL || leaf_type == GRL_BLOCK_INSTANCE) {
-      const struct box written =
-         leaf_type == GRL_BLOCK_PROCEDURAL
-            ? write_procedural(block, &geometries[geometry], primitive)
-            : write_instance(block, find_instance(open_input(geometries), primitive), primitive,
-                             layout);
+   if (leaf_type == GRL_BLOCK_PROCEDURAL) {
+      const struct box written = write_procedural(block, &geometries[geometry], primitive);
       if (box)
          store_box(box, written);
+   }
+
+   if (leaf_type == GRL_BLOCK_INSTANCE) {
+      const instance_ref instance = find_instance(open_input(geometries), primitive);
+      const bool hittable = write_instance(block, instance, primitive, layout);
+      if (box)
+         store_box(box, hittable ? hittable_box(instance) : empty_box());
    }
 }

@@ -2,13 +2,14 @@
 
 /* The first stage of every build: from primitives to a list of leaves. */
 
+#include "draft_shape.h"
 #include "grl_sort.h"
-#include "instance.h"
+#include "input.h"
 #include "job.h"
-#include "pairing.h"
 
 #define START_GROUP 32
 ASSERT_GROUP(START_GROUP);
+_Static_assert(START_GROUP >= GRL_SPLIT_LEVELS, "each level's sum has a thread to clear it");
 ASSERT_LOCAL(sizeof(struct pairing) + 64);
 
 /* A group for each job. The first also clears the call's counters. */
@@ -24,6 +25,8 @@ KERNEL(START_GROUP) start_builds(call_ref call, global uint *counters, uint coun
       for (uint i = local_id(); i < sizeof(struct grl_sort_state) / sizeof(uint4); i += START_GROUP)
          ((global uint4 *)job->builder_state)[i] = 0;
    }
+   if (has_drafts(job) && local_id() < GRL_SPLIT_LEVELS)
+      added_leaves(job)[local_id()] = 0;
 
    if (local_id() == 0) {
       global struct grl_progress *progress = job->progress;
@@ -32,6 +35,9 @@ KERNEL(START_GROUP) start_builds(call_ref call, global uint *counters, uint coun
       progress->block_count = 1;
       progress->leaf_entry_count = 0;
       progress->refit_entry_count = 1;
+      progress->draft_count = 0;
+      progress->piece_count = 0;
+      progress->has_fine_detail = false;
       *atomic_bounds(job) = to_atomic_box(empty_box());
    }
 }
@@ -72,13 +78,18 @@ store_vertices(local struct pairing *pairing, struct input input, uint triangle)
    return is_finite(0.25f * a + 0.25f * b + 0.25f * c);
 }
 
+/* An update may part vertices that only their positions join. */
+INLINE bool
+may_pair(struct input input, uint structure_flags)
+{
+   return !(structure_flags & GRL_STRUCTURE_UNPAIRED) &&
+          (input.index_B != 0 || !(structure_flags & GRL_STRUCTURE_UPDATABLE));
+}
+
 INLINE struct finding
 find_quad(local struct pairing *pairing, struct input input, uint first, uint structure_flags)
 {
-   /* An update may part vertices that only their positions join. */
-   const bool by_position = input.index_B == 0;
-   const bool unpaired = structure_flags & GRL_STRUCTURE_UNPAIRED ||
-                         (by_position && structure_flags & GRL_STRUCTURE_UPDATABLE);
+   const bool by_position = input.index_B == 0, unpaired = !may_pair(input, structure_flags);
 
    /* Vulkan's inactive triangle has a NaN x; no ray can hit the others either. */
    uint active = false;
@@ -107,20 +118,18 @@ find_quad(local struct pairing *pairing, struct input input, uint first, uint st
 }
 
 INLINE struct finding
-find_box(struct input input, uint primitive, uint leaf_type)
+find_box(struct input input, uint primitive)
 {
    struct finding found;
    found.box = empty_box();
    found.pair = 0;
    found.in_another_leaf = false;
-   if (primitive < input.count) {
-      found.box = leaf_type == GRL_BLOCK_INSTANCE ? instance_box(find_instance(input, primitive))
-                                                  : load_aabb(input, primitive);
-   }
+   if (primitive < input.count)
+      found.box = load_aabb(input, primitive);
    return found;
 }
 
-/* A thread for each primitive of each geometry. */
+/* A thread for each triangle or AABB of each geometry. */
 KERNEL(GRL_FLAT_GROUP)
 gather_leaves(call_ref call, geometry_ref geometries, GRL_TABLE(uint) first_groups,
               uint geometry_count)
@@ -146,12 +155,11 @@ gather_leaves(call_ref call, geometry_ref geometries, GRL_TABLE(uint) first_grou
 
    const struct finding found = job->leaf_type == GRL_BLOCK_QUAD
                                    ? find_quad(&pairing, input, first, job->flags)
-                                   : find_box(input, primitive, job->leaf_type);
+                                   : find_box(input, primitive);
    barrier(CLK_LOCAL_MEM_FENCE);
 
    /* Applications do bring inactive primitives to life in an update. */
-   const bool keeps_inactive =
-      job->flags & GRL_STRUCTURE_UPDATABLE || job->leaf_type == GRL_BLOCK_INSTANCE;
+   const bool keeps_inactive = job->flags & GRL_STRUCTURE_UPDATABLE;
    const bool is_leaf = primitive < input.count && !found.in_another_leaf &&
                         (keeps_inactive || !box_is_empty(found.box));
 
@@ -167,12 +175,19 @@ gather_leaves(call_ref call, geometry_ref geometries, GRL_TABLE(uint) first_grou
    if (local_id() < 6)
       atomic_min(&atomic_bounds(job)->sides[local_id()], bounds.sides[local_id()]);
    if (local_id() == 0)
-      first_leaf = atomic_add(&job->progress->tree.leaf_count, leaf_count);
+      first_leaf =
+         atomic_add(has_drafts(job) ? &job->progress->draft_count : &job->progress->tree.leaf_count,
+                    leaf_count);
    barrier(CLK_LOCAL_MEM_FENCE);
 
    if (is_leaf) {
       const uint geometry_index = geometry->index_and_flags & GRL_LEAF_INDEX_BITS;
-      store_leaf(&job->leaves[first_leaf + place],
+      store_leaf((has_drafts(job) ? drafts(job) : job->leaves) + (first_leaf + place),
                  make_leaf(found.box, geometry_index, primitive, found.pair));
+      if (has_drafts(job)) {
+         const bool may_wait = may_pair(input, job->flags) && !box_is_empty(found.box);
+         describe_draft(job, &pairing, first_leaf + place, found.pair & GRL_MAX_PAIR_DELTA,
+                        may_wait);
+      }
    }
 }

@@ -10,6 +10,11 @@
 
 #include "core.h"
 
+/* Detail often sits in the very middle of a scene, where the coarsest planes would cut
+ * it apart. So the grid is moved by a third of a cell of 16: then no level's planes lie there.
+ */
+#define OFF_CENTER (1.0f / 48)
+
 struct morton_grid {
    float3 center;
    float scale;     /* takes the evenly divided part to [-1, 1] */
@@ -24,7 +29,8 @@ choose_morton_grid(struct box bounds, struct box core)
 
    struct morton_grid grid;
    grid.center = squeezed ? box_center(core) : bounds.lower + 0.5f * width;
-   grid.scale = 0.5f * reciprocal_or_zero(squeezed ? width : 0.25f * width);
+   grid.center += OFF_CENTER * width;
+   grid.scale = 0.5f * reciprocal_or_zero(squeezed ? width : 0.25f * (1 + 2 * OFF_CENTER) * width);
    grid.even_part = squeezed ? 0.5f : 1.0f;
    return grid;
 }

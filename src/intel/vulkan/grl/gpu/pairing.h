@@ -30,7 +30,9 @@ _Static_assert(GRL_MAX_PAIR_DELTA == 31, "a word has a bit for a triangle and ea
 #define NEXT 2
 
 struct pairing {
-   /* Each triangle's vertices, and their names. Equal vertices have equal names. */
+   /* Each triangle's vertices, and their names. Equal vertices have equal names.
+    * Without indices a name is a hash, so the positions must match too.
+    */
    float4 positions[3][GRL_FLAT_GROUP];
    uint4 names[GRL_FLAT_GROUP];
 
@@ -50,7 +52,6 @@ user_row(uint name)
    return (ushort)name * 0x9e37 >> (16 - USER_ROW_BITS) & ((1 << USER_ROW_BITS) - 1);
 }
 
-/* Without indices a vertex is named by a hash, so its position must match too. */
 INLINE uint
 name_of_position(float3 position)
 {
@@ -80,6 +81,7 @@ match_corners(local struct pairing *pairing, uint3 names, uint second, bool by_p
    return corners;
 }
 
+/* Of the three 2-bit corners of a second triangle, at most one is a vertex of its own. */
 INLINE bool
 corners_make_a_quad(uint corners)
 {

@@ -141,6 +141,20 @@ box_of_leaf(update_ref update, uint block)
    return box;
 }
 
+INLINE global uchar *
+node_mask(update_ref update, uint entry)
+{
+   return &((global struct grl_node *)block_at(update->structure, update->entries[entry].block))
+              ->mask;
+}
+
+/* Only instances have masks of their own. */
+INLINE bool
+has_masks(update_ref update)
+{
+   return update->leaf_type == GRL_BLOCK_INSTANCE;
+}
+
 /* The last to arrive leaves the count as it found it, for the next update. */
 INLINE void
 carry_to_root(update_ref update, uint index)
@@ -163,6 +177,13 @@ carry_to_root(update_ref update, uint index)
          box = box_union(box, load_box(&boxes[child]));
       store_box(&boxes[index], box);
 
+      if (has_masks(update)) {
+         uint mask = *node_mask(update, index);
+         for (uint child = first; child < first + inner_children; child++)
+            mask |= *node_mask(update, child);
+         *node_mask(update, index) = mask;
+      }
+
       if (index == 0)
          return;
       index = parent;
@@ -178,7 +199,7 @@ quantise_node(update_ref update, struct grl_refit_entry entry, struct box bounds
    const struct grid grid = grid_over(bounds);
    struct children children = first_child(update, entry.block, entry.first_inner_child);
    global struct grl_node *node = block_at(update->structure, entry.block);
-   write_grid(node, grid, children.block - entry.block);
+   write_grid(node, grid, children.block - entry.block, has_masks(update) ? node->mask : 0xff);
 
    uint words[sizeof(node->planes) / sizeof(uint)];
    for (uint i = 0; i < sizeof(words) / sizeof(uint); i++)
@@ -206,6 +227,16 @@ quantise_node(update_ref update, struct grl_refit_entry entry, struct box bounds
    ((global uint4 *)node)[3] = (uint4)(words[5], words[6], words[7], words[8]);
 }
 
+INLINE uint
+mask_of_leaves(update_ref update, struct grl_refit_entry entry)
+{
+   struct children children = first_child(update, entry.block, entry.first_inner_child);
+   uint mask = 0;
+   for (; child_blocks(children); children = next_child(children))
+      mask |= child_is_leaf(children) ? leaf_mask(block_at(update->structure, children.block)) : 0;
+   return mask;
+}
+
 INLINE void
 refit_node_box(update_ref update)
 {
@@ -218,6 +249,8 @@ refit_node_box(update_ref update)
          box = box_union(box, box_of_leaf(update, children.block));
    }
    store_box(&update->node_boxes[update->index], box);
+   if (has_masks(update))
+      *node_mask(update, update->index) = mask_of_leaves(update, entry);
 
    /* A node of leaves alone has nothing to wait for, and they are still in the cache. */
    if (entry.first_inner_child == 0)

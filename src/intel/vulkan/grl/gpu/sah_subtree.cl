@@ -287,7 +287,9 @@ KERNEL(GROUP) build_subtrees(call_ref call, queues_ref queues)
    if (local_id() == 0) {
       const uint root = join_ancestors(job, span_child(tree.span),
                                        tree.span.parent_and_flags & GRL_SPAN_PARENT, scale);
-      if (root != GRL_NO_PARENT)
+      if (root != GRL_NO_PARENT && job->builder == GRL_BUILDER_BEST)
+         job->progress->tree.root = root;
+      else if (root != GRL_NO_PARENT)
          publish_tree(call, tree.span.job, root);
    }
 }

@@ -119,9 +119,8 @@ KERNEL(GROUP) classify_builds(call_ref call, queues_ref queues)
 
    const struct box bounds = job_bounds(job);
    if (span.count > GRL_NODE_WIDTH) {
-      const struct box core = find_core(job, samples, GROUP);
-      if (local_id() == 0)
-         job->progress->detail_width = detail_width(bounds, core);
+      const struct box core = find_core(sampled_leaf(job, GROUP), samples);
+      note_scales(job, bounds, core, GROUP);
    }
 
    if (local_id() == 0) {
@@ -355,13 +354,16 @@ drop_lines_of_subtrees(queues_ref queues, uint chunk, uint leaf_count)
 }
 
 /* A group for each chunk of the level, and perhaps some to spare. */
-KERNEL(GROUP) split_level(call_ref call, queues_ref queues, uint level)
+KERNEL(GROUP) split_level(call_ref call, queues_ref queues, uint is_odd)
 {
    local struct level_state state;
 
+   const uint level = queues->counters->next_levels[is_odd];
+   if (group_id() == 0 && local_id() == 0)
+      atomic_xchg(&queues->counters->next_levels[!is_odd], level + 1);
    if (group_id() >= queues->counters->chunks[level])
       return;
-   const global struct grl_chunk *chunk = &chunks_at_level(queues, level)[group_id()];
+   const global struct grl_chunk *chunk = &chunks_at_level(queues, is_odd)[group_id()];
    const struct grl_job loaded = load_job(call, chunk->job), *job = &loaded;
    global struct grl_task *task = chunk->task;
    const struct grl_span span = task->span;

@@ -26,12 +26,6 @@ ASSERT_RANGE(GRL_SORT_TILE, GROUP, USHRT_MAX, "a tile's counts have 16 bits");
 #define RUNNING_COUNT (1u << 31)
 #define COUNT_BITS    (OWN_COUNT - 1)
 
-INLINE global struct grl_sort_state *
-sort_state(job_ref job)
-{
-   return (global struct grl_sort_state *)job->builder_state;
-}
-
 INLINE global struct grl_digit_counts *
 tile_counts(job_ref job, uint tile)
 {
@@ -65,16 +59,16 @@ make_morton_codes(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, u
       tile_counts(job, share.group)->passes[pass][local_id()] = 0;
    }
 
-   const struct box bounds = job_bounds(job), core = find_core(job, samples, GROUP);
+   const struct box bounds = job_bounds(job), core = find_core(sampled_leaf(job, GROUP), samples);
    const struct morton_grid grid = choose_morton_grid(bounds, core);
-   if (begin + local_id() == 0)
-      job->progress->detail_width = detail_width(bounds, core);
+   if (begin == 0)
+      note_scales(job, bounds, core, GROUP);
 
    for (uint leaf = begin + local_id(); leaf < end; leaf += GROUP) {
       const float3 center = box_center(leaf_box(load_leaf(&job->leaves[leaf])));
       const uint code = morton_code(grid, center);
       sorted_leaves(job)[leaf] = (uint2)(code, leaf);
-      waiting_bounds(job)[leaf] = NOBODY;
+      *(global uint2 *)&gaps(job)[leaf] = (uint2)(NOBODY, 0);
       for (uint pass = 0; pass < GRL_SORT_PASSES; pass++)
          atomic_inc(&counts[pass][digit_of(code, pass)]);
    }

@@ -30,6 +30,9 @@ struct GRL_ALIGNED(16) grl_binary_node {
 };
 GRL_ASSERT_SIZE(grl_binary_node, 16);
 
+/* PREFER_FAST_TRACE may give a triangle several leaves, each with a part of its box. */
+#define GRL_MAX_LEAVES(triangles) ((triangles) + (triangles) / 25)
+
 struct grl_tree_summary {
    uint32_t leaf_count;
    uint32_t root; /* a child; meaningless without leaves */

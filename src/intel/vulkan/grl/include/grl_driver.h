@@ -147,9 +147,10 @@ enum grl_debug {
    GRL_DEBUG_SAFE_WAITS = 1 << 0,
    /* Mark commands with their place in the .grl source. */
    GRL_DEBUG_SOURCE_LINES = 1 << 1,
-   /* Override the flags. Builds of up to 512 primitives still use the SAH builder. */
+   /* Override the flags. The fast builder still leaves up to 512 primitives to the SAH builder. */
    GRL_DEBUG_FORCE_SAH = 1 << 2,
    GRL_DEBUG_FORCE_FAST = 1 << 3,
+   GRL_DEBUG_FORCE_BEST = 1 << 4,
    /* Flush on DG2 as on the chips whose streamer is not coherent with L3. */
    GRL_DEBUG_FLUSH_L3 = 1 << 8,
 };

@@ -25,6 +25,9 @@
 /* Xe3's 64-bit mode has five bits for the distance between paired triangles. */
 #define GRL_MAX_PAIR_DELTA 31
 
+/* The most leaves that hold one triangle. */
+#define GRL_MAX_PIECES 256
+
 /* Boxes are cut to this magnitude, and a node's grid spans no more than this.
  * Along an axis on which a node is wider, its grid covers half of this to
  * either side of zero, and what lies beyond may be missed.
@@ -57,6 +60,8 @@ enum grl_structure_flag {
    GRL_STRUCTURE_UPDATABLE = 1,
    /* One triangle a quad: position fetch reads only a quad's first. */
    GRL_STRUCTURE_UNPAIRED = 2,
+   /* Some quads are in several leaves, whose boxes cover them only together. */
+   GRL_STRUCTURE_SPLIT = 4,
 };
 
 /* Zeros follow it, up to the root. */

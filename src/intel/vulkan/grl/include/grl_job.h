@@ -21,6 +21,13 @@
 /* A subtree shares a node with its sibling, so it never gets all the slots. */
 #define GRL_SLOT_COSTS (GRL_NODE_WIDTH - 1)
 
+/* A subtree of fewer leaves is never sealed: see gpu/detail.h. */
+#define GRL_LEAST_SEALED 64
+
+/* The most nodes with seals: one for every subtree that is large enough, and some that nest. */
+#define GRL_MAX_SEALS(leaves) \
+   ((leaves) > GRL_LEAST_SEALED ? 16 + (leaves) / (GRL_LEAST_SEALED * 3 / 4) : 0)
+
 enum grl_component {
    GRL_COMPONENT_FLOAT32,
    GRL_COMPONENT_FLOAT16,
@@ -43,6 +50,9 @@ struct grl_range {
    uint32_t transform_offset_B;
 };
 
+/* Its triangles may have several leaves, so a ray may meet one twice. */
+#define GRL_MAY_SPLIT (1u << 31)
+
 /* A direct build's range is already applied to the addresses. */
 struct GRL_ALIGNED(16) grl_geometry {
    GRL_POINTER(uint8_t) data; /* vertices, AABBs, instances or pointers to them */
@@ -56,7 +66,7 @@ struct GRL_ALIGNED(16) grl_geometry {
    uint32_t first_vertex;
    uint32_t index_and_flags; /* as in struct grl_leaf_header */
    uint32_t job;
-   uint32_t may_split; /* whether a ray may meet one of its triangles twice */
+   uint32_t place; /* of its primitive 0 among all the job's, and GRL_MAY_SPLIT */
 };
 GRL_ASSERT_SIZE(grl_geometry, 64);
 
@@ -68,8 +78,10 @@ struct GRL_ALIGNED(16) grl_progress {
    uint32_t block_count;
    uint32_t leaf_entry_count;
    uint32_t refit_entry_count;
-   float detail_width; /* of the scene without its outliers */
-   uint32_t pad[3];
+   float detail_width;   /* of the scene without its outliers */
+   uint32_t draft_count; /* of the leaves before they are reworked */
+   uint32_t piece_count;
+   uint32_t has_fine_detail;
 };
 GRL_ASSERT_SIZE(grl_progress, 64);
 
@@ -98,15 +110,19 @@ struct grl_ready_nodes {
 
 /* A node that the collapse has yet to write, which waits in its own block. */
 struct GRL_ALIGNED(16) grl_pending_node {
-   struct grl_box box;
+   uint32_t grid[6]; /* as in the finished struct grl_node */
    uint32_t refit_entry;
    uint32_t parent_entry;
    uint32_t subtree; /* a child of the binary tree, of whose leaves it gets these: */
    uint32_t first;
    uint32_t count;
-   uint32_t depth;
+   uint32_t depth_and_allowance;
 };
 GRL_ASSERT_SIZE(grl_pending_node, 48);
+
+/* Above the depth is how many seals each leaf may still pay for, in units of 2^-27. */
+#define GRL_ALLOWANCE_SHIFT GRL_BITS_BELOW(GRL_MAX_DEPTH + 1)
+#define GRL_WHOLE_SEAL      ((float)(1u << (32 - GRL_ALLOWANCE_SHIFT)))
 
 struct GRL_ALIGNED(8) grl_collapse_root {
    uint32_t job;
@@ -115,6 +131,7 @@ struct GRL_ALIGNED(8) grl_collapse_root {
 
 enum grl_builder {
    GRL_BUILDER_SAH,
+   GRL_BUILDER_BEST, /* the SAH builder, with passes before and after it */
    GRL_BUILDER_FAST,
    GRL_BUILDERS,
 };
@@ -136,12 +153,15 @@ struct GRL_ALIGNED(16) grl_job {
    GRL_TABLE(struct grl_geometry) geometries;
    uint32_t geometry_count;
    uint32_t max_leaves;
-   uint32_t leaf_type; /* enum grl_block_type */
-   uint32_t flags;     /* enum grl_structure_flag */
-   uint32_t builder;   /* enum grl_builder */
-   uint32_t layout;    /* enum grl_hardware_layout */
+   uint32_t leaf_type;               /* enum grl_block_type */
+   uint32_t flags;                   /* enum grl_structure_flag */
+   uint32_t builder;                 /* enum grl_builder */
+   uint32_t layout;                  /* enum grl_hardware_layout */
+   GRL_POINTER(uint16_t) far_deltas; /* by a primitive's place */
+   GRL_POINTER(uint32_t) parents;    /* by block, in a TLAS */
+   uint32_t pad[4];
 };
-GRL_ASSERT_SIZE(grl_job, 128);
+GRL_ASSERT_SIZE(grl_job, 160);
 
 struct GRL_ALIGNED(16) grl_update {
    GRL_POINTER(struct grl_header) structure;

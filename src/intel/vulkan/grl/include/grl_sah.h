@@ -71,6 +71,9 @@ struct grl_sah_counters {
    uint32_t subtrees_taken;
    uint32_t large_builds;
    uint32_t chunks[GRL_TOP_LEVELS];
+
+   /* The next even and odd level. Arguments that changed would cost a flush of L3. */
+   uint32_t next_levels[2];
 };
 
 /* Subtrees are only ever appended. Levels use the two chunk lists in turn. */
