@@ -35,3 +35,15 @@ def test_each_mesa_gives_its_own_driver(root, mesa):
     version = {"25.0": "25.0.", "current": "26."}[mesa]
     assert re.search(rf"driverInfo += Mesa {re.escape(version)}", done.stdout), done.stderr
     assert re.search(r"accelerationStructureIndirectBuild += true", done.stdout)
+
+
+def test_a_chip_without_kernels_keeps_current_mesas_builder(root, build_dir, current_mesa):
+    """NVL-U traces rays, and only our builder has indirect builds."""
+    command = [root / "scripts/with-anv", "--mesa", "current", "--no-op", "ptl", "env",
+               "INTEL_STUB_GPU_DEVICE_ID=d741", "INTEL_FORCE_PROBE=d741"]
+    features = subprocess.run([*command, "vulkaninfo"], capture_output=True, text=True).stdout
+    assert re.search(r"accelerationStructure += true", features)
+    assert re.search(r"accelerationStructureIndirectBuild += false", features)
+    done = subprocess.run([*command, build_dir / "tests/vulkan/structures/structures",
+                           "recording_*"], capture_output=True, text=True)
+    assert done.returncode == 0 and "[       OK ]" in done.stdout, done.stdout + done.stderr
