@@ -23,6 +23,9 @@ DRIVERS = ["grl", "stock", "old-grl"]
 # Builders may differ on a ray that grazes an edge.
 HIT_TOLERANCE = 0.001
 
+# On a graphics queue, anv does not fit the limit on threads to the stock builder's groups.
+ONE_QUEUE = {"ANV_QUEUE_OVERRIDE": "gc=0,c=1"}
+
 Row = dict[str, Any]
 
 
@@ -36,7 +39,7 @@ def count(driver: str, mesa: str, platform: str, meshes: list[str]) -> list[Row]
     with tempfile.NamedTemporaryFile() as log:
         done = subprocess.run(["bash", "-c", script, "bash", ROOT, driver, mesa, platform,
                                *options, *meshes],
-                              env={**os.environ, "GRL_MODEL_COUNTERS": log.name},
+                              env={**ONE_QUEUE, **os.environ, "GRL_MODEL_COUNTERS": log.name},
                               stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:
         sys.exit(done.returncode)

@@ -58,6 +58,7 @@ anv_grl_batch_start(struct anv_cmd_buffer *cmd_buffer)
 {
    struct anv_device *device = cmd_buffer->device;
 
+   grl_anv_forget_thread_limits(cmd_buffer);
    return (struct anv_grl_batch){
       .base.driver = device->info->ver >= 30   ? &gfx30_grl_driver
                      : device->info->ver >= 20 ? &gfx20_grl_driver

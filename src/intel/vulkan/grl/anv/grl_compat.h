@@ -42,6 +42,11 @@ grl_anv_trace_end_of_build(struct anv_cmd_buffer *cmd_buffer, uint32_t top_level
    trace_intel_end_as_build(&cmd_buffer->trace);
 }
 
+static inline void
+grl_anv_forget_thread_limits(struct anv_cmd_buffer *cmd_buffer)
+{
+}
+
 #define grl_anv_trace_end_of_encode trace_intel_end_as_encode
 
 /* A stage would take the time at which the program's own last walker ended. */
@@ -110,6 +115,13 @@ grl_anv_trace_time_of_stage_end(struct anv_cmd_buffer *cmd_buffer)
    trace_intel_end_write_buffer_marker(&cmd_buffer->trace);
 }
 
+/* anv's record may be stale: its transfers set the limits, on any queue, without a note. */
+static inline void
+grl_anv_forget_thread_limits(struct anv_cmd_buffer *cmd_buffer)
+{
+   cmd_buffer->state.compute.pixel_async_compute_thread_limit = UINT8_MAX;
+}
+
 #ifdef GENX
 
 #include "common/intel_common.h"
@@ -159,7 +171,7 @@ grl_anv_select_compute(struct anv_cmd_buffer *cmd_buffer)
    genX(flush_pipeline_select_gpgpu)(cmd_buffer, false);
 
    /* From Xe3 on, variable registers turn the limits off. */
-   if (GFX_VER < 30 && anv_cmd_buffer_is_compute_queue(cmd_buffer))
+   if (GFX_VER < 30)
       grl_anv_lift_thread_limits(cmd_buffer);
 }
 
