@@ -23,7 +23,7 @@ DRIVERS = ["grl", "stock", "old-grl"]
 # Builders may differ on a ray that grazes an edge.
 HIT_TOLERANCE = 0.001
 
-# On a graphics queue, anv does not fit the limit on threads to the stock builder's groups.
+# Counts are taken on a compute queue, where games build.
 ONE_QUEUE = {"ANV_QUEUE_OVERRIDE": "gc=0,c=1"}
 
 Row = dict[str, Any]

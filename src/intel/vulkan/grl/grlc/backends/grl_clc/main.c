@@ -136,8 +136,10 @@ move_variables_to_registers(nir_shader *nir, bool with_copies)
    bool progress;
    do {
       progress = false;
-      NIR_PASS(progress, nir, nir_opt_deref);
+
+      /* In this order: the second folds what indexed the casts that the first removes. */
       NIR_PASS(progress, nir, name_first_members);
+      NIR_PASS(progress, nir, nir_opt_deref);
       if (with_copies)
          NIR_PASS(progress, nir, nir_opt_memcpy);
 
