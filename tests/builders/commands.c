@@ -6,6 +6,7 @@
 
 #include "decoder/intel_decoder.h"
 #include "harness/suite.h"
+#include "sim_platform.h"
 
 #define MI_NOOP   0
 #define SCHEDULES 100
@@ -125,16 +126,23 @@ the_streamer_schedules_the_build(struct gpu *gpu)
           counters->backward_jumps);
 }
 
+#define DC_FLUSH_ENABLE (1u << 5)
+
+static bool
+is_stall(const struct command *command)
+{
+   return strcmp(command->name, "PIPE_CONTROL") == 0;
+}
+
 static bool
 is_wait(const struct command *command)
 {
-   return strcmp(command->name, "MI_SEMAPHORE_WAIT") == 0 ||
-          strcmp(command->name, "PIPE_CONTROL") == 0;
+   return is_stall(command) || strcmp(command->name, "MI_SEMAPHORE_WAIT") == 0;
 }
 
-/* Whether the open batch makes a wrong or far worse tree without one of its commands. */
+/* Whether the open batch makes a wrong or far worse tree without a command, or its L3 flush. */
 static bool
-is_missed(struct structure *const *structures, const struct command *command)
+is_missed(struct structure *const *structures, const struct command *command, bool only_l3_flush)
 {
    struct structure *structure = structures[0];
    struct gpu *gpu = structure->gpu;
@@ -143,7 +151,10 @@ is_missed(struct structure *const *structures, const struct command *command)
    const double blocks = blocks_of_aimed_rays(structure, TIE, 0xff);
    bool missed = false;
 
-   memset(command->dwords, MI_NOOP, size_B);
+   if (only_l3_flush)
+      command->dwords[1] &= ~DC_FLUSH_ENABLE;
+   else
+      memset(command->dwords, MI_NOOP, size_B);
    for (unsigned run = 0; run < SCHEDULES && !missed; run++) {
       /* What an earlier run left would stand in for what this one has not yet written. */
       util_dynarray_foreach(&gpu->buffers, struct buffer *, buffer) {
@@ -182,7 +193,7 @@ a_removed_wait_is_caught(struct gpu *gpu)
 
    struct structure *structures[STRUCTURES];
    struct grl_build jobs[STRUCTURES];
-   unsigned waits = 0;
+   unsigned waits = 0, l3_flushes = 0;
 
    for (unsigned i = 0; i < STRUCTURES; i++) {
       structures[i] = new_structure(gpu, &scene, 1, 0);
@@ -193,15 +204,24 @@ a_removed_wait_is_caught(struct gpu *gpu)
    record_builds(gpu, jobs, STRUCTURES);
    assert_null(gpu_try(gpu));
 
+   /* Where the streamer reads past L3, the stall that flushes it does a semaphore's work too. */
+   const bool coherent = sim_platform_of(runner_gpu(gpu->runner))->coherent_streamer;
    const struct util_dynarray commands = decode_batch(gpu);
    util_dynarray_foreach(&commands, struct command, command) {
       /* The flush before the batch's end is the runner's. */
-      if (is_wait(command) && strcmp(command[1].name, "MI_BATCH_BUFFER_END") != 0) {
-         expect(is_missed(structures, command), "the build is right without wait %u, a %s", waits,
-                command->name);
-         waits++;
+      if (!(coherent ? is_wait(command) : is_stall(command)) ||
+          strcmp(command[1].name, "MI_BATCH_BUFFER_END") == 0)
+         continue;
+
+      expect(is_missed(structures, command, false), "the build is right without wait %u, a %s",
+             waits, command->name);
+      if (is_stall(command) && (command->dwords[1] & DC_FLUSH_ENABLE)) {
+         expect(is_missed(structures, command, true), "wait %u need not flush L3", waits);
+         l3_flushes++;
       }
+      waits++;
    }
+   assert_true(coherent || gpu->builder == FAST || l3_flushes);
    assert_in_range(waits, 4, 100);
 }
 
@@ -217,10 +237,11 @@ a_removed_wait_is_blamed_on_its_kernel(struct gpu *gpu)
 
    /* The first wait follows start_builds, and the second gather_leaves. */
    const struct util_dynarray commands = decode_batch(gpu);
-   const struct command *wait = commands.data;
-   for (unsigned waits = 0; !is_wait(wait) || ++waits < 2;)
-      wait++;
-   memset(wait->dwords, MI_NOOP, wait->length * sizeof(uint32_t));
+   unsigned waits = 0;
+   util_dynarray_foreach(&commands, struct command, command) {
+      if (is_wait(command) && ++waits == 2)
+         memset(command->dwords, MI_NOOP, command->length * sizeof(uint32_t));
+   }
 
    const char *error = gpu_try(gpu);
    expect(error && strstr(error, "kernel gather_leaves") && strstr(error, "no wait between"), "%s",

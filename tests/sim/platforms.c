@@ -45,6 +45,11 @@ a_group_over_the_thread_limit_hangs_if_it_shares(UNUSED void **state)
    else
       rig_expect_fault(SIM_HANG_KERNEL, "groups of 64 threads");
 
+   sim_set_engine(rig.gpu, SIM_ENGINE_RENDER);
+   rig_dispatch("histogram", 1, IN, OUT, NO_POST_SYNC);
+   rig_run();
+
+   sim_set_engine(rig.gpu, SIM_ENGINE_COMPUTE);
    limit_threads(GFX_VER < 20 ? 5 : 0);
    rig_dispatch("histogram", 1, IN, OUT, NO_POST_SYNC);
    rig_run();

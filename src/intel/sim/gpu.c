@@ -172,6 +172,12 @@ sim_reset_counters(struct sim_gpu *gpu)
    kernels_reset_counters(gpu->kernels);
 }
 
+void
+sim_set_engine(struct sim_gpu *gpu, enum sim_engine engine)
+{
+   gpu->streamer->engine = engine;
+}
+
 const struct sim_fault *
 sim_execute(struct sim_gpu *gpu, uint64_t batch_address)
 {

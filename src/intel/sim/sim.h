@@ -61,9 +61,6 @@ struct sim_options {
    const struct sim_platform *platform;
 
    enum sim_races races;
-
-   /* The limit on the threads of asynchronous compute binds only the other engines. */
-   bool render_engine;
 };
 
 /* NULL if out of memory, or, with a message, for another verx10 or a bad $GRL_MODEL_RACES. */
@@ -197,6 +194,14 @@ struct sim_fault {
    /* Of the code at fault: the kernel, or a shader that it spawned. */
    uint64_t shader_address;
 };
+
+enum sim_engine {
+   SIM_ENGINE_COMPUTE,
+   SIM_ENGINE_RENDER, /* to which the limit on asynchronous threads does not apply */
+};
+
+/* For the batches that follow. At first it is a compute engine. */
+void sim_set_engine(struct sim_gpu *gpu, enum sim_engine engine);
 
 /* Runs a batch and all its walkers to the end. Returns NULL, or the fault, which
  * lasts until the next batch. Registers and state carry over to that batch.

@@ -23,18 +23,16 @@ enum sim_kernel_driver {
 struct sim_platform {
    const char *name; /* Mesa's */
    uint16_t pci_id;
-   unsigned verx10; /* the encoding of commands and instructions */
    struct {
       uint8_t major, minor, revision;
    } ip_version;
+   bool has_device_memory;
+   bool coherent_streamer;     /* it sees what kernels have left in L3 */
+   bool has_indirect_dispatch; /* EXECUTE_INDIRECT_DISPATCH */
+   unsigned verx10;            /* the encoding of commands and instructions */
    enum sim_kernel_driver kernel_driver;
    unsigned timestamp_Hz;
-   bool has_device_memory;
-
-   /* The streamer sees what kernels have left in L3. */
-   bool coherent_streamer;
-   unsigned uncached_mocs;     /* what is written with it passes L3 by */
-   bool has_indirect_dispatch; /* EXECUTE_INDIRECT_DISPATCH */
+   unsigned uncached_mocs; /* what is written with it passes L3 by */
 
    unsigned dss_eus;
    unsigned eu_threads; /* if their registers allow */

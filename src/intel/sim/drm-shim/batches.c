@@ -28,11 +28,10 @@ shim_platform(void)
 }
 
 struct sim_gpu *
-shim_create_gpu(bool render_engine)
+shim_create_gpu(void)
 {
    /* The radix sort of Mesa's common builder waits for groups with lower IDs. */
-   return sim_create(&(struct sim_options){
-      .ordered_groups = true, .platform = shim_platform(), .render_engine = render_engine});
+   return sim_create(&(struct sim_options){.ordered_groups = true, .platform = shim_platform()});
 }
 
 void

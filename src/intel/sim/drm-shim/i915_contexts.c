@@ -10,17 +10,42 @@
 #include "i915.h"
 
 struct context {
-   struct sim_gpu *gpu; /* from the first batch on */
+   struct sim_gpu *gpu;      /* from the first batch on */
+   uint64_t compute_engines; /* a bit for each place in its map of engines */
 };
 
 static struct handle_table contexts;
 
-/* drm_i915_gem_context_create_ext starts alike. */
+static uint64_t
+find_compute_engines(const struct drm_i915_gem_context_param *parameter)
+{
+   const struct i915_context_param_engines *map = user_pointer(parameter->value);
+   const size_t count = (parameter->size - sizeof(*map)) / sizeof(map->engines[0]);
+   uint64_t engines = 0;
+   for (size_t i = 0; i < MIN2(count, I915_EXEC_RING_MASK + 1); i++)
+      engines |= (uint64_t)(map->engines[i].engine_class == I915_ENGINE_CLASS_COMPUTE) << i;
+   return engines;
+}
+
+/* drm_i915_gem_context_create starts alike, and has no flag set. */
 int
 context_create(void *argument)
 {
-   struct drm_i915_gem_context_create *create = argument;
-   return handle_create(&contexts, sizeof(struct context), &create->ctx_id) ? 0 : ENOMEM;
+   struct drm_i915_gem_context_create_ext *create = argument;
+   struct context *context = handle_create(&contexts, sizeof(*context), &create->ctx_id);
+   if (!context)
+      return ENOMEM;
+
+   uint64_t next =
+      create->flags & I915_CONTEXT_CREATE_FLAGS_USE_EXTENSIONS ? create->extensions : 0;
+   while (next) {
+      const struct drm_i915_gem_context_create_ext_setparam *set = user_pointer(next);
+      if (set->base.name == I915_CONTEXT_CREATE_EXT_SETPARAM &&
+          set->param.param == I915_CONTEXT_PARAM_ENGINES && set->param.size)
+         context->compute_engines = find_compute_engines(&set->param);
+      next = set->base.next_extension;
+   }
+   return 0;
 }
 
 int
@@ -106,10 +131,13 @@ context_execute(void *argument)
       return EINVAL;
 
    if (!context->gpu)
-      context->gpu = shim_create_gpu(false);
+      context->gpu = shim_create_gpu();
    if (!context->gpu)
       return EIO; /* anv answers ENOMEM by trying again */
 
+   const bool on_compute =
+      context->compute_engines >> (submission->flags & I915_EXEC_RING_MASK) & 1;
+   sim_set_engine(context->gpu, on_compute ? SIM_ENGINE_COMPUTE : SIM_ENGINE_RENDER);
    const int error = run_batch(context->gpu, submission);
    shim_unmap_all(context->gpu);
 

@@ -58,8 +58,7 @@ int buffer_file(void);
 /* The one that $INTEL_STUB_GPU_PLATFORM names to Mesa's shim too. */
 const struct sim_platform *shim_platform(void);
 
-/* An i915 context has engines of both kinds, and gets the harsher. */
-struct sim_gpu *shim_create_gpu(bool render_engine);
+struct sim_gpu *shim_create_gpu(void);
 void shim_unmap_all(struct sim_gpu *gpu);
 
 /* With the buffers that are mapped. EIO, and a message, after a fault. */

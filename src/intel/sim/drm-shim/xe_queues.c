@@ -9,7 +9,8 @@
 struct queue {
    struct sim_gpu *gpu; /* from the first batch on */
    uint32_t vm_id;
-   bool render_engine, banned;
+   enum sim_engine engine;
+   bool banned;
 };
 
 static struct handle_table queues;
@@ -25,9 +26,10 @@ xe_create_queue(void *argument)
    if (!queue)
       return ENOMEM;
 
-   const struct drm_xe_engine_class_instance *engine = user_pointer(create->instances);
+   const struct drm_xe_engine_class_instance *instance = user_pointer(create->instances);
    queue->vm_id = create->vm_id;
-   queue->render_engine = engine->engine_class == DRM_XE_ENGINE_CLASS_RENDER;
+   queue->engine = instance->engine_class == DRM_XE_ENGINE_CLASS_COMPUTE ? SIM_ENGINE_COMPUTE
+                                                                         : SIM_ENGINE_RENDER;
    return 0;
 }
 
@@ -66,10 +68,11 @@ xe_execute(void *argument)
 
    if (submission->num_batch_buffer) {
       if (!queue->gpu)
-         queue->gpu = shim_create_gpu(queue->render_engine);
+         queue->gpu = shim_create_gpu();
       if (!queue->gpu)
          return ECANCELED; /* anv answers ENOMEM by trying again */
 
+      sim_set_engine(queue->gpu, queue->engine);
       queue->banned =
          xe_map_vm(queue->vm_id, queue->gpu) || shim_run_batch(queue->gpu, submission->address);
       shim_unmap_all(queue->gpu);

@@ -33,6 +33,7 @@ static void *
 gather(struct eu_thread *thread, unsigned list, unsigned length, uint8_t *registers)
 {
    const unsigned register_B = eu_platform(thread)->register_B;
+   memset(registers, 0, MAX_REGISTER_B); /* for an empty list */
    for (size_t i = 0; i < length; i++) {
       memcpy(registers + i * register_B,
              payload(thread, thread->file[list + i] * register_B, register_B), register_B);

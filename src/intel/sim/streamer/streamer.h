@@ -19,6 +19,7 @@ struct streamer {
    struct kernels *kernels;
    struct scheduler *scheduler;
    enum generation generation;
+   enum sim_engine engine;
 
    /* These last from one batch to the next. */
    struct sim_registers registers;

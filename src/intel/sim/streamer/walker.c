@@ -205,7 +205,7 @@ check_thread_limit(struct streamer *streamer, const struct sim_walker *walker)
 {
    static const uint8_t limits[] = {0, 2, 8, 16, 24, 32, 40, 48};
    const unsigned limit = limits[streamer->thread_limit_code] << (streamer->generation == GFX125);
-   if (limit && !streamer->options->render_engine && !walker->variable_registers &&
+   if (limit && streamer->engine == SIM_ENGINE_COMPUTE && !walker->variable_registers &&
        walker->group_threads > limit && (walker->has_barrier || walker->local_memory_B)) {
       streamer_fault(streamer, SIM_HANG_KERNEL,
                      "hang: kernel %s has groups of %u threads with a barrier or local memory, and "
