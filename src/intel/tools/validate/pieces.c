@@ -118,12 +118,26 @@ triangle_of(const struct validator *v, const struct grl_quad *quad, uint32_t cor
 }
 
 static bool
+holds_quad(const struct bounds *box, const struct grl_quad *quad)
+{
+   for (unsigned i = 0; i < 4; i++) {
+      const float *vertex = quad->vertices[i];
+      if (!holds(box, (const double[]){vertex[0], vertex[1], vertex[2]}))
+         return false;
+   }
+   return true;
+}
+
+static bool
 check_pieces_of_quad(struct validator *v, const struct piece *pieces, uint32_t count)
 {
    const struct grl_quad *quad = block_at(v, pieces->block);
    const uint32_t geometry = pieces->name >> 32;
    const uint32_t delta = quad->delta_and_corners & GRL_QUAD_DELTA_BITS;
    struct cover cover;
+
+   if (count == 1 && holds_quad(&pieces->reach, quad))
+      return true;
 
    REQUIRE(v, count <= GRL_MAX_PIECES, "quad at block %u: has %u pieces", pieces->block, count);
    REQUIRE_MATCH(

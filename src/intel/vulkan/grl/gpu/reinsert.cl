@@ -11,10 +11,10 @@
 
 #include "crown.h"
 
-#define ROUNDS 8
+#define ROUNDS 12
 
 /* The search ends after so many ancestors that the move would not shrink. */
-#define IDLE_ANCESTORS 3
+#define IDLE_ANCESTORS 4
 
 /* Of the moving node's area. A lesser gain is not worth the conflicts. */
 #define LEAST_GAIN 0x1p-10f

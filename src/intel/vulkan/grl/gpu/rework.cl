@@ -15,7 +15,7 @@
 #define TOLERATED_AREA 2.5f
 
 /* A waste of this many times the scene's area, shared among its leaves, earns one more leaf. */
-#define WASTE_OF_A_SPLIT 8.0f
+#define WASTE_OF_A_SPLIT 2.0f
 
 #define WISH_BITS 8
 
