@@ -55,7 +55,7 @@ def scene(tmp_path, random):
 
 
 @every_format
-@pytest.mark.parametrize("builder", ["sah", "fast"])
+@pytest.mark.parametrize("builder", ["best", "sah", "fast"])
 def test_parts_agree_with_embree(trace, scene, random, tree, builder):
     path, triangles, sizes = scene
     rays = mixed_rays(triangles, 2000, random)
@@ -69,6 +69,22 @@ def test_saved_structure_agrees_with_embree(grl, trace, scene, random, tmp_path,
     grl("build", path, "-o", tmp_path / "scene.as")
     rays = mixed_rays(triangles, 2000, random)
     hits = trace(tmp_path / "scene.as", rays, "--format", tree, part_sizes=sizes)
+    assert compare_with_embree(triangles, rays, hits, TOLERANCES[tree])["grazes"] < 5
+
+
+@watertight_formats
+@pytest.mark.parametrize("source", ["beams.obj", "beams.as"])
+def test_split_triangles_agree_with_embree(grl, trace, random, tmp_path, tree, source):
+    ends = random.uniform(-1, 1, (12, 2, 3))
+    beams = np.float32(np.concatenate([ends, ends[:, 1:] + (0.05, 0, 0.02)], axis=1))
+    triangles = np.concatenate([sphere(3) * np.float32(0.3), beams])
+    path = write_obj(tmp_path / "beams.obj", triangles)
+    built = grl("build", path, "--builder", "best", "-o", tmp_path / "beams.as", "--json")
+    assert json.loads(built.stdout)["split"]
+
+    rays = np.concatenate([mixed_rays(triangles, 1000, random), mixed_rays(beams, 2000, random)])
+    options = ["--builder", "best"] if source.endswith(".obj") else []
+    hits = trace(tmp_path / source, rays, "--format", tree, *options)
     assert compare_with_embree(triangles, rays, hits, TOLERANCES[tree])["grazes"] < 5
 
 
@@ -158,7 +174,7 @@ def test_the_first_of_many_copies_wins(trace, tmp_path, tree):
 
 
 @every_format
-@pytest.mark.parametrize("builder", ["sah", "fast"])
+@pytest.mark.parametrize("builder", ["best", "sah", "fast"])
 def test_triangles_of_every_scale_are_hit(trace, tmp_path, builder, tree):
     triangles = as_triangles([(UNIT / 8 + (1, 0, 0)) * 2 ** (i / 5) for i in range(-275, 300)])
     path = write_obj(tmp_path / "scales.obj", triangles)

@@ -47,6 +47,8 @@ report_structure(const struct validation *validation)
    json_object_object_add(report, "valid", json_object_new_boolean(!*validation->error));
    json_object_object_add(report, "updatable",
                           json_object_new_boolean(header->flags & GRL_STRUCTURE_UPDATABLE));
+   json_object_object_add(report, "split",
+                          json_object_new_boolean(header->flags & GRL_STRUCTURE_SPLIT));
    add_real(report, "cost", validation->cost);
    add_count(report, "depth", validation->depth);
    add_count(report, "nodes", header->node_count);
