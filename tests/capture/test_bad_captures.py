@@ -110,6 +110,33 @@ def test_a_damaged_file_is_named_and_the_rest_is_used(grl, info, stored, name, d
     assert len({line.split()[-1] for line in done.stdout.splitlines()}) > 7
 
 
+@pytest.mark.parametrize("damaged", [2, 3])
+def test_a_replay_goes_on_past_damaged_inputs(grl, stored, damaged):
+    os.truncate(stored / f"{damaged}.inputs", 100)
+    builds = json.loads(grl("replay", stored, "--json", status=1).stdout)["builds"]
+    assert len(builds) == 9 and [build["error"] for build in builds if not build["valid"]] == [
+        f"{damaged}.inputs: is truncated"]
+
+
+def test_a_wrong_byte_in_a_name_costs_only_itself(grl, info, stored):
+    path = stored / "manifest.json"
+    text = path.read_bytes()
+    path.write_bytes(text.replace(b'"hero"', b'"h\xe9ro"'))
+    assert info(stored)["structures"][8]["name"] == "h?ro"
+
+    path.write_bytes(text.replace(b'"compact"', b"compact"))
+    assert ", at line 3" in grl("info", stored, status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["export", "render"])
+def test_no_output_replaces_a_file_of_its_capture(grl, stored, tmp_path, command):
+    (tmp_path / "link").symlink_to(stored / "0.inputs")
+    before = {path: path.read_bytes() for path in stored.iterdir()}
+    for output in stored / "manifest.json", stored / "9.as", tmp_path / "link":
+        assert "is a part of the input" in grl(command, stored, "-o", output, status=1).stderr
+    assert {path: path.read_bytes() for path in stored.iterdir()} == before
+
+
 def places_in(value):
     """Each list or dictionary within a JSON value, with each of its keys."""
     if isinstance(value, (list, dict)):

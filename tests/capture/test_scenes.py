@@ -4,6 +4,8 @@
 import json
 import os
 import resource
+import subprocess
+import time
 
 import numpy as np
 import pytest
@@ -223,3 +225,24 @@ def test_an_output_replaces_only_a_capture(grl, tmp_path):
         assert "no capture's" in grl("build", scene, "--instances", "-o", output, status=1).stderr
         assert content() == before
     assert [path.name for path in tmp_path.iterdir() if path.is_dir()] == ["out"]
+
+
+def test_an_output_may_have_the_longest_name(grl, tmp_path):
+    scene = write_gltf(tmp_path / "a.gltf", [[shapes.cube()]], [(0, moved())])
+    grl("build", scene, "--instances", "-o", tmp_path / ("x" * 255))
+    grl("info", tmp_path / ("x" * 255))
+
+
+def test_a_signal_leaves_a_whole_capture_or_none(grl, build_dir, tmp_path):
+    scene = write_gltf(tmp_path / "a.gltf", [[shapes.cube()]] * 200,
+                       [(i, moved(3 * i)) for i in range(200)])
+    outputs = tmp_path / "outputs"
+    outputs.mkdir()
+
+    with subprocess.Popen([build_dir / "src/intel/tools/grl", "build", scene, "--instances", "-o",
+                           outputs / "scene"], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not any(outputs.iterdir()):
+            time.sleep(0.002)
+        process.terminate()
+    assert [path.name for path in outputs.iterdir()] == ["scene"]
+    assert "201 structures" in grl("info", outputs / "scene").stdout

@@ -88,16 +88,43 @@ swap_signal_handlers(sighandler_t from, sighandler_t to)
    }
 }
 
-/* The temporary file's name is short, since the target's may be as long as a name can be. */
-static void
-replace_file(const char *path, const char *target, mode_t mode, const void *data, size_t size_B)
+static unsigned holds;
+
+void
+hold_signals(void)
+{
+   if (holds++ == 0)
+      swap_signal_handlers(SIG_DFL, hold_signal);
+}
+
+void
+release_signals(void)
+{
+   if (--holds > 0)
+      return;
+
+   swap_signal_handlers(hold_signal, SIG_DFL);
+   if (held_signal)
+      raise(held_signal);
+}
+
+/* The name is short, since the target's may be as long as a name can be. */
+char *
+temporary_beside(const char *target)
 {
    const char *slash = strrchr(target, '/');
    char *temporary;
    if (asprintf(&temporary, "%.*s.grl-XXXXXX", slash ? (int)(slash + 1 - target) : 0, target) < 0)
       fail("out of memory");
+   return temporary;
+}
 
-   swap_signal_handlers(SIG_DFL, hold_signal);
+static void
+replace_file(const char *path, const char *target, mode_t mode, const void *data, size_t size_B)
+{
+   char *temporary = temporary_beside(target);
+
+   hold_signals();
    const int fd = mkstemp(temporary);
    const bool written = fd >= 0 && fchmod(fd, mode) == 0 &&
                         write_and_close(fdopen(fd, "wb"), data, size_B) &&
@@ -106,9 +133,7 @@ replace_file(const char *path, const char *target, mode_t mode, const void *data
 
    if (!written && fd >= 0)
       unlink(temporary);
-   swap_signal_handlers(hold_signal, SIG_DFL);
-   if (held_signal)
-      raise(held_signal);
+   release_signals();
    if (!written)
       fail("%s: %s", path, strerror(cause));
    free(temporary);

@@ -119,14 +119,16 @@ copy_events(struct cutter *cutter, json_object *events, FILE *text)
 uint64_t
 capture_cut_out(struct capture *capture, struct captured *wanted, const char *path)
 {
-   struct cutter cutter = {capture, ALLOCATE(enum need, capture->count),
-                           capture_folder_begin(path, capture->path)};
+   check_output_folder(path, capture->path);
+
+   struct cutter cutter = {capture, ALLOCATE(enum need, capture->count)};
    json_object *manifest = capture_read_manifest(capture);
    char *content;
    size_t size_B;
    FILE *text = allocated(open_memstream(&content, &size_B));
 
    keep(&cutter, wanted, NEED_INPUTS_TOO);
+   cutter.folder = capture_folder_begin(path);
    fprintf(text, GRL_CAPTURE_OPENING "%u, \"application\": %s", GRL_CAPTURE_VERSION,
            json_text(json_object_object_get(manifest, "application")));
    fprintf(text, ", \"device\": %s, \"events\": [",

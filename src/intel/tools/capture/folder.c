@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/fail.h"
+#include "base/files.h"
 #include "grl_capture.h"
 
 static const char *given_path;
@@ -58,17 +59,51 @@ has_capture_manifest(DIR *folder)
    return matches;
 }
 
-static void
-check_replaceable(const char *input)
+void
+check_output_file(const char *path, const char *input)
 {
-   char *real_input = realpath(input, NULL);
-   if (real_input && strcmp(real_input, target) == 0)
-      fail("%s: is the input: give the output another name", given_path);
-   free(real_input);
+   struct stat output, status;
+   DIR *folder = stat(path, &output) == 0 ? opendir(input) : NULL;
 
-   DIR *folder = opendir(target);
+   for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+      if (is_capture_file(entry->d_name) &&
+          fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&
+          status.st_dev == output.st_dev && status.st_ino == output.st_ino)
+         fail("%s: is a part of the input: give the output another name", path);
+   }
+   if (folder)
+      closedir(folder);
+   check_writable(path, input);
+}
+
+/* Without links, or a slash at its end. The caller frees it. */
+static char *
+resolve_folder(const char *path)
+{
+   char *resolved = realpath(path, NULL);
+   if (!resolved)
+      resolved = allocated(strdup(path));
+   for (size_t end = strlen(resolved); end > 1 && resolved[end - 1] == '/'; end--)
+      resolved[end - 1] = '\0';
+   return resolved;
+}
+
+void
+check_output_folder(const char *path, const char *input)
+{
+   char *resolved = resolve_folder(path), *resolved_input = resolve_folder(input);
+   if (strcmp(resolved, resolved_input) == 0)
+      fail("%s: is the input: give the output another name", path);
+
+   DIR *folder = opendir(resolved);
+   if (!folder && errno != ENOENT)
+      fail("%s: %s", path, strerror(errno));
    if (!folder)
-      fail("%s: %s", given_path, strerror(errno));
+      check_writable(resolved, input);
+   free(resolved);
+   free(resolved_input);
+   if (!folder)
+      return;
 
    bool has_files = false, has_others = false;
    for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -80,33 +115,24 @@ check_replaceable(const char *input)
    const bool has_manifest = has_capture_manifest(folder);
    closedir(folder);
    if (has_others || (has_files && !has_manifest))
-      fail("%s: holds files that are no capture's: give the output another name", given_path);
+      fail("%s: holds files that are no capture's: give the output another name", path);
 }
 
 static char *
 make_sibling(void)
 {
-   char *path;
-   if (asprintf(&path, "%s.XXXXXX", target) < 0)
-      fail("out of memory");
+   char *path = temporary_beside(target);
    if (!mkdtemp(path))
       fail("%s: %s", given_path, strerror(errno));
    return path;
 }
 
 const char *
-capture_folder_begin(const char *path, const char *input)
+capture_folder_begin(const char *path)
 {
    given_path = path;
-   target = realpath(path, NULL);
-   if (target) {
-      check_replaceable(input);
-   } else {
-      target = allocated(strdup(path));
-      for (size_t end = strlen(target); end > 1 && target[end - 1] == '/'; end--)
-         target[end - 1] = '\0';
-   }
-
+   target = resolve_folder(path);
+   hold_signals();
    temporary = make_sibling();
    atexit(remove_temporary);
    return temporary;
@@ -133,4 +159,5 @@ capture_folder_commit(void)
    free(temporary);
    free(target);
    temporary = NULL;
+   release_signals();
 }

@@ -48,6 +48,18 @@ captured_inputs_finish(struct captured_inputs *inputs)
    free(inputs->data);
 }
 
+bool
+captured_has_whole_inputs(const struct capture *capture, const struct captured *captured,
+                          char error[INPUT_ERROR_B])
+{
+   struct captured_inputs inputs;
+   const bool whole = captured_inputs_load(capture, captured, &inputs);
+
+   memcpy(error, inputs.error, INPUT_ERROR_B);
+   captured_inputs_finish(&inputs);
+   return whole;
+}
+
 const VkAccelerationStructureInstanceKHR *
 captured_instances(const struct captured_inputs *inputs, uint32_t *count)
 {

@@ -27,6 +27,10 @@ bool captured_inputs_load(const struct capture *capture, const struct captured *
                           struct captured_inputs *inputs);
 void captured_inputs_finish(struct captured_inputs *inputs);
 
+/* Whether they load. If not, the error says why. */
+bool captured_has_whole_inputs(const struct capture *capture, const struct captured *captured,
+                               char error[INPUT_ERROR_B]);
+
 /* Of a top-level build. */
 const VkAccelerationStructureInstanceKHR *captured_instances(const struct captured_inputs *inputs,
                                                              uint32_t *count);

@@ -46,14 +46,27 @@ capture_read_file(const struct capture *capture, const char *name, uint64_t max_
    return content;
 }
 
+/* So that a wrong byte in a name costs no more than that byte. */
+static void
+replace_wrong_bytes(unsigned char *text)
+{
+   for (; *text; text += grl_character_length(text)) {
+      if (!grl_character_length(text))
+         *text = '?';
+   }
+}
+
 static json_object *
-parse(const char *text, enum json_tokener_error *error)
+parse(const char *text, enum json_tokener_error *error, unsigned *line)
 {
    json_tokener *tokener = allocated(json_tokener_new_ex(MAX_NESTING));
 
-   json_tokener_set_flags(tokener, JSON_TOKENER_STRICT | JSON_TOKENER_VALIDATE_UTF8);
+   json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
    json_object *object = json_tokener_parse_ex(tokener, text, strlen(text));
    *error = json_tokener_get_error(tokener);
+   *line = 1;
+   for (size_t i = json_tokener_get_parse_end(tokener); i-- > 0;)
+      *line += text[i] == '\n';
    json_tokener_free(tokener);
    return object;
 }
@@ -69,7 +82,7 @@ parse_whole_lines(const char *text)
    char *mended;
    if (asprintf(&mended, "%.*s]}", end ? (int)(end - text) : 0, text) < 0)
       fail("out of memory");
-   json_object *object = parse(mended, &(enum json_tokener_error){0});
+   json_object *object = parse(mended, &(enum json_tokener_error){0}, &(unsigned){0});
    free(mended);
    return object;
 }
@@ -94,21 +107,23 @@ capture_read_manifest(struct capture *capture)
       fail("%s: is a directory, but no capture: " GRL_CAPTURE_MANIFEST ": %s", capture->path,
            cause);
 
+   replace_wrong_bytes((unsigned char *)content);
    const char *text = skip_byte_order_mark(content);
    if (count_objects(text) > MAX_OBJECTS)
       fail("%s/" GRL_CAPTURE_MANIFEST ": has more than %u objects", capture->path, MAX_OBJECTS);
 
    enum json_tokener_error error;
-   json_object *manifest = parse(text, &error);
-   capture->cut_off =
-      error == json_tokener_continue || error == json_tokener_error_parse_utf8_string;
+   unsigned line;
+   json_object *manifest = parse(text, &error, &line);
+   capture->cut_off = error == json_tokener_continue;
    if (capture->cut_off)
       manifest = parse_whole_lines(text);
    if (!json_object_is_type(manifest, json_type_object)) {
-      fail("%s/" GRL_CAPTURE_MANIFEST ": %s", capture->path,
+      fail("%s/" GRL_CAPTURE_MANIFEST ": %s, at line %u", capture->path,
            error == json_tokener_continue  ? "is cut off"
            : error == json_tokener_success ? "is not a JSON object"
-                                           : json_tokener_error_desc(error));
+                                           : json_tokener_error_desc(error),
+           line);
    }
    free(content);
    return manifest;

@@ -27,11 +27,12 @@ build_instances(const struct arguments *arguments, const char *path, const char 
 
    struct device device = open_device(arguments, path);
    struct mesh_scene meshes = mesh_scene_load(path);
-   const char *folder = output ? capture_folder_begin(output, path) : NULL;
+   if (output)
+      check_output_folder(output, path);
    struct scene_build *build = build_scene(&device, &meshes, build_flags(arguments));
 
-   if (folder) {
-      scene_build_save(build, folder);
+   if (output) {
+      scene_build_save(build, capture_folder_begin(output));
       capture_folder_commit();
    }
    print_report(arguments, path, report_scene(build, &meshes));

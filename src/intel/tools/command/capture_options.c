@@ -9,7 +9,7 @@
 #include "base/fail.h"
 
 const struct command_option build_option = {
-   "build", "N", "which structure of a capture (default its last top level)"};
+   "build", "N", "one structure of a capture, as 'grl info' numbers them"};
 
 struct capture *
 open_capture(const char *path)

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "capture/folder.h"
 #include "capture_options.h"
 #include "report.h"
 #include "structure/gltf.h"
@@ -70,7 +71,7 @@ run_export(const struct arguments *arguments)
 
    if (has_extension(output, ".gltf"))
       fail_usage(arguments, "the output is binary glTF: name it .glb");
-   check_writable(output, path);
+   check_output_file(output, path);
 
    const struct gltf_counts counts = is_capture(path) ? export_capture(arguments, output, depth)
                                                       : export_file(arguments, output, depth);

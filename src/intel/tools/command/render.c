@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/fail.h"
-#include "base/files.h"
+#include "capture/folder.h"
 #include "load_scene.h"
 #include "options.h"
 #include "scene/draw.h"
@@ -118,7 +118,7 @@ run_render(const struct arguments *arguments)
 
    if (option_choice(arguments, &format_option) == RENDER_FORMAT_CWBVH_WOOP)
       fail_usage(arguments, "--format woop would let light leak: use xe or cwbvh");
-   check_writable(output, path);
+   check_output_file(output, path);
 
    struct device device = open_device(arguments, path);
    struct mesh mesh;

@@ -47,8 +47,8 @@ outcome_json(const struct captured *captured, const struct validation *validatio
    return outcome;
 }
 
-static void
-replay_one(struct replayer *replayer, struct captured *captured)
+static struct validation
+run_again(struct replayer *replayer, struct captured *captured, double *ms)
 {
    char *subject;
    if (asprintf(&subject, "%s: %s", replayer->capture->path, structure_title(captured)) < 0)
@@ -63,9 +63,24 @@ replay_one(struct replayer *replayer, struct captured *captured)
 
    const struct call *call =
       replay_record(&replay, &captured, 1, captured->event.kind == GRL_EVENT_UPDATE);
-   const double ms = own.base.run(&own.base);
+   *ms = own.base.run(&own.base);
    const struct validation validation = own_builder_validate_one(&own, call);
+
+   builder_release(&own.base);
+   replayer->device.subject = replayer->capture->path;
+   free(subject);
+   return validation;
+}
+
+static void
+replay_one(struct replayer *replayer, struct captured *captured)
+{
    const struct check then = captured_check(replayer->capture, captured);
+   struct validation validation = {0};
+   double ms = 0;
+
+   if (captured_has_whole_inputs(replayer->capture, captured, validation.error))
+      validation = run_again(replayer, captured, &ms);
 
    replayer->count++;
    replayer->invalid += *validation.error != '\0';
@@ -73,10 +88,6 @@ replay_one(struct replayer *replayer, struct captured *captured)
       json_object_array_add(replayer->builds, outcome_json(captured, &validation, &then, ms));
    else
       print_outcome(captured, &validation, &then);
-
-   builder_release(&own.base);
-   replayer->device.subject = replayer->capture->path;
-   free(subject);
 }
 
 static void
@@ -122,7 +133,7 @@ replay_all(const struct arguments *arguments, struct capture *capture, struct ca
    }
    device_close(&replayer.device);
    if (replayer.invalid)
-      fail("%s: %u of %u replayed builds are not valid", capture->path, replayer.invalid,
+      fail("%s: %u of %u builds are damaged or not valid", capture->path, replayer.invalid,
            replayer.count);
 }
 

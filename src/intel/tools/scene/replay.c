@@ -198,6 +198,12 @@ holds_aabbs(struct capture *capture, struct captured *captured)
           captured->validation.header.leaf_type != GRL_BLOCK_QUAD;
 }
 
+static bool
+has_damaged_inputs(const struct replay *replay, const struct captured *origin)
+{
+   return origin && !captured_has_whole_inputs(replay->capture, origin, (char[INPUT_ERROR_B]){0});
+}
+
 static void
 make_bottoms(struct replay *replay, const struct captured *top)
 {
@@ -219,7 +225,8 @@ make_bottoms(struct replay *replay, const struct captured *top)
       if (replay->takes_stored && captured_is_sound(capture, bottom)) {
          *address_of(replay, bottom) =
             replay->builder->upload(replay->builder, bottom->structure, bottom->size_B);
-      } else if (replay_can_build(capture, bottom)) {
+      } else if (replay_can_build(capture, bottom) &&
+                 !has_damaged_inputs(replay, captured_origin(bottom))) {
          *APPEND(&missing, struct captured *) = bottom;
       }
    }
@@ -256,7 +263,9 @@ static const struct captured *
 first_build(const struct replay *replay, const struct captured *update)
 {
    const struct captured *first = update->source ? captured_origin(update->source) : NULL;
-   return first && has_same_counts(replay, first, update) ? first : update;
+   return first && !has_damaged_inputs(replay, first) && has_same_counts(replay, first, update)
+             ? first
+             : update;
 }
 
 struct call *

@@ -21,9 +21,8 @@ const char *const grl_event_names[GRL_EVENT_KINDS] = {"build", "update", "clone"
                                                       "deserialize"};
 const char *const grl_geometry_names[3] = {"triangles", "aabbs", "instances"};
 
-/* Of the UTF-8 character that starts here, or 0 if none does. */
-static unsigned
-character_length(const unsigned char *text)
+unsigned
+grl_character_length(const unsigned char *text)
 {
    static const uint32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
    const unsigned length = *text < 0x80 ? 1 : __builtin_clz(~((uint32_t)*text << 24));
@@ -47,7 +46,7 @@ print_text(FILE *file, const char *key, const char *value)
 
    fprintf(file, ", \"%s\": \"", key);
    for (unsigned i = 0; text[i] && i < MAX_NAME_B;) {
-      const unsigned length = character_length(&text[i]);
+      const unsigned length = grl_character_length(&text[i]);
       if (!length)
          fputs("\\ufffd", file);
       else if (text[i] < ' ' || text[i] == '"' || text[i] == '\\')

@@ -76,7 +76,7 @@ describe_build(const VkAccelerationStructureBuildGeometryInfoKHR *info, const st
    if (info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR)
       build.source = address_of(info->srcAccelerationStructure);
 
-   if (ranges->direct) {
+   if (!ranges->addresses) {
       build.ranges = ranges->direct[index];
    } else {
       build.indirect_ranges = ranges->addresses[index];

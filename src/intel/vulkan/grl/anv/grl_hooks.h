@@ -17,7 +17,7 @@ struct vk_device_dispatch_table;
 /* Whether GRL has kernels for a chip. Each chip that can have them has a layout too. */
 bool grl_builds_for(const struct intel_device_info *devinfo);
 
-/* As in grl.h. */
+/* As in grl.h. NOLINTNEXTLINE(readability-redundant-declaration) */
 bool grl_supports_vertex_format(VkFormat format);
 
 /* For such a chip: replaces the entry points that size, build and copy structures. */

@@ -30,6 +30,9 @@ enum grl_event_kind {
 extern const char *const grl_event_names[GRL_EVENT_KINDS];
 extern const char *const grl_geometry_names[3];
 
+/* Of the UTF-8 character that starts here, or 0 if none does. A manifest has only whole ones. */
+unsigned grl_character_length(const unsigned char *text);
+
 struct grl_event_geometry {
    VkGeometryTypeKHR type;
    VkGeometryFlagsKHR flags;
