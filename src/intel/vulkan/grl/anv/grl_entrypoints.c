@@ -63,6 +63,7 @@ struct ranges {
    const VkDeviceAddress *addresses;
    const uint32_t *strides_B;
    const uint32_t *const *max_primitive_counts;
+   bool indirect;
 };
 
 static struct grl_build
@@ -76,7 +77,7 @@ describe_build(const VkAccelerationStructureBuildGeometryInfoKHR *info, const st
    if (info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR)
       build.source = address_of(info->srcAccelerationStructure);
 
-   if (!ranges->addresses) {
+   if (!ranges->indirect) {
       build.ranges = ranges->direct[index];
    } else {
       build.indirect_ranges = ranges->addresses[index];
@@ -154,6 +155,7 @@ grl_CmdBuildAccelerationStructuresIndirectKHR(
       .addresses = pIndirectDeviceAddresses,
       .strides_B = pIndirectStrides,
       .max_primitive_counts = ppMaxPrimitiveCounts,
+      .indirect = true,
    };
    record_builds(commandBuffer, infoCount, pInfos, &ranges);
 }
