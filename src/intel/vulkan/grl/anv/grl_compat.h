@@ -75,9 +75,15 @@ grl_anv_after_walker(struct anv_cmd_buffer *cmd_buffer)
 
 #else
 
+#if __has_include("bvh/anv_bvh_defines.h")
+#define GRL_ANV_AFTER_26_1 1
+#else
+#define GRL_ANV_AFTER_26_1 0
+#endif
+
 typedef struct anv_shader_internal grl_anv_shader;
-#define grl_anv_shader_unref               anv_shader_internal_unref
-#define GRL_ANV_NO_COLOR_AUX_OP            ANV_COLOR_AUX_OP_CLASS_NONE
+#define grl_anv_shader_unref    anv_shader_internal_unref
+#define GRL_ANV_NO_COLOR_AUX_OP ANV_COLOR_AUX_OP_CLASS_NONE
 
 static inline enum grl_hardware_layout
 grl_anv_layout(const struct intel_device_info *devinfo)
@@ -94,7 +100,12 @@ grl_anv_instruction_base(const struct anv_device *device)
 static inline void
 grl_anv_replace_code(struct anv_device *device, const grl_anv_shader *shader, const void *code)
 {
+#if GRL_ANV_AFTER_26_1
+   anv_shader_heap_upload(&device->shader_heap, shader->kernel, code,
+                          shader->prog_data->program_size);
+#else
    anv_shader_heap_upload(&device->shader_heap, shader->kernel, code, shader->prog_data, 0);
+#endif
 }
 
 static inline void
@@ -105,7 +116,13 @@ grl_anv_trace_end_of_build(struct anv_cmd_buffer *cmd_buffer, uint32_t top_level
 }
 
 /* Its numbers are those of Mesa's own encoder. */
+#if GRL_ANV_AFTER_26_1
+#define grl_anv_trace_end_of_encode(trace)       trace_intel_end_as_encode(trace, 0)
+#define trace_intel_begin_as_lbvh_build_internal trace_intel_begin_as_lbvh_main
+#define trace_intel_end_as_lbvh_build_internal   trace_intel_end_as_lbvh_main
+#else
 #define grl_anv_trace_end_of_encode(trace) trace_intel_end_as_encode(trace, 0, 0, 0, 0)
+#endif
 
 /* A stage's end repeats the last timestamp, so there has to be one. */
 static inline void

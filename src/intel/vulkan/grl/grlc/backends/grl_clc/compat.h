@@ -28,6 +28,8 @@ generate_code(const struct brw_compiler *compiler, struct brw_compile_cs_params 
 
 #else
 
+#define nir_src_parent_instr nir_src_use_instr
+
 static inline nir_shader *
 read_spirv(const uint32_t *words, size_t count, const char *entry,
            const struct spirv_to_nir_options *options, const struct brw_compiler *compiler)

@@ -5,6 +5,7 @@
 #include "compiler/intel_shader_enums.h"
 #include "compiler/nir/nir_builder.h"
 
+#include "compat.h"
 #include "grl_driver.h"
 
 static bool
