@@ -15,9 +15,9 @@ def structures(root, build_dir, tmp_path, mesa):
     def run(pattern, *options, **environment):
         command = [root / "scripts/with-anv", "--mesa", mesa, *options,
                    build_dir / "tests/vulkan/structures/structures", pattern]
-        done = subprocess.run(command, env={"GRL_MODEL_RACES": "fault", **os.environ, **environment},
-                              cwd=tmp_path, text=True, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT)
+        variables = {"GRL_MODEL_RACES": "fault", **os.environ, **environment}
+        done = subprocess.run(command, env=variables, cwd=tmp_path, text=True,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         assert done.returncode == 0, done.stdout[-4000:]
         assert "[       OK ]" in done.stdout and "SKIPPED" not in done.stdout
         return done.stdout
