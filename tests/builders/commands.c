@@ -206,7 +206,7 @@ a_removed_wait_is_caught(struct gpu *gpu)
 
    /* Where the streamer reads past L3, the stall that flushes it does a semaphore's work too. */
    const bool coherent = sim_platform_of(runner_gpu(gpu->runner))->coherent_streamer;
-   const struct util_dynarray commands = decode_batch(gpu);
+   struct util_dynarray commands = decode_batch(gpu);
    util_dynarray_foreach(&commands, struct command, command) {
       /* The flush before the batch's end is the runner's. */
       if (!(coherent ? is_wait(command) : is_stall(command)) ||
@@ -222,6 +222,7 @@ a_removed_wait_is_caught(struct gpu *gpu)
       waits++;
    }
    assert_true(coherent || gpu->builder == FAST || l3_flushes);
+   util_dynarray_fini(&commands);
    assert_in_range(waits, 4, 100);
 }
 

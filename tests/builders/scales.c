@@ -109,9 +109,25 @@ scales_without_end(struct gpu *gpu)
    build_geometry(scene, gpu->seed % 2 ? UPDATABLE : 0);
 }
 
+/* Having no extent, all their nodes are tiny beside their own grids. */
+static void
+points_are_no_detail(struct gpu *gpu)
+{
+   for (unsigned inactive = 0; inactive < 2; inactive++) {
+      struct geometry *points = new_triangles(gpu);
+
+      while (points->count < 1000)
+         add_triangle_at(points, inactive ? NAN : 1, 2, 3, 0);
+      const struct structure *structure =
+         build_untraced(new_structure(gpu, &points, 1, UPDATABLE), false);
+      assert_in_range(structure->validation.depth, 4, 9);
+   }
+}
+
 const struct test scale_tests[] = {
    TEST(triangles_at_many_scales, EACH_BUILDER),
    TEST(instances_at_many_scales, EACH_BUILDER),
    TEST(scales_without_end, EVERY_SEED),
+   TEST(points_are_no_detail, EACH_BUILDER),
    {0},
 };

@@ -126,9 +126,45 @@ instances_that_an_update_shows(struct gpu *gpu)
    assert_true(top->validation.cost < 1.2 * shown);
 }
 
+/* Of a top level with one instance, turned by 45 degrees about y and moved along x. */
+static struct grl_box
+turned_bounds(struct structure *target, float x)
+{
+   const float c = sqrtf(0.5f);
+   struct geometry *one = new_geometry(target->gpu, VK_GEOMETRY_TYPE_INSTANCES_KHR);
+
+   add_instance(one, target, (VkTransformMatrixKHR){{{c, 0, c, x}, {0, 1, 0, 0}, {-c, 0, c, 0}}});
+   return build_geometry(one, 0)->validation.header.bounds;
+}
+
+static void
+a_far_instance_keeps_a_tight_box(struct gpu *gpu)
+{
+   const struct grl_box box = turned_bounds(build_geometry(random_soup(gpu, CROWD), 0), 1e5f);
+
+   assert_true(box.lower[1] > -0.03f && box.upper[1] < 1.03f);
+   assert_true(box.lower[0] > 1e5f - 0.15f && box.upper[0] < 1e5f + 1.6f);
+}
+
+static void
+inactive_nodes_add_nothing_to_a_box(struct gpu *gpu)
+{
+   struct geometry *row = new_triangles(gpu);
+
+   while (row->count < 600)
+      add_triangle_at(row, row->count / 600.0f, 100, 0, 0.01f);
+   struct structure *target = build_geometry(row, UPDATABLE);
+   for (uint32_t i = 0; i < 300; i++)
+      corner_at(row, i, 0)[0] = NAN;
+   update(target);
+   assert_true(turned_bounds(target, 0).lower[1] > 99.9f);
+}
+
 const struct test top_level_tests[] = {
    TEST(a_heap_of_turned_instances, EACH_BUILDER),
    TEST(masked_rays_pass_whole_nodes, EACH_BUILDER),
    TEST(instances_that_an_update_shows, EACH_BUILDER),
+   TEST(a_far_instance_keeps_a_tight_box, ONCE),
+   TEST(inactive_nodes_add_nothing_to_a_box, ONCE),
    {0},
 };

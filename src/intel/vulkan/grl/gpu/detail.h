@@ -52,8 +52,10 @@ holds_detail(job_ref job, uint subtree, uint leaf_count, float tiny)
 
 /* Has more than one slot if it ends at a seal. */
 INLINE struct seat
-seat_around_details(job_ref job, struct part whole, uint slot, float tiny, bool may_seal)
+seat_around_details(job_ref job, struct part whole, uint slot, bool may_seal)
 {
+   /* Not by the grid, whose margin may be far wider than the node. */
+   const float tiny = TINY * width_of(load_box(&job->node_boxes[whole.subtree]));
    const bool heads_for_detail =
       has_fine_detail(job) && holds_detail(job, whole.subtree, whole.count, tiny);
    struct seat seat = whole_node(whole.subtree, GRL_NODE_WIDTH, slot);
@@ -104,7 +106,7 @@ allow_for_details(job_ref job, const global struct grl_node *node, struct part w
    uint is_sealed = false;
    if (node_lanes(suspects) && child->count > 0 && follows_plan(job, whole, *depth_and_allowance)) {
       const struct seat seat = seat_around_details(
-         job, whole, slot, tiny, price <= *depth_and_allowance >> GRL_ALLOWANCE_SHIFT);
+         job, whole, slot, price <= *depth_and_allowance >> GRL_ALLOWANCE_SHIFT);
       is_sealed = seat.slots > 1;
       child->subtree = seat.subtree;
       child->count = seat.slot == 0 ? child_leaf_count(job, seat.subtree) : 0;

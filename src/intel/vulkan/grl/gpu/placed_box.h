@@ -31,6 +31,10 @@ transformed_box(const global float4 *rows, struct box box)
    return clamped_box((float3)(x.lo, y.lo, z.lo), (float3)(x.hi, y.hi, z.hi));
 }
 
+/* Of a translation, and of the largest other term of a world coordinate. */
+#define ROUNDING_OF_TRANSLATION 0x1p-21f
+#define ROUNDING_OF_TERMS       0x1p-18f
+
 INLINE bool
 mixes_axes(float4 row)
 {
@@ -55,14 +59,16 @@ add_placed_children(struct box box, const global float4 *rows, float margin,
    for (children %= 1 << GRL_NODE_WIDTH; children; children &= children - 1) {
       const uint child = lowest_bit_index(children);
       const float3 lower = planes_of(node, 0, child), upper = planes_of(node, 1, child);
-      const float3 middle = grid.origin + (upper + lower - 2 * BYTE_BIAS) * half_step,
-                   reach = (upper - lower) * half_step;
+      const float3 middle = grid.origin + (upper + lower - 2 * BYTE_BIAS) * half_step;
+      const float4 reach = (float4)((upper - lower) * half_step, ROUNDING_OF_TRANSLATION);
       const float3 center = (float3)(transform_row(rows[0], middle), transform_row(rows[1], middle),
                                      transform_row(rows[2], middle));
-      const float3 radius =
-         margin + (float3)(dot(fabs(rows[0].xyz), reach), dot(fabs(rows[1].xyz), reach),
-                           dot(fabs(rows[2].xyz), reach));
-      box = box_union(box, box_of(center - radius, center + radius));
+      const float3 radius = margin + (float3)(dot(fabs(rows[0]), reach), dot(fabs(rows[1]), reach),
+                                              dot(fabs(rows[2]), reach));
+
+      /* A child with nothing active in it has all planes 0. */
+      if (upper.x != BYTE_BIAS)
+         box = box_union(box, box_of(center - radius, center + radius));
    }
    return box;
 }
@@ -105,12 +111,13 @@ placed_top_levels(const global struct grl_header *structure, const global float4
    return box;
 }
 
-/* A bound on the terms of any world coordinate. */
+/* A bound on the terms of any world coordinate; infinite if the translation is out of range. */
 INLINE float
 largest_term(const global float4 *rows, struct box bounds)
 {
    const float4 most = fmax(fmax(fabs(rows[0]), fabs(rows[1])), fabs(rows[2]));
-   return largest(most.xyz) * largest(fmax(-bounds.lower, bounds.upper)) + most.w;
+   return most.w < 0x1p100f ? largest(most.xyz) * largest(fmax(-bounds.lower, bounds.upper))
+                            : INFINITY;
 }
 
 /* The structure is not empty. */
@@ -122,7 +129,7 @@ placed_box(const global struct grl_header *structure, const global float4 *rows)
    if ((mixes_axes(rows[0]) || mixes_axes(rows[1]) || mixes_axes(rows[2])) &&
        structure->magic == GRL_MAGIC && structure->leaf_type != GRL_BLOCK_INSTANCE &&
        term < 0x1p100f && term > 0x1p-60f) {
-      box = placed_top_levels(structure, rows, 0x1p-18f * term);
+      box = placed_top_levels(structure, rows, ROUNDING_OF_TERMS * term);
    }
    return box;
 }

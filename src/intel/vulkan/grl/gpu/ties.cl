@@ -70,10 +70,19 @@ list_tie(job_ref job, struct tie tie)
    ((global struct tie *)after_gaps(job))[atomic_inc(&sort_state(job)->tie_count)] = tie;
 }
 
+/* By the word: other groups read codes while this one moves leaves, and a store to
+ * one component of a vector writes both.
+ */
 INLINE uint
 code_at(job_ref job, uint place)
 {
-   return sorted_leaves(job)[place].x;
+   return ((global uint *)&sorted_leaves(job)[place])[0];
+}
+
+INLINE global uint *
+leaf_at(job_ref job, uint place)
+{
+   return (global uint *)&sorted_leaves(job)[place] + 1;
 }
 
 INLINE float3
@@ -90,7 +99,7 @@ measure_tie(job_ref job, local struct sorter *sorter, struct tie tie, uint threa
    struct box centers = empty_box();
    uint end = 0;
    for (uint i = tie.begin + local_id(); i < limit && code_at(job, i) == code; i += threads) {
-      const float3 center = center_of(job, sorted_leaves(job)[i].y);
+      const float3 center = center_of(job, *leaf_at(job, i));
       centers = box_union(centers, box_of(center, center));
       end = i + 1;
    }
@@ -110,7 +119,7 @@ count_cells(job_ref job, local struct sorter *sorter, struct tie tie, uint threa
    const struct box centers = from_atomic_box(sorter->centers);
    const struct morton_grid grid = choose_morton_grid(centers, centers);
    for (uint i = tie.begin + local_id(); i < tie.end; i += threads) {
-      const uint leaf = sorted_leaves(job)[i].y;
+      const uint leaf = *leaf_at(job, i);
       const uint cell = morton_code(grid, center_of(job, leaf)) >> (32 - CELL_BITS);
       other_pairs(job)[i] = (uint2)(cell, leaf);
       atomic_inc(&sorter->taken[cell]);
@@ -172,7 +181,7 @@ sort_tie(job_ref job, local struct sorter *sorter, struct tie tie, uint waiting,
    count_cells(job, sorter, tie, threads);
    for (uint i = tie.begin + local_id(); i < tie.end; i += threads) {
       const uint2 cell_and_leaf = other_pairs(job)[i];
-      sorted_leaves(job)[atomic_inc(&sorter->taken[cell_and_leaf.x])].y = cell_and_leaf.y;
+      *leaf_at(job, atomic_inc(&sorter->taken[cell_and_leaf.x])) = cell_and_leaf.y;
    }
    if (local_id() < CELLS)
       finish_cell(job, sorter, tie, local_id());

@@ -12,7 +12,8 @@
 #define GRL_PRIMITIVE_INDEX_BITS 0x1fffffffu
 
 /* A quad, an AABB or an instance. The bits above the two indices describe a
- * quad's second triangle, and are 0 without one.
+ * quad's second triangle, and are 0 without one. Under PREFER_FAST_TRACE they may
+ * not say which triangle it is: a user of this tree builds with ALLOW_DATA_ACCESS.
  */
 struct GRL_ALIGNED(16) grl_leaf {
    float lower[3];
