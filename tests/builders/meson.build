@@ -14,6 +14,7 @@ builder_test_files = files(
   'commands.c',
   'copies.c',
   'fixtures.c',
+  'game_inputs.c',
   'geometry.c',
   'hard_inputs.c',
   'harness/geometry.c',
@@ -44,7 +45,7 @@ builder_tests = executable(
 
 # The longest first.
 foreach area : ['hard', 'batches', 'scales', 'quality', 'updates', 'geometry', 'instances',
-                'property', 'commands', 'copies', 'sizes', 'rays', 'validator', 'layouts', 'budgets', 'tops']
+                'property', 'commands', 'copies', 'sizes', 'rays', 'validator', 'layouts', 'budgets', 'games', 'tops']
   foreach builder : ['sah', 'fast', 'best']
     test(f'@area@ @builder@', builder_tests, args : f'@area@/*/@builder@/*', suite : 'builders')
   endforeach
@@ -63,7 +64,7 @@ foreach platform, kernels : grl_platform_kernels
     link_whole : kernels,
     dependencies : builder_test_dependencies,
   )
-  foreach area : ['budgets', 'commands', 'copies', 'instances', 'layouts', 'property', 'updates']
+  foreach area : ['budgets', 'games', 'commands', 'copies', 'instances', 'layouts', 'property', 'updates']
     test(f'@area@ on @platform@', program, args : f'@area@/*/1', suite : 'builders',
          env : {'GRL_TEST_DEVICE' : 'model:' + platform})
   endforeach

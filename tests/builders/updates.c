@@ -180,22 +180,6 @@ with_another_stride_and_transform(struct gpu *gpu)
    update(structure);
 }
 
-/* Invalid, and the quads are few enough to pass for the triangles. */
-static void
-with_too_few_triangles_changes_nothing(struct gpu *gpu)
-{
-   struct structure *structure = build_geometry(random_sheet(gpu, 100), UPDATABLE);
-   const uint64_t size_B = structure->validation.header.size_B;
-   const uint8_t *before = ralloc_memdup(gpu, stored_bytes(structure), size_B);
-
-   deform_all(structure);
-   const struct grl_build job = prepare_update(structure, structure);
-   structure->ranges[0].primitiveCount = 90;
-   record_builds(gpu, &job, 1);
-   gpu_run(gpu);
-   assert_memory_equal(stored_bytes(structure), before, size_B);
-}
-
 const struct test update_tests[] = {
    TEST(in_place_and_elsewhere, EVERY_SEED),
    TEST(around_the_nodes_of_one_group, EACH_BUILDER),
@@ -205,6 +189,5 @@ const struct test update_tests[] = {
    TEST(after_compaction_and_deserializing, EVERY_SEED),
    TEST(elsewhere_within_the_compacted_size, EACH_BUILDER),
    TEST(with_another_stride_and_transform, ONCE),
-   TEST(with_too_few_triangles_changes_nothing, ONCE),
    {0},
 };

@@ -27,8 +27,8 @@ static const struct {
    {"sizes", size_tests},          {"updates", update_tests},
    {"validator", validator_tests}, {"stages", stage_tests},
    {"layouts", layout_tests},      {"budgets", budget_tests},
-   {"best", best_tests},           {"scales", scale_tests},
-   {"tops", top_level_tests},
+   {"games", game_input_tests},    {"best", best_tests},
+   {"scales", scale_tests},        {"tops", top_level_tests},
 };
 
 static const char *const builder_names[BUILDERS] = {"sah", "fast", "best"};

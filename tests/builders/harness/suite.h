@@ -29,4 +29,4 @@ struct test {
 extern const struct test batch_tests[], best_tests[], scale_tests[], top_level_tests[],
    command_tests[], copy_tests[], fixture_tests[], geometry_tests[], hard_input_tests[],
    instance_tests[], property_tests[], quality_tests[], ray_tests[], size_tests[], stage_tests[],
-   layout_tests[], budget_tests[], update_tests[], validator_tests[];
+   layout_tests[], budget_tests[], game_input_tests[], update_tests[], validator_tests[];

@@ -70,9 +70,17 @@ read_item(const struct grl_batch *batch, const struct grl_build *build, struct g
    if (result != GRL_SUCCESS)
       return result;
 
-   /* DXR lets an update leave the flag out. The kernels ask the structure. */
-   if (is_update(item))
-      item->shape.flags |= GRL_STRUCTURE_UPDATABLE;
+   /* Games ask for sizes without ALLOW_UPDATE, and build with it. */
+   if (!is_update(item) && build->destination_B &&
+       build->destination_B < grl_get_layout(&item->shape).sizes.structure_B) {
+      VkAccelerationStructureBuildGeometryInfoKHR asked = *build->info;
+      asked.flags ^= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;
+
+      struct grl_shape shape;
+      grl_get_shape(&asked, build->ranges, build->max_primitive_counts, &shape);
+      if (build->destination_B >= grl_get_layout(&shape).sizes.structure_B)
+         item->shape = shape;
+   }
 
    item->builder = choose_builder(batch, item);
    return GRL_SUCCESS;

@@ -7,6 +7,27 @@
 #include "grl_record.h"
 #include "update.grl.h"
 
+#define SPARE_LEAVES 1024
+
+/* Games update with fewer primitives than they built with. The destination's size bounds those,
+ * but vkd3d-proton gives each structure the rest of its buffer, so idle threads are capped too.
+ */
+static struct grl_shape
+largest_stored(const struct grl_item *item)
+{
+   const uint64_t least_leaf_B = GRL_BLOCK_B + sizeof(uint32_t),
+                  room_B = item->build->destination_B;
+   struct grl_shape shape = item->shape;
+
+   shape.flags |= GRL_STRUCTURE_UPDATABLE;
+   const uint64_t needed_B = grl_get_layout(&shape).sizes.structure_B;
+   const uint64_t leaves = room_B < needed_B
+                              ? room_B / least_leaf_B
+                              : shape.max_leaves + DIV_ROUND_UP(room_B - needed_B, least_leaf_B);
+   shape.max_leaves = MAX3(shape.max_leaves, MIN2(leaves, 2 * shape.max_leaves + SPARE_LEAVES), 1);
+   return shape;
+}
+
 void
 grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32_t count)
 {
@@ -24,6 +45,9 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
    for (uint32_t i = 0; i < count; i++) {
       const struct grl_build *build = items[i].build;
       const struct grl_layout layout = grl_get_layout(&items[i].shape);
+      const struct grl_shape stored = largest_stored(&items[i]);
+      const uint32_t leaf_groups = DIV_ROUND_UP(stored.max_leaves, GRL_FLAT_GROUP);
+      const uint32_t node_groups = DIV_ROUND_UP(grl_get_layout(&stored).max_nodes, GRL_FLAT_GROUP);
       const uint64_t scratch = build->info->scratchData.deviceAddress;
       ((struct grl_update *)updates.map)[i] = (struct grl_update){
          .structure = build->destination,
@@ -35,13 +59,16 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
          .geometry_count = build->info->geometryCount,
          .max_primitives = items[i].shape.max_primitives,
          .leaf_type = items[i].shape.leaf_type,
-         .max_nodes = layout.max_nodes,
+         .max_nodes = layout.sizes.update_scratch_B ? layout.max_nodes : 0,
+         .structure_B = build->destination_B ? build->destination_B : UINT64_MAX,
+         .leaf_threads = leaf_groups * GRL_FLAT_GROUP,
+         .node_threads = node_groups * GRL_FLAT_GROUP,
       };
       for (uint32_t g = 0; g < build->info->geometryCount; g++)
          ((struct grl_geometry *)geometries.map)[described++] = grl_describe_geometry(build, g, i);
 
-      grl_spreader_add(&by_node, DIV_ROUND_UP(layout.max_nodes, GRL_FLAT_GROUP));
-      grl_spreader_add(&by_leaf, DIV_ROUND_UP(items[i].shape.max_leaves, GRL_FLAT_GROUP));
+      grl_spreader_add(&by_node, node_groups);
+      grl_spreader_add(&by_leaf, leaf_groups);
       any_copied |= build->source != build->destination;
       any_large |= layout.max_nodes > GRL_FLAT_GROUP;
    }

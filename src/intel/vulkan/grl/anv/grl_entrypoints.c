@@ -73,6 +73,7 @@ describe_build(const VkAccelerationStructureBuildGeometryInfoKHR *info, const st
    struct grl_build build = {
       .info = info,
       .destination = address_of(info->dstAccelerationStructure),
+      .destination_B = vk_acceleration_structure_from_handle(info->dstAccelerationStructure)->size,
    };
    if (info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR)
       build.source = address_of(info->srcAccelerationStructure);

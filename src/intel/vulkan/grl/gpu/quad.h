@@ -20,17 +20,18 @@ quad_vertex(struct quad quad, uint corner)
                         : quad.vertices[3];
 }
 
-/* A single triangle has its third vertex twice. */
+/* A single triangle has its third vertex twice. A second that an update leaves out has no area. */
 INLINE uint4
 quad_indices(struct input input, uint primitive, uint delta_and_corners)
 {
    const uint corners = delta_and_corners >> GRL_QUAD_CORNERS_SHIFT;
    const uint3 first = triangle_indices(input, primitive);
-   const uint3 second =
-      triangle_indices(input, primitive + (delta_and_corners & GRL_QUAD_DELTA_BITS));
-   const uint fourth = (corners & 3) == FOURTH_VERTEX        ? second.x
-                       : (corners >> 2 & 3) == FOURTH_VERTEX ? second.y
-                                                             : second.z;
+   const uint partner = primitive + (delta_and_corners & GRL_QUAD_DELTA_BITS);
+   const bool given = partner < input.count;
+   const uint3 second = triangle_indices(input, given ? partner : primitive);
+   const uint a = corners & 3, b = corners >> 2 & 3;
+   const uint corner = !given ? min(a, b) : a == FOURTH_VERTEX ? 0 : b == FOURTH_VERTEX ? 1 : 2;
+   const uint fourth = corner == 0 ? second.x : corner == 1 ? second.y : second.z;
    return (uint4)(first, fourth);
 }
 

@@ -59,6 +59,9 @@ struct grl_build {
    uint64_t indirect_ranges;
    uint32_t indirect_stride_B;
    const uint32_t *max_primitive_counts;
+
+   /* The destination's size, or 0 if it is not known. Only invalid calls need it. */
+   uint64_t destination_B;
 };
 
 /* Any mix of builds and updates, none of which may depend on another. Records
