@@ -89,7 +89,7 @@ def test_modes(reads_as, mode, faces, code):
 def test_quantised_positions(reads_as, code, low, high, padding, normalized):
     corners = [(low, 0, 1), (high, low, 0), (0, high, 100)]
     file = Gltf(corners, code, padding=padding, normalized=normalized)
-    file.json["extensionsRequired"] = ["KHR_mesh_quantization", "KHR_texture_transform"]
+    file.json["extensionsRequired"] = ["KHR_mesh_quantization", "MSFT_texture_dds"]
     reads_as(file, [[max(x / high, -1) if normalized else x for x in c] for c in corners])
 
 
@@ -158,21 +158,22 @@ def test_only_the_default_scene(reads_as):
 
 
 @pytest.mark.parametrize("change", [
+    lambda text: b"\n" * 9000 + text.replace(b"application/octet-stream", b""),
     lambda text: b"\xef\xbb\xbf\n\n" + text, lambda text: text.replace(b"\n", b"\r\n"),
-], ids=["BOM", "CRLF"])
+], ids=["blank lines and no MIME type", "BOM", "CRLF"])
 def test_as_people_save_it(build, change):
     assert stored_triangles(build("M.GLTF", change(Gltf().text()))[0]) == {(0, 0): tuple(TRIANGLE)}
 
 
 def test_a_buffer_is_beside_its_file(build, write, refused, tmp_path):
     file = Gltf()
-    write("m.bin", file.data + bytes(4))
-    output, _ = build("m.gltf", file.document(uri="m.bin"))
+    write("a+b.bin", file.data + bytes(4))
+    output, _ = build("m.gltf", file.document(uri="a+b.bin"))
     assert stored_triangles(output) == {(0, 0): tuple(TRIANGLE)}
 
     (tmp_path / "other").mkdir()
-    path = write("other/m.gltf", file.document(uri="m.bin"))
-    refused("build", path, file=path, cause="m.bin", cwd=tmp_path)
+    path = write("other/m.gltf", file.document(uri="a+b.bin"))
+    refused("build", path, file=path, cause="a+b.bin", cwd=tmp_path)
 
 
 @pytest.mark.parametrize("name, triangles", [

@@ -122,7 +122,8 @@ def test_off_headers(build, header, row, colour):
     ("m", ascii_stl(*SHEET)),
     ("m.stl", binary_ply(*SHEET)),
     ("m.txt", off(*SHEET) + b"\x1a"),
-], ids=["one line", "keywords in the name", "no extension", "wrong extension", "DOS"])
+    ("m.stl", b"OFF to\n" + binary_stl(*SHEET)[7:]),
+], ids=["one line", "keywords in the name", "no extension", "wrong extension", "DOS", "header"])
 def test_other_ways_to_save(build, name, content):
     assert stored_triangles(build(name, content)[0]) == by_index(*SHEET)
 
@@ -143,6 +144,7 @@ def test_other_ways_to_save(build, name, content):
     ("m.ply", ply("ascii"), "no elements"),
     ("m.ply", ascii_ply(*SHEET).decode().encode("utf-16"), "UTF-16"),
     ("m.off", b"OFF BINARY\n\0\0\0\3", "binary OFF"),
+    ("m.off", off(*SHEET).replace(b"9 8 0", b"9 7 16"), "more records"),
     ("m.off", b"nOFF 7 1 1 0\n", "7 dimensions"),
     ("m.off", b"OFF 4000000000000 1 0\n0 0 0\n", "truncated"),
     ("m.stl", ascii_stl(VERTICES, [(0, 1), (0, 1, 3)]), ":6: a facet has 2 of 3"),

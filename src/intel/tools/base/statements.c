@@ -129,8 +129,12 @@ require_record(struct statements *file, double index, double count)
 }
 
 void
-require_no_more_records(struct statements *file)
+require_no_more_records(struct statements *file, unsigned allowed_words)
 {
-   if (next_record(file) && strchr("+-.0123456789", *file->operands))
-      refuse(file, "has more records than its header counts");
+   if (!next_record(file) || !strchr("+-.0123456789", *file->operands))
+      return;
+   for (unsigned words = 1; next_operand(file); words++) {
+      if (words > allowed_words)
+         refuse(file, "has more records than its header counts");
+   }
 }

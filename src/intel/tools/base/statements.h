@@ -47,4 +47,4 @@ double read_number(struct statements *file, enum number_form form);
 
 /* For formats whose header counts the records. */
 void require_record(struct statements *file, double index, double count);
-void require_no_more_records(struct statements *file);
+void require_no_more_records(struct statements *file, unsigned allowed_words);

@@ -80,7 +80,6 @@ mesh_read_with_assimp(struct mesh_reader *reader)
 {
    struct statements *file = &reader->file, dxf = *file;
    const char *extension = strrchr(file->path, '.');
-   struct aiMatrix4x4 identity;
    struct stat status;
 
    const bool pipe = stat(file->path, &status) == 0 && S_ISFIFO(status.st_mode);
@@ -102,6 +101,6 @@ mesh_read_with_assimp(struct mesh_reader *reader)
 
    for (unsigned i = 0; i < scene->mNumMeshes; i++, mesh_add_shape(reader))
       read_shape(reader, scene, scene->mMeshes[i]);
-   aiIdentityMatrix4(&identity);
-   read_node(reader, scene, scene->mRootNode, identity, 0);
+   read_node(reader, scene, scene->mRootNode, (struct aiMatrix4x4){1, .b2 = 1, .c3 = 1, .d4 = 1},
+             0);
 }

@@ -21,10 +21,14 @@ using numbers = std::vector<double>;
 #define REQUIRE(condition, cause) ((condition) ? (void)0 : throw std::runtime_error(cause))
 #define ITEM(list, index)         item(list, index, #list)
 
-/* Those given by a prefix change no geometry. */
-static const std::vector<const char *> known_extensions = {
-   "KHR_mesh_quantization",      "EXT_mesh_gpu_instancing", "KHR_materials_", "KHR_texture_",
-   "KHR_draco_mesh_compression", "KHR_technique",           "KHR_lights_",    "EXT_texture_"};
+/* Those given by a part of their name change no geometry. */
+static const std::vector<const char *> known_extensions = {"KHR_mesh_quantization",
+                                                           "EXT_mesh_gpu_instancing",
+                                                           "KHR_draco_mesh_compression",
+                                                           "_texture_",
+                                                           "_materials_",
+                                                           "_lights_",
+                                                           "_technique"};
 static const string index_keys = " scene nodes children mesh skin joints inverseBindMatrices mode"
                                  " indices POSITION bufferView byteOffset byteStride ";
 static const string number_keys = " matrix translation rotation scale weights ";
@@ -125,18 +129,24 @@ struct gltf : tinygltf::Model {
          document.erase(unneeded);
       tidy(document, "", 0, false);
       for (const string name : document["extensionsRequired"]) {
-         const auto matches = [&](const char *known) { return name.rfind(known, 0) == 0; };
+         const auto matches = [&](const char *known) { return name.find(known) != name.npos; };
          REQUIRE(std::any_of(known_extensions.begin(), known_extensions.end(), matches),
                  "it requires the extension " + name);
       }
 
-      /* tinygltf would look for buffers in the current folder too, and refuse a padded one. */
+      /* tinygltf looks in the current folder too, and trips on padding, '+' and other MIME types.
+       */
       std::filesystem::current_path(std::filesystem::absolute(reader->file.path).parent_path());
       size_t total_B = bytes.size();
       for (json &buffer : document["buffers"]) {
-         if (std::error_code absent;
-             std::filesystem::is_regular_file(buffer.value("uri", ""), absent))
-            buffer["byteLength"] = std::filesystem::file_size(buffer.value("uri", ""));
+         string uri = buffer.value("uri", "");
+         if (uri.rfind("data:", 0) == 0)
+            uri.replace(0, uri.find(','), "data:application/octet-stream;base64");
+         else if (std::error_code absent; std::filesystem::is_regular_file(uri, absent))
+            buffer["byteLength"] = std::filesystem::file_size(uri);
+         for (size_t at; uri.rfind("data:", 0) && (at = uri.find('+')) != uri.npos;)
+            uri.replace(at, 1, "%2B");
+         buffer["uri"] = uri;
          guard_allow(total_B += buffer.value("byteLength", 0u));
       }
 

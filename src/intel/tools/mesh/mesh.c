@@ -24,7 +24,7 @@ opens_with(const struct mesh_reader *reader, const char *pattern)
    char start[4096];
    struct statements file = {.rest = start};
 
-   snprintf(start, sizeof(start), "%s", reader->file.rest);
+   snprintf(start, sizeof(start), "%s", reader->file.rest + strspn(reader->file.rest, " \t\r\n"));
    return next_statement(&file) && !fnmatch(pattern, file.keyword, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
@@ -62,14 +62,15 @@ read_shapes(const char *path)
             read = formats[i].read;
       }
    }
-   if (size_B == 0)
-      fail("%s: is empty", path);
-   if (read != read_with_library && size_B > 4 && !memcmp(content, "\xff\xfe", 2) && !content[3])
-      fail("%s: is in UTF-16, and not in ASCII or UTF-8", path);
+   if (size_B > 84 && size_B == 84 + 50ull * *(const uint32_t *)(content + 80))
+      read = mesh_read_stl; /* whose header may say anything */
+   const bool own = read != read_with_library;
+   if (!size_B || (own && size_B > 4 && starts_with(content, "\xff\xfe") && !content[3]))
+      fail("%s: is %s", path, size_B ? "in UTF-16, and not in ASCII or UTF-8" : "empty");
 
    read(reader);
    free(content);
-   if (read != read_with_library)
+   if (own)
       mesh_add_instance(reader, 0, mesh_identity);
    if (reader->instances.size == 0)
       fail("%s: has no triangles", path);

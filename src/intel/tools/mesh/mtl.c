@@ -65,17 +65,15 @@ read_library(struct mesh_reader *reader, const char *directory, const char *name
 static bool
 read_beside_mesh(struct mesh_reader *reader, const char *directory, const char *name)
 {
-   const char *slash = strrchr(name, '/');
-   return slash && read_library(reader, directory, slash + 1);
+   return strchr(name, '/') && read_library(reader, directory, strrchr(name, '/') + 1);
 }
 
 /* One name, which may have spaces in it, or else a list. */
 void
 mtl_read_libraries(struct mesh_reader *reader)
 {
-   struct statements *obj = &reader->file;
-   const char *directory = dirname(ralloc_strdup(reader, obj->path));
-   char *names = read_name(obj);
+   const char *directory = dirname(ralloc_strdup(reader, reader->file.path));
+   char *names = read_name(&reader->file);
 
    for (char *backslash = names; (backslash = strchr(backslash, '\\'));)
       *backslash = '/';

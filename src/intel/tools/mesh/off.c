@@ -54,6 +54,5 @@ mesh_read_off(struct mesh_reader *reader)
       mesh_end_face(reader);
    }
 
-   if (!has_edges)
-      require_no_more_records(file);
+   require_no_more_records(file, has_edges ? 3 : 0); /* an edge is shorter than a face */
 }

@@ -205,5 +205,5 @@ mesh_read_ply(struct mesh_reader *reader)
       if (!strchr(BLANKS "\r\n", *file->rest))
          refuse(file, "has more records than its header counts");
    }
-   require_no_more_records(file);
+   require_no_more_records(file, 0);
 }
