@@ -40,7 +40,7 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
    if (batch->out_of_memory)
       return;
 
-   bool any_copied = false, any_large = false;
+   bool any_copied = false, any_large = false, any_unsure = false;
    uint64_t described = 0;
    for (uint32_t i = 0; i < count; i++) {
       const struct grl_build *build = items[i].build;
@@ -48,6 +48,11 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
       const struct grl_shape stored = largest_stored(&items[i]);
       const uint32_t leaf_groups = DIV_ROUND_UP(stored.max_leaves, GRL_FLAT_GROUP);
       const uint32_t node_groups = DIV_ROUND_UP(grl_get_layout(&stored).max_nodes, GRL_FLAT_GROUP);
+
+      /* Only then can the stored tree be larger than the scratch allows. */
+      const bool unsure =
+         !layout.sizes.update_scratch_B ||
+         (build->destination_B && build->destination_B != layout.sizes.structure_B);
       const uint64_t scratch = build->info->scratchData.deviceAddress;
       ((struct grl_update *)updates.map)[i] = (struct grl_update){
          .structure = build->destination,
@@ -61,17 +66,19 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
          .leaf_type = items[i].shape.leaf_type,
          .max_nodes = layout.sizes.update_scratch_B ? layout.max_nodes : 0,
          .structure_B = build->destination_B ? build->destination_B : UINT64_MAX,
-         .leaf_threads = leaf_groups * GRL_FLAT_GROUP,
-         .node_threads = node_groups * GRL_FLAT_GROUP,
+         .leaf_threads = unsure ? leaf_groups * GRL_FLAT_GROUP : 0,
+         .node_threads = unsure ? node_groups * GRL_FLAT_GROUP : 0,
       };
       for (uint32_t g = 0; g < build->info->geometryCount; g++)
          ((struct grl_geometry *)geometries.map)[described++] = grl_describe_geometry(build, g, i);
 
       grl_spreader_add(&by_node, node_groups);
       grl_spreader_add(&by_leaf, leaf_groups);
+      any_unsure |= unsure;
       any_copied |= build->source != build->destination;
       any_large |= layout.max_nodes > GRL_FLAT_GROUP;
    }
    grl_begin_phase(batch, GRL_PHASE_ENCODE);
-   grl_update_refit(batch, updates.address, by_leaf.spread, by_node.spread, any_copied, any_large);
+   grl_update_refit(batch, updates.address, by_leaf.spread, by_node.spread, any_copied, any_large,
+                    any_unsure);
 }

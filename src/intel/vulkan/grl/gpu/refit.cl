@@ -43,10 +43,14 @@ find_update(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, 
    GRL_TABLE(struct grl_header) header = UNIFORM_POINTER(given, counts);
    const uint leaves = UNIFORM_WORD(header, leaf_count), nodes = UNIFORM_WORD(header, node_count);
    const uint blocks = UNIFORM_WORD(header, block_count);
+   const uint has_scratch =
+      UNIFORM_WORD(header, primitive_count) <= UNIFORM_WORD(given, max_primitives) &&
+      nodes <= UNIFORM_WORD(given, max_nodes);
+   const uint has_threads =
+      leaves <= UNIFORM_WORD(given, leaf_threads) && nodes <= UNIFORM_WORD(given, node_threads);
    const uint matches = (UNIFORM_WORD(header, flags) & GRL_STRUCTURE_UPDATABLE) &
                         (UNIFORM_WORD(header, leaf_type) == UNIFORM_WORD(given, leaf_type)) &
-                        (leaves <= UNIFORM_WORD(given, leaf_threads)) &
-                        (nodes <= UNIFORM_WORD(given, node_threads));
+                        (has_scratch | has_threads);
 
    struct update update;
    update.structure = UNIFORM_POINTER(given, structure);
@@ -60,9 +64,7 @@ find_update(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, 
    update.leaf_count = matches ? leaves : 0;
    update.node_count = matches ? nodes : 0;
    update.geometry_count = UNIFORM_WORD(given, geometry_count);
-   update.has_scratch =
-      (UNIFORM_WORD(header, primitive_count) <= UNIFORM_WORD(given, max_primitives)) &&
-      (nodes <= UNIFORM_WORD(given, max_nodes));
+   update.has_scratch = has_scratch;
    update.index = share.group * GRL_FLAT_GROUP + local_id();
    return update;
 }
@@ -127,10 +129,12 @@ refit_leaves(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups,
    if (update.index >= update.leaf_count)
       return;
 
-   if (update.leaf_type != GRL_BLOCK_INSTANCE)
+   if (update.leaf_type != GRL_BLOCK_INSTANCE) {
       refit_primitive(&update, update.index);
-   else
-      refit_instance(&update, update.index);
+   } else {
+      const struct update anew = find_update(updates, first_groups, count);
+      refit_instance(&anew, anew.index);
+   }
 }
 
 /* Steps through a node's children. */
@@ -426,18 +430,15 @@ KERNEL(GRL_FLAT_GROUP)
 refit_boxes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
 {
    const struct update update = find_update(updates, first_groups, count);
-   if (update.has_scratch) {
-      if (update.index < update.node_count)
-         refit_node_box(&update);
+   if (!update.has_scratch)
+      return;
+   if (update.index < update.node_count)
+      refit_node_box(&update);
 
-      if (update.node_count <= GRL_FLAT_GROUP) {
-         barrier(CLK_GLOBAL_MEM_FENCE);
-         if (update.index < update.node_count)
-            finish_inner_node(&update);
-      }
-   } else {
-      const struct update anew = find_update(updates, first_groups, count);
-      refit_without_scratch(&anew);
+   if (update.node_count <= GRL_FLAT_GROUP) {
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      if (update.index < update.node_count)
+         finish_inner_node(&update);
    }
 }
 
@@ -447,4 +448,13 @@ quantise_nodes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_group
    const struct update update = find_update(updates, first_groups, count);
    if (update.has_scratch && update.index < update.node_count && update.node_count > GRL_FLAT_GROUP)
       finish_inner_node(&update);
+}
+
+/* A thread for each node, in place of the two above. */
+KERNEL(GRL_FLAT_GROUP)
+refit_from_grids(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
+{
+   const struct update update = find_update(updates, first_groups, count);
+   if (!update.has_scratch)
+      refit_without_scratch(&update);
 }

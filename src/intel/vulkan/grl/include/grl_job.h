@@ -172,10 +172,10 @@ struct GRL_ALIGNED(16) grl_update {
    GRL_TABLE(struct grl_geometry) geometries;
    uint32_t geometry_count;
    uint32_t max_primitives;
-   uint32_t max_nodes;   /* that the scratch has room for */
-   uint32_t leaf_type;   /* enum grl_block_type */
-   uint64_t structure_B; /* the room there */
-   uint32_t leaf_threads, node_threads;
+   uint32_t max_nodes;                  /* that the scratch has room for */
+   uint32_t leaf_type;                  /* enum grl_block_type */
+   uint64_t structure_B;                /* the room there */
+   uint32_t leaf_threads, node_threads; /* for a refit without scratch */
 };
 GRL_ASSERT_SIZE(grl_update, 80);
 
