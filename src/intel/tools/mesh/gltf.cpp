@@ -4,6 +4,7 @@
 
 #include <assimp/types.h>
 #include <filesystem>
+#include <fnmatch.h>
 #include <nlohmann/json.hpp>
 #include <tiny_gltf.h>
 
@@ -22,13 +23,9 @@ using numbers = std::vector<double>;
 #define ITEM(list, index)         item(list, index, #list)
 
 /* Those given by a part of their name change no geometry. */
-static const std::vector<const char *> known_extensions = {"KHR_mesh_quantization",
-                                                           "EXT_mesh_gpu_instancing",
-                                                           "KHR_draco_mesh_compression",
-                                                           "_texture_",
-                                                           "_materials_",
-                                                           "_lights_",
-                                                           "_technique"};
+static const char known_extensions[] = "@(KHR_mesh_quantization|KHR_draco_mesh_compression"
+                                       "|EXT_mesh_gpu_instancing"
+                                       "|*_texture_*|*_materials_*|*_lights_*|*_technique*)";
 static const string index_keys = " scene nodes children mesh skin joints inverseBindMatrices mode"
                                  " indices POSITION bufferView byteOffset byteStride ";
 static const string number_keys = " matrix translation rotation scale weights ";
@@ -128,11 +125,9 @@ struct gltf : tinygltf::Model {
       for (const char *unneeded : {"extras", "images", "textures", "animations", "cameras"})
          document.erase(unneeded);
       tidy(document, "", 0, false);
-      for (const string name : document["extensionsRequired"]) {
-         const auto matches = [&](const char *known) { return name.find(known) != name.npos; };
-         REQUIRE(std::any_of(known_extensions.begin(), known_extensions.end(), matches),
+      for (const string name : document["extensionsRequired"])
+         REQUIRE(fnmatch(known_extensions, name.c_str(), FNM_EXTMATCH) == 0,
                  "it requires the extension " + name);
-      }
 
       /* tinygltf looks in the current folder too, and trips on padding, '+' and other MIME types.
        */
