@@ -80,6 +80,7 @@ locate_fault(const struct eu_thread *thread, const struct eu_op *op, const struc
       .walker_address = walker->address,
       .instruction_offset = thread->program->places[op - thread->program->ops].offset,
       .address = why->address,
+      .shader_address = thread->program->address,
    };
 
    fault_print(&fault, "kernel %s: %s (group %u,%u,%u, thread %u, instruction at +0x%x",
