@@ -237,12 +237,13 @@ a_removed_wait_is_blamed_on_its_kernel(struct gpu *gpu)
    assert_null(gpu_try(gpu));
 
    /* The first wait follows start_builds, and the second gather_leaves. */
-   const struct util_dynarray commands = decode_batch(gpu);
+   struct util_dynarray commands = decode_batch(gpu);
    unsigned waits = 0;
    util_dynarray_foreach(&commands, struct command, command) {
       if (is_wait(command) && ++waits == 2)
          memset(command->dwords, MI_NOOP, command->length * sizeof(uint32_t));
    }
+   util_dynarray_fini(&commands);
 
    const char *error = gpu_try(gpu);
    expect(error && strstr(error, "kernel gather_leaves") && strstr(error, "no wait between"), "%s",

@@ -101,7 +101,7 @@ def test_json_is_null_where_the_dump_does_not_tell(decode_json):
         "store": None, "dispatch": None, "pointing_dispatch": None,
         "last_dispatch": place(BATCH, "COMPUTE_WALKER", kernel=None), "loops": [],
         "pci_id": 0x56A0, "engine": "ccs0", "batch": BATCH, "head": BATCH + 4 * 39, "commands": 3,
-        "damaged": False, "too_large": False}
+        "head_command": None, "reason": None, "damaged": False, "too_large": False}
 
 
 def test_a_stall_as_json(decode_json):
