@@ -160,7 +160,8 @@ def test_only_the_default_scene(reads_as):
 @pytest.mark.parametrize("change", [
     lambda text: b"\n" * 9000 + text.replace(b"application/octet-stream", b""),
     lambda text: b"\xef\xbb\xbf\n\n" + text, lambda text: text.replace(b"\n", b"\r\n"),
-], ids=["blank lines and no MIME type", "BOM", "CRLF"])
+    lambda text: text.replace(b'"version"', b'"copyright": "\xa9 1999", "version"'),
+], ids=["blank lines and no MIME type", "BOM", "CRLF", "Latin-1"])
 def test_as_people_save_it(build, change):
     assert stored_triangles(build("M.GLTF", change(Gltf().text()))[0]) == {(0, 0): tuple(TRIANGLE)}
 

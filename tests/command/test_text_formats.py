@@ -91,10 +91,16 @@ def test_coordinates_as_c_prints_them(build, name, encode):
 
 
 @pytest.mark.parametrize("name, encode", TEXT)
-@pytest.mark.parametrize("word", ["1.2.5", "1,5", "1e", "--1", "2f"])
+@pytest.mark.parametrize("word", ["1.2.5", "1,2,5", "1,000.5", "1e", "--1", "2f"])
 def test_a_malformed_coordinate_is_named(refused, write, name, encode, word):
     path = write(name, encode([(0, word, 0), *VERTICES[1:]], FACES))
     refused("build", path, file=path, cause=f"'{word}' is not a number")
+
+
+@pytest.mark.parametrize("name, encode", [form for form in TEXT if form[0] != "m.obj"])
+def test_a_decimal_comma(build, name, encode):
+    output, _ = build(name, encode([(0, "1,5", 0), *VERTICES[1:]], FACES))
+    assert stored_triangles(output) == by_index([(0, 1.5, 0), *VERTICES[1:]], FACES)
 
 
 @pytest.mark.parametrize("name, encode", TEXT)
@@ -118,7 +124,7 @@ def test_off_headers(build, header, row, colour):
 
 @pytest.mark.parametrize("name, content", [
     ("m.stl", ascii_stl(*SHEET).replace(b"\n", b" ")),
-    ("m.stl", ascii_stl(*SHEET).replace(b"solid s", b"solid vertex of a facet")),
+    ("m.stl", ascii_stl(*SHEET).replace(b"solid s", b"solid vertex of a facet endloop")),
     ("m", ascii_stl(*SHEET)),
     ("m.stl", binary_ply(*SHEET)),
     ("m.txt", off(*SHEET) + b"\x1a"),

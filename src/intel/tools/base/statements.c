@@ -118,7 +118,12 @@ parse_number(const struct statements *file, const char *word, enum number_form f
 double
 read_number(struct statements *file, enum number_form form)
 {
-   return parse_number(file, required_operand(file), form);
+   char *word = (char *)required_operand(file), *comma = strchr(word, ',');
+
+   if (file->decimal_commas && form == ANY_NUMBER && comma && !strpbrk(comma + 1, ",.") &&
+       !strchr(word, '.'))
+      *comma = '.';
+   return parse_number(file, word, form);
 }
 
 void

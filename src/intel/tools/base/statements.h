@@ -17,6 +17,7 @@ struct statements {
    char *rest, *keyword, *operands;
    unsigned line, next_line; /* line is 0 where there is no text */
    bool joins_lines;         /* at a backslash */
+   bool decimal_commas;      /* as exporters write them in some locales */
 };
 
 enum number_form {

@@ -189,7 +189,7 @@ option_number(const struct arguments *arguments, const struct command_option *op
 
    char *end;
    errno = 0;
-   const uint64_t number = strtoull(given, &end, 10);
+   const uint64_t number = strtoull(given, &end, strncasecmp(given, "0x", 2) ? 10 : 16);
    if (!isdigit((unsigned char)*given) || *end || errno || number < min || number > max) {
       fail_usage(arguments, "--%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                  option->name, min, max, given);

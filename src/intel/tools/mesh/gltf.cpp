@@ -18,6 +18,7 @@ extern "C" {
 
 using nlohmann::json, std::string, std::to_string;
 using numbers = std::vector<double>;
+constexpr auto mend_text = json::error_handler_t::replace;
 
 #define REQUIRE(condition, cause) ((condition) ? (void)0 : throw std::runtime_error(cause))
 #define ITEM(list, index)         item(list, index, #list)
@@ -118,7 +119,8 @@ struct gltf : tinygltf::Model {
       if (glb.version == 1)
          return false;
       REQUIRE(glb.size_B <= bytes.size(), "it is truncated");
-      document = json::parse(header_B ? bytes.substr(header_B, glb.json_B) : bytes);
+      const json raw = header_B ? bytes.substr(header_B, glb.json_B) : bytes; /* maybe in Latin-1 */
+      document = json::parse(json::parse(raw.dump(0, ' ', false, mend_text)).get<string>());
       if (document["meshes"].is_object()) /* as in version 1 */
          return false;
 
@@ -129,8 +131,7 @@ struct gltf : tinygltf::Model {
          REQUIRE(fnmatch(known_extensions, name.c_str(), FNM_EXTMATCH) == 0,
                  "it requires the extension " + name);
 
-      /* tinygltf looks in the current folder too, and trips on padding, '+' and other MIME types.
-       */
+      /* tinygltf looks in the current folder too, and trips on padding, '+' and MIME types. */
       std::filesystem::current_path(std::filesystem::absolute(reader->file.path).parent_path());
       size_t total_B = bytes.size();
       for (json &buffer : document["buffers"]) {

@@ -68,6 +68,7 @@ read_shapes(const char *path)
    if (!size_B || (own && size_B > 4 && starts_with(content, "\xff\xfe") && !content[3]))
       fail("%s: is %s", path, size_B ? "in UTF-16, and not in ASCII or UTF-8" : "empty");
 
+   reader->file.decimal_commas = read != mesh_read_obj;
    read(reader);
    free(content);
    if (own)
@@ -83,7 +84,6 @@ mesh_load_like(const char *path, const struct mesh *earlier)
    struct mesh_reader *reader = read_shapes(path);
    const uint32_t count = util_dynarray_num_elements(&reader->instances, struct mesh_instance);
    const struct mesh mesh = mesh_assemble(reader, reader->instances.data, count, earlier);
-
    ralloc_free(reader);
    return mesh;
 }

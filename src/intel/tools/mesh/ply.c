@@ -123,8 +123,8 @@ read_value(const struct ply *ply, const struct type *type, bool needed)
 {
    struct statements *file = ply->file;
    if (!ply->binary) {
-      const char *word = required_operand(file);
-      return needed ? parse_number(file, word, type->form) : 0;
+      /* What is not needed may be any word. */
+      return needed ? read_number(file, type->form) : (required_operand(file), 0);
    }
    if (ply->reader->content + ply->reader->size_B - file->rest < type->size_B)
       refuse(file, "is truncated: it has fewer records than its header counts");

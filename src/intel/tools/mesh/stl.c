@@ -59,7 +59,7 @@ read_text(struct mesh_reader *reader, struct statements *file)
          if (solid || end) {
             whole = end;
             reader->new_part = true;
-            file->operands += strcasestr(file->operands, "endloop") ? 0 : strlen(file->operands);
+            file->operands += strcasestr(file->operands, "endfacet") ? 0 : strlen(file->operands);
          }
       }
    }
