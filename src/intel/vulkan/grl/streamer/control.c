@@ -148,7 +148,7 @@ grl_cs_dispatch(struct grl_cs *cs, const struct grl_cs_launch *launch)
    const uint32_t block_B = argument_block_B(kernel);
 
    /* From Xe2 a kernel loads arguments by the register of 64 bytes, from any multiple of 32. */
-   const uint32_t overfetch_B = 32;
+   const uint32_t overfetch_B = 64;
    const struct grl_allocation block =
       batch->driver->allocate(batch, GRL_MEMORY_ARGUMENTS, block_B + overfetch_B);
    batch->out_of_memory |= !block.map;
