@@ -54,7 +54,9 @@ def test_refusals(refused, write, name, content, cause):
 
 @pytest.mark.parametrize("deed, cause", [
     ("crash", "it crashed"), ("exit", "it crashed"), ("spin", "took too long"),
-    ("hoard", "took too much memory"), ("refuse", "grl: file: the cause\n"),
+    ("refuse", "grl: file: the cause\n"),
+    # AddressSanitizer's malloc() does not return at the limit.
+    pytest.param("hoard", "took too much memory", marks=pytest.mark.unsanitized),
 ])
 def test_the_guard_gives_one_message(build_dir, deed, cause):
     done = subprocess.run([build_dir / "tests/command/misbehave", deed], capture_output=True,

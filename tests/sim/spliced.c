@@ -12,6 +12,7 @@
 
 static struct intel_device_info devinfo;
 static struct brw_isa_info isa;
+static void *context; /* of the last code */
 
 /* Appends to the code, given the add3 and a parameter. */
 typedef void splice(struct brw_codegen *code, brw_eu_inst add3, unsigned parameter);
@@ -19,7 +20,6 @@ typedef void splice(struct brw_codegen *code, brw_eu_inst add3, unsigned paramet
 static void
 dispatch_spliced(splice *replace, unsigned parameter)
 {
-   static void *context;
    ralloc_free(context);
    context = ralloc_context(NULL);
 
@@ -171,5 +171,7 @@ run_spliced_tests(void)
       cmocka_unit_test(bfn_follows_its_table),
       cmocka_unit_test(doubles_match_the_host_where_there_are_any),
    };
-   return cmocka_run_group_tests_name("spliced", tests, NULL, NULL);
+   const int failures = cmocka_run_group_tests_name("spliced", tests, NULL, NULL);
+   ralloc_free(context);
+   return failures;
 }
