@@ -90,7 +90,7 @@ struct eu_thread {
    struct eu_group *group;
    enum eu_thread_state state;
    unsigned slot;
-   unsigned grf_B;
+   unsigned register_B, grf_B;
 
    /* Its turn ends after so many more messages and loop iterations. */
    int budget;

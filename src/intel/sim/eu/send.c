@@ -46,7 +46,7 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
 {
    struct eu_group *group = thread->group;
    struct eu_core *core = group->core;
-   const unsigned register_B = core->shared->platform->register_B;
+   const unsigned register_B = thread->register_B;
    const struct eu_send *send = &op->send;
    const uint32_t desc = send->desc_place ? *dword_at(thread, send->desc_place) : send->desc;
    const uint32_t ex_desc =

@@ -169,7 +169,8 @@ eu_thread_create(struct eu_group *group, const struct eu_program *program, unsig
    thread->barrier_phase = 0;
    thread->naps = thread->last_naps = 0;
    thread->slot = 0;
-   thread->grf_B = registers * group->core->shared->platform->register_B;
+   thread->register_B = group->core->shared->platform->register_B;
+   thread->grf_B = registers * thread->register_B;
    thread->port = (struct port_thread){0};
    thread->watch.op = NULL;
    memset(thread->watch.reads, 0, sizeof(thread->watch.reads));

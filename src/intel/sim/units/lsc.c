@@ -87,23 +87,36 @@ immediate_offset_B(struct eu_thread *thread, const struct eu_message *message)
    return offset_B;
 }
 
+/* Without a branch for each lane, which lets the host use vectors. Returns their OR. */
+INLINE uint64_t
+offset_addresses(uint64_t *restrict addresses, const void *restrict given, bool wide, uint64_t base,
+                 int32_t offset_B, unsigned lanes)
+{
+   uint64_t all = 0;
+   for (unsigned lane = 0; lane < lanes; lane++) {
+      all |= addresses[lane] = wide ? (((const any_u64 *)given)[lane] + offset_B) & ADDRESS_MASK
+                                    : base + (uint32_t)(((const any_u32 *)given)[lane] + offset_B);
+   }
+   return all;
+}
+
 INLINE void
 decode_addresses(struct request *request, const struct eu_message *message, uint64_t base)
 {
    const enum lsc_addr_size size = LSC_FIELD(message, addr_size);
    const int32_t offset_B = immediate_offset_B(request->thread, message);
-   uint64_t all = 0;
-   if (size == LSC_ADDR_SIZE_A64) {
-      foreach_lane(lane, message->mask)
-         all |= request->addresses[lane] =
-            (((const any_u64 *)message->src0)[lane] + offset_B) & ADDRESS_MASK;
-   } else if (size == LSC_ADDR_SIZE_A32) {
-      foreach_lane(lane, message->mask)
-         all |= request->addresses[lane] =
-            base + (uint32_t)(((const any_u32 *)message->src0)[lane] + offset_B);
-   } else {
+   if (size != LSC_ADDR_SIZE_A64 && size != LSC_ADDR_SIZE_A32)
       refuse(request->thread, message);
-   }
+
+   const bool wide = size == LSC_ADDR_SIZE_A64;
+   uint64_t *addresses = request->addresses, all;
+   if (message->exec_size != 16)
+      all = offset_addresses(addresses, message->src0, wide, base, offset_B,
+                             util_last_bit(message->mask));
+   else if (wide)
+      all = offset_addresses(addresses, message->src0, true, base, offset_B, 16);
+   else
+      all = offset_addresses(addresses, message->src0, false, base, offset_B, 16);
 
    /* Only a single element that is loaded or stored may lie anywhere. */
    if (!(all & (request->element_B - 1)) ||
@@ -179,14 +192,13 @@ locate(const struct request *request, unsigned size_B, bool write, uint8_t **poi
 /* The sizes are constants, so that each copy is one move. */
 INLINE void
 move_elements(const struct request *request, uint8_t *registers, uint8_t *const *pointers,
-              bool store, unsigned element_B, unsigned slot_B)
+              bool store, unsigned count, unsigned element_B, unsigned slot_B)
 {
-   const unsigned count = request->count, component_B = request->component_B;
-   const uint32_t mask = request->mask;
-   for (size_t i = 0; i < count; i++, registers += component_B) {
-      foreach_lane(lane, mask) {
-         uint8_t *slot = registers + (size_t)lane * slot_B,
-                 *element = pointers[lane] + i * element_B;
+   const size_t component_B = request->component_B;
+   foreach_lane(lane, request->mask) {
+      uint8_t *slot = registers + (size_t)lane * slot_B, *element = pointers[lane];
+#pragma GCC unroll 4
+      for (unsigned i = 0; i < count; i++, slot += component_B, element += element_B) {
          uint64_t value = 0;
          memcpy(&value, store ? slot : element, element_B);
          memcpy(store ? element : slot, &value, store ? element_B : slot_B);
@@ -203,14 +215,20 @@ transfer(const struct request *request, uint8_t *registers, bool store)
 
    if (request->component_B == request->element_B && !store)
       memcpy(registers, pointers[0], size_B);
+   else if (request->element_B == 4 && request->count == 1)
+      move_elements(request, registers, pointers, store, 1, 4, 4);
+   else if (request->element_B == 4 && request->count == 2)
+      move_elements(request, registers, pointers, store, 2, 4, 4);
+   else if (request->element_B == 4 && request->count == 4)
+      move_elements(request, registers, pointers, store, 4, 4, 4);
    else if (request->element_B == 4)
-      move_elements(request, registers, pointers, store, 4, 4);
+      move_elements(request, registers, pointers, store, request->count, 4, 4);
    else if (request->element_B == 8)
-      move_elements(request, registers, pointers, store, 8, 8);
+      move_elements(request, registers, pointers, store, request->count, 8, 8);
    else if (request->element_B == 2)
-      move_elements(request, registers, pointers, store, 2, 4);
+      move_elements(request, registers, pointers, store, request->count, 2, 4);
    else
-      move_elements(request, registers, pointers, store, 1, 4);
+      move_elements(request, registers, pointers, store, request->count, 1, 4);
 }
 
 INLINE uint64_t
@@ -245,8 +263,7 @@ run_atomic(const struct request *request, const struct eu_message *message)
       refuse(thread, message);
 
    /* Lanes take effect in no promised order: here, from a random one round to it. */
-   const uint32_t later = BITFIELD_MASK(eu_random_below(thread, message->exec_size));
-   const uint32_t masks[] = {request->mask & ~later, request->mask & later};
+   const unsigned first_lane = eu_random_below(thread, message->exec_size);
    uint64_t results[MAX_LANES];
    bool changed = false;
 
@@ -263,12 +280,13 @@ run_atomic(const struct request *request, const struct eu_message *message)
          operands,
          operands + request->component_B / 4,
          results,
+         first_lane,
       };
-      for (unsigned i = 0; i < ARRAY_SIZE(masks); i++)
-         lsc_update_local(request->opcode, &update, masks[i], &changed);
+      lsc_update_local(request->opcode, &update, request->mask, &changed);
    } else {
-      for (unsigned i = 0; i < ARRAY_SIZE(masks); i++)
-         update_one_by_one(request, message, masks[i], results, &changed);
+      const uint32_t later = BITFIELD_MASK(first_lane);
+      update_one_by_one(request, message, request->mask & ~later, results, &changed);
+      update_one_by_one(request, message, request->mask & later, results, &changed);
    }
 
    foreach_lane(lane, message->dst_length ? request->mask : 0) {

@@ -129,7 +129,9 @@ static ALWAYS_INLINE bool
 update_lanes(unsigned opcode, struct lsc_local_update update, uint32_t mask)
 {
    uint32_t differences = 0;
-   foreach_lane(lane, mask) {
+   const unsigned first = update.first_lane;
+   foreach_lane(turn, mask >> first | mask << (-first % 32)) {
+      const unsigned lane = (first + turn) % 32;
       any_u32 *dword = (any_u32 *)(update.memory + update.addresses[lane]);
       const uint32_t old = *dword;
       const uint32_t value = new_value(opcode, 32, old, update.a[lane], update.b[lane]);

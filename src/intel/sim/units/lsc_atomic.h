@@ -19,6 +19,7 @@ struct lsc_local_update {
    const uint64_t *addresses;
    const uint32_t *a, *b;
    uint64_t *results;
+   unsigned first_lane; /* the lanes below it come last */
 };
 
 void lsc_update_local(unsigned opcode, const struct lsc_local_update *update, uint32_t mask,

@@ -89,8 +89,7 @@ pack_cfe_state(uint32_t *dwords, const struct sim_platform *platform, uint32_t s
 {
    pack_command(dwords, CFE_STATE,
                 .MaximumNumberofThreads = SIM_DSS_COUNT * sim_dss_threads(platform),
-                .ScratchSpaceBuffer = scratch_space,
-                .OverDispatchControl = OverDispatchNormal);
+                .ScratchSpaceBuffer = scratch_space, .OverDispatchControl = OverDispatchNormal);
 }
 
 const struct runner_commands genX(runner_commands) = {
