@@ -145,6 +145,7 @@ main(int argc, char **argv)
       return EXIT_FAILURE;
 
    int failures = run_eu_tests() + run_platform_tests() + run_spliced_tests() + run_race_tests();
+   failures += run_sparse_tests();
 #if GFX_VERx10 == 125
    if (rig_platform->coherent_streamer)
       failures += run_streamer_tests() + run_ordering_tests();

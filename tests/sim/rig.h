@@ -81,5 +81,6 @@ int run_eu_tests(void);
 int run_ordering_tests(void);
 int run_platform_tests(void);
 int run_race_tests(void);
+int run_sparse_tests(void);
 int run_spliced_tests(void);
 int run_streamer_tests(void);

@@ -76,6 +76,7 @@ create_parts(struct sim_gpu *gpu)
 {
    if (!memory_init(&gpu->memory, gpu, gpu->options.races != SIM_RACES_IGNORE))
       return false;
+   gpu->memory.trtt.range_has_mask = gpu->options.platform->verx10 < 200;
    gpu->kernels = kernels_create(gpu);
    gpu->scheduler = scheduler_create(gpu, &gpu->options, &gpu->memory, shared_functions);
    if (gpu->kernels && gpu->scheduler)

@@ -74,9 +74,14 @@ struct sim_buffer {
    void *map;        /* the caller's; NULL if the executor holds the bytes */
    bool read_only;
    bool capture; /* in error states */
+
+   /* Whole 4 KiB pages of a sparse resource: an access may run on into the next buffer.
+    * With no map, reads give zero and writes are dropped.
+    */
+   bool sparse;
 };
 
-/* False if it is empty, overlaps another buffer, or memory ran out. */
+/* False if it is empty, overlaps another buffer, is sparse in part of a page, or memory ran out. */
 bool sim_map(struct sim_gpu *gpu, const struct sim_buffer *buffer);
 void sim_unmap(struct sim_gpu *gpu, uint64_t address);
 

@@ -120,6 +120,11 @@ KERNEL(GROUP_SIZE) add_three(global uint *in, global uint *out)
    out[get_global_id(0)] = own[0] + own[1] + own[2];
 }
 
+KERNEL(GROUP_SIZE) copy_three(global uint *in, global uint *out)
+{
+   vstore3(vload3(get_global_id(0), in), get_global_id(0), out);
+}
+
 KERNEL(GROUP_SIZE) private_array(global uint *in, global uint *out)
 {
    uint values[64];

@@ -11,6 +11,7 @@ struct binding {
    uint8_t *map;
    uint32_t handle; /* 0 for the user's own memory */
    uint32_t flags;
+   bool sparse; /* null, or bound over what was; it stays when its object goes */
 };
 
 struct vm {
@@ -46,7 +47,9 @@ unbind_object(struct vm *vm, uint32_t handle)
 {
    util_dynarray_foreach_reverse(&vm->bindings, struct binding, binding)
    {
-      if (binding->handle == handle)
+      if (binding->handle == handle && binding->sparse)
+         *binding = (struct binding){binding->address, binding->size_B, .sparse = true};
+      else if (binding->handle == handle)
          *binding = util_dynarray_pop(&vm->bindings, struct binding);
    }
 }
@@ -98,7 +101,7 @@ add_binding(struct vm *vm, struct binding binding)
 
 /* What lies on either side of the range stays. */
 static int
-unbind_range(struct vm *vm, uint64_t start, uint64_t end)
+unbind_range(struct vm *vm, uint64_t start, uint64_t end, bool *was_sparse)
 {
    int error = 0;
    for (size_t i = util_dynarray_num_elements(&vm->bindings, struct binding); i-- && !error;) {
@@ -108,13 +111,15 @@ unbind_range(struct vm *vm, uint64_t start, uint64_t end)
       if (old_end <= start || old.address >= end)
          continue;
 
+      *was_sparse |= old.sparse;
       if (old.address < start)
          entry->size_B = start - old.address;
       else
          *entry = util_dynarray_pop(&vm->bindings, struct binding);
       if (old_end > end) {
-         error = add_binding(vm, (struct binding){end, old_end - end, old.map + (end - old.address),
-                                                  old.handle, old.flags});
+         uint8_t *map = old.map ? old.map + (end - old.address) : NULL;
+         error = add_binding(
+            vm, (struct binding){end, old_end - end, map, old.handle, old.flags, old.sparse});
       }
    }
    return error;
@@ -124,10 +129,6 @@ static int
 apply(struct vm *vm, const struct drm_xe_vm_bind_op *op)
 {
    const struct buffer_object *object = buffer_lookup(op->obj);
-   if (op->flags & DRM_XE_VM_BIND_FLAG_NULL) {
-      fprintf(stderr, "grl: the software GPU has no sparse memory (set ANV_SPARSE=false)\n");
-      return EOPNOTSUPP;
-   }
    if (op->op == DRM_XE_VM_BIND_OP_UNMAP_ALL) {
       if (object)
          unbind_object(vm, op->obj);
@@ -137,7 +138,11 @@ apply(struct vm *vm, const struct drm_xe_vm_bind_op *op)
       return EINVAL;
 
    struct binding binding = {op->addr, op->range, .handle = op->obj, .flags = op->flags};
-   if (op->op == DRM_XE_VM_BIND_OP_MAP_USERPTR) {
+   if (op->flags & DRM_XE_VM_BIND_FLAG_NULL) {
+      if (op->op != DRM_XE_VM_BIND_OP_MAP || op->obj || op->obj_offset)
+         return EINVAL;
+      binding.sparse = true;
+   } else if (op->op == DRM_XE_VM_BIND_OP_MAP_USERPTR) {
       binding.map = user_pointer(op->userptr);
    } else if (op->op == DRM_XE_VM_BIND_OP_MAP) {
       if (!object || op->range > object->size_B || op->obj_offset > object->size_B - op->range)
@@ -147,8 +152,8 @@ apply(struct vm *vm, const struct drm_xe_vm_bind_op *op)
       return EINVAL;
    }
 
-   const int error = unbind_range(vm, op->addr, op->addr + op->range);
-   return error || !binding.map ? error : add_binding(vm, binding);
+   const int error = unbind_range(vm, op->addr, op->addr + op->range, &binding.sparse);
+   return error || op->op == DRM_XE_VM_BIND_OP_UNMAP ? error : add_binding(vm, binding);
 }
 
 int
@@ -173,15 +178,21 @@ xe_map_vm(uint32_t id, struct sim_gpu *gpu)
       return ECANCELED;
 
    util_dynarray_foreach(&vm->bindings, struct binding, binding) {
+      if (!binding->map && !(binding->flags & DRM_XE_VM_BIND_FLAG_NULL))
+         continue;
+
       char name[32];
       snprintf(name, sizeof(name), "object %u", binding->handle);
       const struct sim_buffer buffer = {
-         .name = binding->handle ? name : "user memory",
+         .name = binding->handle ? name
+                 : binding->map  ? "user memory"
+                                 : "a null binding",
          .address = binding->address,
          .size_B = binding->size_B,
          .map = binding->map,
          .read_only = binding->flags & DRM_XE_VM_BIND_FLAG_READONLY,
          .capture = binding->flags & DRM_XE_VM_BIND_FLAG_DUMPABLE,
+         .sparse = binding->sparse,
       };
       if (!sim_map(gpu, &buffer))
          return ENOMEM;

@@ -109,6 +109,8 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
       eu_apply_float_mode(thread);
       eu_note_write(thread);
    }
+   if (unlikely(group->port.split_count))
+      port_end_splits(&group->port);
    if (send->eot)
       port_leave(&group->port);
 }

@@ -10,6 +10,8 @@
 /* A stray access further than this from a buffer is not blamed on it. */
 #define NEARBY_B (1 << 20)
 
+#define PAGE_B 4096
+
 static unsigned
 region_count(const struct buffers *buffers)
 {
@@ -135,6 +137,8 @@ buffers_map(struct buffers *buffers, const struct sim_buffer *buffer)
    const uint64_t room_B = (above ? above->buffer.address : ADDRESS_MASK + 1) - address;
    if (!buffer->size_B || buffer->size_B > room_B || buffers_find(buffers, address, 1))
       return false;
+   if (buffer->sparse && (address | buffer->size_B) % PAGE_B)
+      return false;
 
    struct region *region = create_region(buffer, address, buffers->keeps_history);
    if (!region)
@@ -147,6 +151,7 @@ buffers_map(struct buffers *buffers, const struct sim_buffer *buffer)
    struct region **regions = util_dynarray_begin(&buffers->regions);
    memmove(&regions[index + 1], &regions[index], (count - index) * sizeof(struct region *));
    regions[index] = region;
+   buffers->sparse_count += buffer->sparse;
    return true;
 }
 
@@ -159,6 +164,7 @@ buffers_unmap(struct buffers *buffers, uint64_t address)
    if (!region || region->buffer.address != address)
       return;
 
+   buffers->sparse_count -= region->buffer.sparse;
    free_region(region);
    struct region **regions = util_dynarray_begin(&buffers->regions);
    memmove(&regions[next - 1], &regions[next],
@@ -181,4 +187,5 @@ buffers_unmap_all(struct buffers *buffers)
    util_dynarray_foreach(&buffers->regions, struct region *, region)
       free_region(*region);
    util_dynarray_clear(&buffers->regions);
+   buffers->sparse_count = 0;
 }

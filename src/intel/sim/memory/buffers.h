@@ -22,6 +22,7 @@ struct region {
 struct buffers {
    struct util_dynarray regions; /* of struct region *, by rising address */
    bool keeps_history;           /* gives regions their episodes and readers */
+   unsigned sparse_count;
 };
 
 static inline bool

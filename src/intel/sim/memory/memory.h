@@ -7,9 +7,11 @@
 #include "buffers.h"
 #include "caches.h"
 #include "races.h"
+#include "sparse.h"
 
 struct memory {
    struct buffers buffers;
+   struct trtt trtt;
    struct caches caches;
    struct races races;
 };

@@ -7,6 +7,7 @@
 
 #include "base/fault.h"
 #include "memory.h"
+#include "port_sparse.h"
 #include "util/bitscan.h"
 
 static const struct region *
@@ -101,10 +102,27 @@ seeks_races(const struct port *port)
    return unlikely(port->memory->races.caches);
 }
 
+static bool
+may_be_sparse(const struct port *port)
+{
+   return sparse_in_use(&port->memory->buffers, &port->memory->trtt);
+}
+
+/* As port_translate(), for any address. */
+static ALWAYS_INLINE void *
+translate(struct port *port, uint64_t *address, uint32_t size_B, enum access access)
+{
+   *address &= ADDRESS_MASK;
+   return may_be_sparse(port) ? port_translate(port, address, size_B, access) : NULL;
+}
+
 const void *
 port_fetch(struct port *port, uint64_t address, uint32_t size_B)
 {
-   address &= ADDRESS_MASK;
+   void *stand_in = translate(port, &address, size_B, ACCESS_LOAD);
+   if (stand_in)
+      return stand_in;
+
    const struct region *region = find_region(port, address, size_B, false);
    if (port->memory->caches.stale)
       check_flushed(port, region, address, size_B);
@@ -123,7 +141,10 @@ port_load(struct port *port, uint64_t address, uint32_t size_B)
 void *
 port_store(struct port *port, uint64_t address, uint32_t size_B)
 {
-   address &= ADDRESS_MASK;
+   void *stand_in = translate(port, &address, size_B, ACCESS_STORE);
+   if (stand_in)
+      return stand_in;
+
    const struct region *region = find_region(port, address, size_B, true);
    if (seeks_races(port))
       seek_races(port, 1, &address, size_B, ACCESS_STORE);
@@ -135,15 +156,22 @@ port_store(struct port *port, uint64_t address, uint32_t size_B)
 void *
 port_store_private(struct port *port, uint64_t address, uint32_t size_B)
 {
+   void *stand_in = translate(port, &address, size_B, ACCESS_STORE);
+   if (stand_in)
+      return stand_in;
+
    void *pointer = port_store(port, address, size_B);
-   tag_write(*port->last_region, address & ADDRESS_MASK, size_B, 0);
+   tag_write(*port->last_region, address, size_B, 0);
    return pointer;
 }
 
 void *
 port_atomic(struct port *port, uint64_t address, uint32_t size_B)
 {
-   address &= ADDRESS_MASK;
+   void *stand_in = translate(port, &address, size_B, ACCESS_ATOMIC);
+   if (stand_in)
+      return stand_in;
+
    const struct region *region = find_region(port, address, size_B, true);
    if (port->memory->caches.stale)
       check_flushed(port, region, address, size_B);
@@ -180,6 +208,13 @@ port_load_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uin
                 uint8_t **pointers)
 {
    port->counters->read_B += (uint64_t)size_B * util_bitcount(mask);
+
+   uint64_t translated[PORT_MAX_LANES];
+   if (may_be_sparse(port)) {
+      mask = port_translate_lanes(port, mask, addresses, size_B, ACCESS_LOAD, translated, pointers);
+      addresses = translated;
+   }
+
    locate_lanes(port, mask, addresses, size_B, false, pointers);
    if (seeks_races(port))
       seek_races(port, mask, addresses, size_B, ACCESS_LOAD);
@@ -189,6 +224,13 @@ void
 port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
                  uint8_t **pointers)
 {
+   uint64_t translated[PORT_MAX_LANES];
+   if (may_be_sparse(port)) {
+      mask =
+         port_translate_lanes(port, mask, addresses, size_B, ACCESS_STORE, translated, pointers);
+      addresses = translated;
+   }
+
    port->counters->written_B += (uint64_t)size_B * util_bitcount(mask);
    if (seeks_races(port))
       seek_races(port, mask, addresses, size_B, ACCESS_STORE);

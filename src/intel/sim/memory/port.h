@@ -9,6 +9,8 @@
 #include "base/bits.h"
 #include "races.h"
 
+#define PORT_MAX_LANES 32
+
 struct memory;
 struct region;
 
@@ -37,6 +39,9 @@ struct port {
    bool skips_l1;
    uint64_t unused_dwords; /* of a load */
 
+   /* Accesses of this message that run from one sparse tile into the next. */
+   unsigned split_count;
+
    /* Ends the batch; for a race, it may return. The fault has a kind, an address and a message. */
    void (*refuse)(struct port *port, const void *instruction, const struct sim_fault *why);
 };
@@ -59,6 +64,9 @@ void port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresse
 
 /* A fence whose scope takes in other work-groups. */
 void port_fence(struct port *port, bool writes_back, bool invalidates);
+
+/* Completes those accesses, at the end of a message that has any. */
+void port_end_splits(struct port *port);
 
 /* The thread of the last message ends. */
 void port_leave(struct port *port);

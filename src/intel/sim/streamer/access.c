@@ -40,6 +40,40 @@ refuse_access(struct streamer *streamer, uint64_t address, uint64_t size_B, bool
    streamer_fault(streamer, SIM_FAULT_ACCESS, "%s", why.message);
 }
 
+static struct piece
+translate(struct streamer *streamer, uint64_t address, unsigned size_B)
+{
+   const struct memory *memory = streamer->memory;
+   struct piece piece;
+   address &= ADDRESS_MASK;
+   const char *error = sparse_translate(&memory->buffers, &memory->trtt, address, size_B, &piece);
+   if (error) {
+      streamer->fault.address = address;
+      streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " %s", address, error);
+   }
+   return piece;
+}
+
+uint64_t
+streamer_translate(struct streamer *streamer, uint64_t address)
+{
+   const struct piece piece = translate(streamer, address, 4);
+   if (piece.is_null) {
+      streamer->fault.address = piece.address;
+      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED,
+                     "signalling through 0x%" PRIx64 ", which has no memory, is not implemented",
+                     piece.address);
+   }
+   return piece.address;
+}
+
+/* A qword that runs from one tile into the next. Any other such access is misaligned. */
+static bool
+is_split(const struct piece *piece, unsigned size_B)
+{
+   return size_B == 8 && piece->size_B == 4;
+}
+
 const struct region *
 streamer_region(struct streamer *streamer, uint64_t address, uint64_t size_B, bool write)
 {
@@ -91,7 +125,13 @@ check_flushed(struct streamer *streamer, const struct region *region, uint64_t a
 uint64_t
 streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B)
 {
-   address &= ADDRESS_MASK;
+   const struct piece piece = translate(streamer, address, size_B);
+   if (is_split(&piece, size_B))
+      return streamer_load(streamer, address, 4) | streamer_load(streamer, address + 4, 4) << 32;
+   if (piece.is_null)
+      return 0;
+
+   address = piece.address;
    const struct region *region = streamer_region(streamer, address, size_B, false);
    uint64_t value = 0;
    if (!region->buffer.map) {
@@ -108,7 +148,16 @@ streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B)
 void
 streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsigned size_B)
 {
-   address &= ADDRESS_MASK;
+   const struct piece piece = translate(streamer, address, size_B);
+   if (is_split(&piece, size_B)) {
+      streamer_store(streamer, address, (uint32_t)value, 4);
+      streamer_store(streamer, address + 4, value >> 32, 4);
+      return;
+   }
+   if (piece.is_null)
+      return;
+
+   address = piece.address;
    const struct region *region = streamer_region(streamer, address, size_B, true);
    if (!region->buffer.map) {
       struct sim_executor *executor = streamer->options->executor;
@@ -125,19 +174,15 @@ mi_store_data_imm(struct streamer *streamer, const struct command *command)
    const uint64_t address = FIELD(command, MI_STORE_DATA_IMM, Address);
    const uint32_t *data = &command->dwords[3];
    const bool qword = FIELD(command, MI_STORE_DATA_IMM, StoreQword);
-   /* anv calls a secondary with two dwords and no Store Qword, at any alignment. */
-   if (command->length != 5 && (qword || command->length != 4)) {
-      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "%u dwords do not make one %s",
-                     command->length - 3, qword ? "qword" : "dword");
-   }
+   const unsigned dwords = command->length - 3;
+   if (qword && dwords % 2)
+      streamer_fault(streamer, SIM_FAULT_INVALID, "%u dwords do not make whole qwords", dwords);
    if (qword && address % 8)
       streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not qword-aligned", address);
 
-   if (qword) {
-      streamer_store(streamer, address, data[0] | (uint64_t)data[1] << 32, 8);
-   } else {
-      for (uint64_t i = 0; i < command->length - 3; i++)
-         streamer_store(streamer, address + 4 * i, data[i], 4);
+   for (uint64_t i = 0; i < dwords; i += qword ? 2 : 1) {
+      const uint64_t value = data[i] | (qword ? (uint64_t)data[i + 1] << 32 : 0);
+      streamer_store(streamer, address + 4 * i, value, qword ? 8 : 4);
    }
 }
 

@@ -25,6 +25,8 @@ static void *
 find_register(struct streamer *streamer, uint32_t offset)
 {
    struct sim_registers *registers = &streamer->registers;
+   struct trtt_registers *trtt = &streamer->memory->trtt.registers;
+   const bool renders = streamer->engine == SIM_ENGINE_RENDER;
    const struct {
       uint32_t offset, size_B;
       void *data;
@@ -33,6 +35,7 @@ find_register(struct streamer *streamer, uint32_t offset)
       {MMIO_DISPATCH_DIMS, sizeof(registers->dispatch_dim), registers->dispatch_dim},
       {MMIO_PREDICATE_SOURCES, sizeof(registers->predicate_source), registers->predicate_source},
       {MMIO_PREDICATE_RESULT, sizeof(registers->predicate_result), &registers->predicate_result},
+      {renders ? GFX125_GFX_TRTT_CR_num : GFX125_COMP_CTX0_TRTT_CR_num, sizeof(*trtt), trtt},
    };
    for (unsigned i = 0; i < ARRAY_SIZE(ranges); i++) {
       if (offset - ranges[i].offset < ranges[i].size_B)

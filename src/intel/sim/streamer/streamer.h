@@ -69,6 +69,9 @@ uint64_t streamer_load(struct streamer *streamer, uint64_t address, unsigned siz
 void streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsigned size_B);
 void streamer_check_executor(struct streamer *streamer, const char *error);
 
+/* Where a semaphore or a post-sync lies, if its address is sparse. */
+uint64_t streamer_translate(struct streamer *streamer, uint64_t address);
+
 /* registers.c */
 uint32_t streamer_read_register(struct streamer *streamer, uint32_t offset);
 

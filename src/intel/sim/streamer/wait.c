@@ -204,7 +204,8 @@ mi_semaphore_wait(struct streamer *streamer, const struct command *command)
       return;
    }
 
-   semaphore.region = streamer_region(streamer, address, 4, false);
+   semaphore.address = streamer_translate(streamer, address);
+   semaphore.region = streamer_region(streamer, semaphore.address, 4, false);
    streamer->wait_counters->semaphore_waits++;
    streamer->jumps_since_wait = 0;
 
@@ -221,5 +222,5 @@ mi_semaphore_wait(struct streamer *streamer, const struct command *command)
    if (!scheduler_walkers(streamer->scheduler) &&
        (!satisfies(&semaphore, found) || hidden_writer(&semaphore)))
       report_hang(streamer, &semaphore, found);
-   caches_note_semaphore(&streamer->memory->caches, address);
+   caches_note_semaphore(&streamer->memory->caches, semaphore.address);
 }

@@ -253,7 +253,7 @@ launch_on_eu(struct streamer *streamer, const struct command *command,
    }
 
    if (WALKER(Operation) != POST_SYNC_NONE) {
-      const uint64_t address = WALKER(DestinationAddress) & ADDRESS_MASK;
+      const uint64_t address = streamer_translate(streamer, WALKER(DestinationAddress));
       if (address % 8)
          streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not qword-aligned", address);
       launch.post_sync = (struct post_sync){
