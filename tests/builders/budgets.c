@@ -14,17 +14,32 @@ struct budget {
    uint64_t safe_stalls; /* elsewhere */
 };
 
+static bool
+needs_l3_flushed(struct gpu *gpu)
+{
+   return (gpu->debug & GRL_DEBUG_FLUSH_L3) ||
+          !sim_platform_of(runner_gpu(gpu->runner))->coherent_streamer;
+}
+
+/* One more is the runner's, which ends every batch. */
+static void
+expect_a_flush_a_read_back(struct gpu *gpu)
+{
+   assert_int_equal(gpu->counters.l3_flushes,
+                    (needs_l3_flushed(gpu) ? gpu->counters.read_backs : 0) + 1);
+}
+
 static void
 expect_within(struct gpu *gpu, const struct budget *budget)
 {
    const struct sim_counters *counters = &gpu->counters;
-   const bool safe = (gpu->debug & GRL_DEBUG_FLUSH_L3) ||
-                     !sim_platform_of(runner_gpu(gpu->runner))->coherent_streamer;
+   const bool safe = needs_l3_flushed(gpu);
 
    print_message("%u triangles: %" PRIu64 " walkers and %" PRIu64 " stalls\n", budget->triangles,
                  counters->walkers, counters->stalls);
    assert_in_range(counters->walkers, 1, budget->walkers);
    assert_in_range(counters->stalls, 0, safe ? budget->safe_stalls : budget->stalls);
+   expect_a_flush_a_read_back(gpu);
 }
 
 /* The triangles are the same under every seed, so that the tree has as many levels. */
@@ -64,8 +79,17 @@ updates(struct gpu *gpu)
    }
 }
 
+static void
+the_bunny(struct gpu *gpu)
+{
+   build_geometry(load_bunny(gpu), 0);
+   assert_in_range(gpu->counters.read_backs, 1, 3);
+   expect_a_flush_a_read_back(gpu);
+}
+
 const struct test budget_tests[] = {
    TEST(builds, EVERY_SEED),
    TEST(updates, EVERY_SEED),
+   TEST(the_bunny, ONCE),
    {0},
 };

@@ -128,6 +128,9 @@ struct sim_counters {
 
    /* Fences that empty an L1, by thread. */
    uint64_t l1_evictions;
+
+   /* Walkers after which the streamer loads a register from memory before the next. */
+   uint64_t read_backs;
 };
 
 struct sim_kernel {

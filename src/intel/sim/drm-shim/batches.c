@@ -58,6 +58,7 @@ log_counters(struct sim_gpu *gpu)
       LOG(walkers);
       LOG(stalls);
       LOG(l3_flushes);
+      LOG(read_backs);
       LOG(semaphore_waits);
       LOG(threads);
       LOG(eu_instructions);

@@ -113,6 +113,9 @@ mi_load_register_reg(struct streamer *streamer, const struct command *command)
 void
 mi_load_register_mem(struct streamer *streamer, const struct command *command)
 {
+   streamer->wait_counters->read_backs += streamer->walker_unread;
+   streamer->walker_unread = false;
+
    const uint32_t value =
       streamer_load(streamer, FIELD(command, MI_LOAD_REGISTER_MEM, MemoryAddress), 4);
    write_register(streamer, FIELD(command, MI_LOAD_REGISTER_MEM, RegisterAddress),

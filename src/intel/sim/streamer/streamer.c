@@ -250,7 +250,7 @@ streamer_execute(struct streamer *streamer, uint64_t batch_address)
 {
    streamer->next_address = batch_address & ADDRESS_MASK;
    streamer->return_address = 0;
-   streamer->skipping = streamer->ended = false;
+   streamer->skipping = streamer->ended = streamer->walker_unread = false;
    streamer->jumps_since_wait = 0;
    streamer->wait_counters = &streamer->kernels->counters;
    streamer->fault = (struct sim_fault){0};

@@ -41,6 +41,7 @@ struct streamer {
 
    /* Those of the last walker's kernel, which is charged for waits. */
    struct sim_counters *wait_counters;
+   bool walker_unread; /* no register has been loaded since that walker */
 
    struct sim_fault fault;
    jmp_buf on_fault;

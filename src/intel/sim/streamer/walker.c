@@ -284,6 +284,7 @@ walk(struct streamer *streamer, const struct command *command, const uint32_t di
    const uint64_t group_count = count_groups(streamer, &walker);
    walker.kernel->counters.walkers++;
    streamer->wait_counters = &walker.kernel->counters;
+   streamer->walker_unread = true;
 
    if (streamer->options->executor)
       launch_on_executor(streamer, command, &walker, group_count);
