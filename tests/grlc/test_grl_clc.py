@@ -57,6 +57,14 @@ def test_nested_structs_stay_in_registers(compile_kernel):
     assert ".scratch_B = 0," in compile_kernel(body, before=before)
 
 
+def test_a_struct_passed_by_value_stays_in_registers(compile_kernel):
+    """Mesa casts its pointer to uint64_t, which is also the type of its first member."""
+    before = """struct job { ulong out; uint value; };
+KERNEL(32)
+by_value(struct job job) { *(global uint *)job.out = job.value; }"""
+    assert compile_kernel("", before=before).count(".scratch_B = 0,") == 2
+
+
 def test_stores_stay_on_their_side_of_a_barrier(current_mesa, tmp_path):
     def messages(between):
         (tmp_path / "k.cl").write_text(f"""

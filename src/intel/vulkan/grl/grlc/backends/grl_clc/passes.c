@@ -61,6 +61,26 @@ is_indexed_as_pointer(nir_deref_instr *cast)
    return false;
 }
 
+static bool
+is_first_member(const nir_deref_instr *deref)
+{
+   if (deref->deref_type == nir_deref_type_array)
+      return nir_src_is_const(deref->arr.index) && nir_src_as_uint(deref->arr.index) == 0;
+   return deref->deref_type == nir_deref_type_struct && deref->strct.index == 0;
+}
+
+/* The aggregate of this type that starts with the member, or NULL. */
+static nir_deref_instr *
+aggregate_starting_with(nir_deref_instr *member, const struct glsl_type *type)
+{
+   while (is_first_member(member)) {
+      member = nir_deref_instr_parent(member);
+      if (member->type == type)
+         return member;
+   }
+   return NULL;
+}
+
 /* From version 17, LLVM reaches a first member, at any depth, by casting the
  * aggregate's pointer. A variable that is cast stays in scratch memory.
  */
@@ -78,6 +98,15 @@ name_first_member(nir_builder *b, nir_instr *instruction, UNUSED void *data)
    nir_deref_instr *member = nir_src_as_deref(cast->parent);
    if (!member || !nir_deref_mode_must_be(member, nir_var_function_temp))
       return false;
+
+   /* A struct that is passed by value is cast to uint64_t and back, and the first
+    * cast looks like one to its first member.
+    */
+   nir_deref_instr *aggregate = aggregate_starting_with(member, cast->type);
+   if (aggregate && !is_indexed_as_pointer(cast)) {
+      nir_def_replace(&cast->def, &aggregate->def);
+      return true;
+   }
 
    const struct glsl_type *holder = member->type;
    while (holder && first_member_type(holder) != cast->type)
