@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 QUICK = ["--device", "model", "--runs", "1"]
+FRAMES = ["--inputs", "frame,frame-calls", "--shrink", "40"]
 
 # Up to 512 triangles, every build takes the SAH builder.
 SIDE = 24
@@ -28,7 +29,7 @@ def hills(tmp_path):
 def test_rows_are_the_builds_that_grl_build_makes(grl, hills):
     report = json.loads(grl("bench", hills, *QUICK, "--no-vulkan", "--profile", "--json").stdout)
     rows = {row["work"]: row for row in report["rows"]}
-    assert list(rows) == ["sah", "fast", "update", "best"]
+    assert list(rows) == ["sah", "fast", "update", "best", "fast-update"]
 
     for row in rows.values():
         assert row["valid"] and row["primitives"] == 2 * (SIDE - 1) ** 2
@@ -37,8 +38,9 @@ def test_rows_are_the_builds_that_grl_build_makes(grl, hills):
         built = json.loads(grl("build", hills, "--builder", builder, "--json").stdout)
         assert rows[builder]["cost"] == pytest.approx(built["cost"], rel=0.02)
         assert rows[builder]["reserved_bytes"] == built["reserved_bytes"]
-    assert rows["update"]["cost"] == pytest.approx(rows["sah"]["cost"], rel=0.05)
-    assert rows["update"]["walkers"] < rows["sah"]["walkers"]
+    for update, build in ("update", "sah"), ("fast-update", "fast"):
+        assert rows[update]["cost"] == pytest.approx(rows[build]["cost"], rel=0.05)
+        assert rows[update]["scratch_bytes"] < rows[build]["scratch_bytes"]
 
 
 def test_rows_run_what_they_name(grl, hills):
@@ -46,7 +48,7 @@ def test_rows_run_what_they_name(grl, hills):
     marks = {"split_level", "reinsert_crowns", "cluster_leaves", "refit_leaves"}
     assert {row["work"]: marks & set(row["kernels"]) for row in report["rows"]} == {
         "best": {"split_level", "reinsert_crowns"}, "sah": {"split_level"},
-        "fast": {"cluster_leaves"}, "update": {"refit_leaves"}}
+        "fast": {"cluster_leaves"}, "update": {"refit_leaves"}, "fast-update": {"refit_leaves"}}
 
 
 @pytest.mark.parametrize("builder", ["best", "sah", "fast"])
@@ -94,8 +96,29 @@ def test_rays_have_a_table_of_their_own(grl, hills):
 
 
 def test_recording_is_timed_without_a_row(grl):
-    report = json.loads(grl("bench", "--inputs", "recording", *QUICK, "--json").stdout)
-    assert report["rows"] == [] and report["recording_ms"] > 0
+    report = json.loads(grl("bench", "--inputs", "recording", "--shrink", 10, *QUICK,
+                            "--json").stdout)
+    assert report["rows"] == []
+    assert all(report[f"{name}recording_ms"] > 0 for name in ["", "frame_", "frame_calls_"])
+
+
+def test_small_inputs_have_the_size_in_their_names(grl):
+    report = json.loads(grl("bench", "--inputs", "piece-100,piece-1000", *QUICK, "--no-vulkan",
+                            "--work", "fast-update", "--json").stdout)
+    assert [(row["input"], row["primitives"], row["valid"]) for row in report["rows"]] == [
+        ("piece-100", 100, True), ("piece-1000", 1000, True)]
+
+
+def test_a_frame_is_the_same_work_in_one_call_and_in_many(grl):
+    report = json.loads(grl("bench", *FRAMES, "--device", "model", "--runs", 1, "--no-vulkan",
+                            "--work", "fast,update,rays", "--validate", "all", "--profile",
+                            "--json").stdout)
+    one, each = report["rows"]
+    assert (one["input"], each["input"], report["ray_rows"]) == ("frame", "frame-calls", [])
+    assert one["valid"] and each["valid"] and one["primitives"] == each["primitives"]
+    assert one["cost"] == pytest.approx(each["cost"], rel=0.05)
+    assert one["walkers"] < each["walkers"]
+    assert one["kernels"]["copy_structure"]["walkers"] == 1
 
 
 @pytest.mark.parametrize("arguments, status, cause", [
@@ -104,6 +127,7 @@ def test_recording_is_timed_without_a_row(grl):
     (["--inputs", "bunny,hare"], 2, "hare"),
     (["--work", "sah,"], 2, "''"),
     (["--runs", "0"], 2, "--runs"),
+    (["--shrink", "41"], 2, "--shrink"),
 ])
 def test_bad_input_names_its_cause(grl, arguments, status, cause):
     done = grl("bench", *arguments, status=status)
@@ -124,6 +148,19 @@ def test_the_vulkan_side_runs_on_anv(root, build_dir, hills):
     for row in report["ray_rows"]:
         assert row["speedup"] == pytest.approx(row["cwbvh"] / row["vulkan"])
         assert row["differences"] == 0
+
+
+def test_the_vulkan_side_of_a_frame_is_valid_vulkan(root, build_dir):
+    """anv has our builder, so it asks for what the runner does, compacted copies included."""
+    done = subprocess.run([root / "scripts/with-anv", build_dir / "src/intel/tools/grl", "bench",
+                           *FRAMES, "--device", "model", "--runs", "2", "--work", "fast", "--json"],
+                          env={**os.environ, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"},
+                          stdout=subprocess.PIPE, text=True, check=True)
+    assert "Validation" not in done.stdout
+    for row in json.loads(done.stdout)["rows"]:
+        assert row["valid"] and row["vulkan_ms"] > 0
+        assert row["vulkan_scratch_bytes"] == row["scratch_bytes"]
+        assert row["vulkan_reserved_bytes"] == pytest.approx(row["reserved_bytes"], rel=0.01)
 
 
 def test_counts_through_anv_are_those_of_the_runner(root, grl, hills):

@@ -61,7 +61,7 @@ struct peer_builder bench_rival(const struct bench *bench, bool timed);
 struct bench_row bench_measure(const struct bench *bench, const struct workload *workload,
                                enum work work);
 
-/* CPU time in grl_cmd_build(), for a SAH build. */
+/* CPU time in grl_cmd_*(), for builds that prefer nothing. */
 double bench_recording_ms(const struct bench *bench, const struct workload *workload);
 
 void bench_print_heading(const struct bench *bench, bool has_builds);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -53,18 +54,26 @@ static struct trees
 validate_call(struct own_builder *own, const struct call *call, bool traces_paths)
 {
    struct own_memory memory = own_builder_read_memory(own, call);
+   uint64_t *answers_B = builder_read_answers(&own->base, call);
+   const struct step *query = call_query(call);
    struct trees trees = {0};
 
    for (uint32_t i = 0; i < call->count && !*trees.error; i++) {
       struct validation validation;
-      if (own_builder_validate(&memory, call, i, &validation)) {
+      if (!own_builder_validate(&memory, call, i, &validation)) {
+         snprintf(trees.error, sizeof(trees.error), "build %u: %s", i, validation.error);
+      } else if (query && i - query->first < query->count &&
+                 answers_B[i] != validation.header.size_B) {
+         snprintf(trees.error, sizeof(trees.error),
+                  "build %u: it has %" PRIu64 " bytes, and its query gave %" PRIu64, i,
+                  validation.header.size_B, answers_B[i]);
+      } else {
          trees.cost += validation.cost / call->count;
          trees.depth = MAX2(trees.depth, validation.depth);
          trees.size_B += validation.header.size_B;
-      } else {
-         snprintf(trees.error, sizeof(trees.error), "build %u: %s", i, validation.error);
       }
    }
+   free(answers_B);
    if (traces_paths && call->count == 1 && !*trees.error)
       trees.path_blocks = diffuse_path_blocks(&memory.base, *call->structures);
    own_memory_finish(&memory);
@@ -148,25 +157,4 @@ bench_measure(const struct bench *bench, const struct workload *workload, enum w
       measure_peer(bench, &row);
    measure_own(bench, &row);
    return row;
-}
-
-static double
-record_again(void *context)
-{
-   struct own_run *run = context;
-   run->own.base.record(&run->own.base, run->call);
-   return run->own.record_ms;
-}
-
-double
-bench_recording_ms(const struct bench *bench, const struct workload *workload)
-{
-   /* On the model a batch's memory is the host's, and as quick to get as from a driver's pool. */
-   struct device model = device_open(&(struct runner_options){0}, bench->device.subject);
-   struct own_run run = {own_builder(&model)};
-   run.call = builder_prepare(&run.own.base, workload, WORK_SAH);
-   const double ms = bench_median_ms(bench->runs, record_again, &run);
-   builder_release(&run.own.base);
-   device_close(&model);
-   return ms;
 }

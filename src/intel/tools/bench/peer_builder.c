@@ -62,14 +62,79 @@ create_structures(struct builder *builder, struct call *call, uint64_t size_B)
 }
 
 static void
+record_builds(struct peer *peer, const struct call *call, uint32_t first, uint32_t count)
+{
+   const VkAccelerationStructureBuildRangeInfoKHR *const *ranges = (const void *)call->ranges;
+   peer->CmdBuildAccelerationStructuresKHR(peer->commands, count, &call->infos[first],
+                                           &ranges[first]);
+}
+
+static void
+record_compaction(struct peer *peer, const struct call *call, const struct step *step)
+{
+   for (uint32_t i = 0; i < step->count; i++) {
+      const VkCopyAccelerationStructureInfoKHR copy = {
+         .sType = VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR,
+         .src = step->sources->infos[i].dstAccelerationStructure,
+         .dst = call->infos[step->first + i].dstAccelerationStructure,
+         .mode = VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR,
+      };
+      peer->CmdCopyAccelerationStructureKHR(peer->commands, &copy);
+   }
+}
+
+static void
+record_query(struct peer *peer, const struct call *call, const struct step *step)
+{
+   VkAccelerationStructureKHR *structures = ALLOCATE(VkAccelerationStructureKHR, step->count);
+   for (uint32_t i = 0; i < step->count; i++)
+      structures[i] = call->infos[step->first + i].dstAccelerationStructure;
+   peer->CmdWriteAccelerationStructuresPropertiesKHR(
+      peer->commands, step->count, structures,
+      VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR, peer->compacted_sizes, 0);
+   free(structures);
+}
+
+static void
+record_step(struct peer *peer, const struct call *call, const struct step *step)
+{
+   switch (step->kind) {
+   case STEP_BUILD:
+      record_builds(peer, call, step->first, step->count);
+      break;
+   case STEP_BUILD_EACH:
+      for (uint32_t i = 0; i < step->count; i++)
+         record_builds(peer, call, step->first + i, 1);
+      break;
+   case STEP_COMPACT:
+      record_compaction(peer, call, step);
+      break;
+   case STEP_BARRIER:
+      peer_barrier_between_builds(peer);
+      break;
+   case STEP_QUERY:
+      record_query(peer, call, step);
+      break;
+   }
+}
+
+static void
 record(struct builder *builder, const struct call *call)
 {
    struct peer *peer = as_peer(builder)->peer;
-   const VkAccelerationStructureBuildRangeInfoKHR *const *ranges = (const void *)call->ranges;
+   const struct step *query = call_query(call);
 
-   peer->CmdBuildAccelerationStructuresKHR(peer_begin(peer, as_peer(builder)->timed), call->count,
-                                           call->infos, ranges);
+   peer_begin_with_queries(peer, as_peer(builder)->timed, query ? query->count : 0);
+   for (uint32_t i = 0; i < call->step_count; i++)
+      record_step(peer, call, &call->steps[i]);
    peer_end(peer);
+}
+
+static void
+read_answers(struct builder *builder, uint64_t *sizes_B, uint32_t count)
+{
+   const struct peer *peer = as_peer(builder)->peer;
+   peer_read_queries(peer, peer->compacted_sizes, sizes_B, count);
 }
 
 static double
@@ -88,7 +153,8 @@ struct peer_builder
 peer_builder(struct peer *peer, bool timed)
 {
    return (struct peer_builder){
-      .base = {upload, get_sizes, allocate_scratch, create_structures, record, run, release},
+      .base = {upload, get_sizes, allocate_scratch, create_structures, record, run, read_answers,
+               release},
       .peer = peer,
       .timed = timed,
    };

@@ -19,7 +19,7 @@ bench_print_heading(const struct bench *bench, bool has_builds)
    printf("Median of %u, in ms. Bytes are of the built structure, for each primitive.\n"
           "Paths are the blocks that a segment of a diffuse path fetches.\n\n",
           bench->runs);
-   printf("%-14s %10s %-8s %9s %9s %6s %8s %6s %7s %6s %10s %8s\n", "input", "primitives", "work",
+   printf("%-14s %10s %-11s %9s %9s %6s %8s %6s %7s %6s %10s %8s\n", "input", "primitives", "work",
           "GRL", "Vulkan", "ratio", "cost", "bytes", "walkers", "stalls", "read-backs", "paths");
 }
 
@@ -74,7 +74,7 @@ void
 bench_print_row(const struct bench *bench, const struct bench_row *row)
 {
    const uint32_t primitives = work_primitives(row->workload, row->work);
-   printf("%-14s %10u %-8s", row->workload->name, primitives, work_names[row->work]);
+   printf("%-14s %10u %-11s", row->workload->name, primitives, work_names[row->work]);
    print_figure(9, 3, row->ms);
    print_figure(9, 3, row->peer_ms);
    print_figure(6, 2, ratio(row));

@@ -3,15 +3,24 @@
 #include "work.h"
 
 #include "base/fail.h"
+#include "frame.h"
 #include "scene/replay.h"
 
-const char *const work_names[WORK_COUNT] = {"sah", "fast", "update", "best", "captured"};
+const char *const work_names[WORK_COUNT] = {"sah",  "fast",        "update",
+                                            "best", "fast-update", "captured"};
 
 const VkBuildAccelerationStructureFlagsKHR work_flags[WORK_COUNT] = {
    [WORK_FAST] = PREFER_FAST_BUILD,
-   [WORK_UPDATE] = VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR,
+   [WORK_UPDATE] = ALLOW_UPDATE,
    [WORK_BEST] = PREFER_FAST_TRACE,
+   [WORK_FAST_UPDATE] = PREFER_FAST_BUILD | ALLOW_UPDATE,
 };
+
+static bool
+is_update(enum work work)
+{
+   return work_flags[work] & ALLOW_UPDATE;
+}
 
 static struct call *
 prepare_triangles(struct builder *builder, const struct workload *workload, enum work work)
@@ -32,7 +41,7 @@ prepare_triangles(struct builder *builder, const struct workload *workload, enum
    }
    builder_allocate(builder, call);
    builder_record_build(builder, call);
-   if (work != WORK_UPDATE)
+   if (!is_update(work))
       return call;
 
    builder->run(builder);
@@ -118,8 +127,14 @@ uint32_t
 work_primitives(const struct workload *workload, enum work work)
 {
    if (workload->capture)
-      return captured_primitives(workload, work == WORK_UPDATE);
-   return work == WORK_CAPTURED ? 0 : workload_primitives(workload);
+      return work == WORK_FAST_UPDATE ? 0 : captured_primitives(workload, work == WORK_UPDATE);
+   if (work == WORK_CAPTURED)
+      return 0;
+
+   const struct frame *frame = workload->frame;
+   if (frame)
+      return is_update(work) ? 0 : frame->buffers.triangle_count + frame->instances;
+   return workload_primitives(workload);
 }
 
 static struct call *
@@ -141,6 +156,8 @@ builder_prepare(struct builder *builder, const struct workload *workload, enum w
 {
    if (workload->capture)
       return prepare_captured(builder, workload, work);
+   if (workload->frame)
+      return frame_prepare(builder, workload, work_flags[work]);
 
    const uint32_t count = workload->instance_count;
    if (!count)
@@ -151,7 +168,7 @@ builder_prepare(struct builder *builder, const struct workload *workload, enum w
    builder->run(builder);
    struct call *call =
       prepare_instances(builder, workload_instances(workload, bottom, false), count, work);
-   if (work != WORK_UPDATE)
+   if (!is_update(work))
       return call;
 
    builder->run(builder);

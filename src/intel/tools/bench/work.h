@@ -8,11 +8,12 @@
 #include "workload.h"
 
 enum work {
-   WORK_SAH,      /* no preference */
-   WORK_FAST,     /* PREFER_FAST_BUILD */
-   WORK_UPDATE,   /* in place, of a build with no preference */
-   WORK_BEST,     /* PREFER_FAST_TRACE */
-   WORK_CAPTURED, /* only of a capture: each build with its own flags */
+   WORK_SAH,         /* no preference */
+   WORK_FAST,        /* PREFER_FAST_BUILD */
+   WORK_UPDATE,      /* in place, of a build with no preference */
+   WORK_BEST,        /* PREFER_FAST_TRACE */
+   WORK_FAST_UPDATE, /* in place, of a PREFER_FAST_BUILD build */
+   WORK_CAPTURED,    /* only of a capture: each build with its own flags */
    WORK_COUNT,
 };
 

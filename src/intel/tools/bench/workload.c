@@ -6,6 +6,7 @@
 
 #include "util/hash_table.h"
 #include "util/rand_xor.h"
+#include "util/u_math.h"
 
 #include "base/fail.h"
 #include "workload.h"
@@ -155,6 +156,64 @@ subdivided_mesh(const struct mesh *mesh)
    }
    _mesa_hash_table_u64_destroy(midpoints);
    return finer;
+}
+
+/* The bits of a squared distance, which order as it does, with NaNs last. */
+static uint32_t
+distance_bits(const float a[3], const float b[3])
+{
+   const float x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
+   return fui(fabsf(x * x + y * y + z * z));
+}
+
+/* The value at a place in sorted order. The place becomes that among its equals. */
+static uint32_t
+select_value(const uint32_t *values, uint32_t count, uint32_t *place)
+{
+   uint32_t prefix = 0;
+   for (int shift = 24; shift >= 0; shift -= 8) {
+      uint32_t counts[256] = {0}, byte = 0;
+      for (uint32_t i = 0; i < count; i++) {
+         if (values[i] >> shift >> 8 == prefix)
+            counts[values[i] >> shift & 0xff]++;
+      }
+      while (*place >= counts[byte])
+         *place -= counts[byte++];
+      prefix = prefix << 8 | byte;
+   }
+   return prefix;
+}
+
+struct mesh
+mesh_piece(const struct mesh *mesh, uint32_t centre, uint32_t count)
+{
+   uint32_t *distances = ALLOCATE(uint32_t, mesh->triangle_count);
+   for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+      distances[i] = distance_bits(mesh->vertices[mesh->triangles[i][0]],
+                                   mesh->vertices[mesh->triangles[centre][0]]);
+   }
+   uint32_t last_at_rim = count - 1, at_rim = 0;
+   const uint32_t rim = select_value(distances, mesh->triangle_count, &last_at_rim);
+
+   struct mesh piece = allocate_mesh(3 * (size_t)count, count);
+   uint32_t(*triangle)[3] = piece.triangles;
+   uint32_t *numbers = ALLOCATE(uint32_t, mesh->vertex_count); /* in the piece, from 1 */
+   for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+      if (distances[i] > rim || (distances[i] == rim && at_rim++ > last_at_rim))
+         continue;
+      for (unsigned corner = 0; corner < 3; corner++) {
+         const uint32_t vertex = mesh->triangles[i][corner];
+         if (!numbers[vertex]) {
+            memcpy(piece.vertices[piece.vertex_count], mesh->vertices[vertex], sizeof(float[3]));
+            numbers[vertex] = ++piece.vertex_count;
+         }
+         (*triangle)[corner] = numbers[vertex] - 1;
+      }
+      triangle++;
+   }
+   free(numbers);
+   free(distances);
+   return piece;
 }
 
 struct mesh

@@ -22,6 +22,13 @@ struct workload {
    /* If not 0, the work is a TLAS of this many copies of the mesh, strewn at random. */
    uint32_t instance_count;
 
+   /* If not NULL, the work is a frame of the mesh's pieces, whose bottom levels get its flags. */
+   const struct frame *frame;
+   bool has_call_each;
+
+   /* Nothing that a frame starts from is then built. */
+   bool is_only_recorded;
+
    /* The work's flags are then the bottom levels' too, and AABBs are left out. */
    bool is_for_rays;
 
@@ -52,6 +59,9 @@ VkAccelerationStructureInstanceKHR *workload_instances(const struct workload *wo
 
 /* Each triangle becomes four, which share the midpoints of edges with their neighbours. */
 struct mesh subdivided_mesh(const struct mesh *mesh);
+
+/* So many triangles that are nearest to one, in the mesh's order, with vertices of their own. */
+struct mesh mesh_piece(const struct mesh *mesh, uint32_t centre, uint32_t count);
 
 /* Copies that stand side by side, side x side of them. */
 struct mesh grid_of_meshes(const struct mesh *mesh, uint32_t side);

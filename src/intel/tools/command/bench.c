@@ -8,6 +8,7 @@
 
 #include "base/fail.h"
 #include "bench/bench.h"
+#include "bench/inputs.h"
 #include "bench/rays.h"
 #include "capture_options.h"
 #include "options.h"
@@ -16,19 +17,16 @@
 #define DEFAULT_RUNS 15
 #define MAX_RUNS     100000
 
-#define GRID_SIDE       3
-#define SLICES          1000
-#define SLICE_TRIANGLES 1000
-#define INSTANCES       100000
-
 static const struct command_option inputs_option = {"inputs", "NAME,...",
                                                     "which of the inputs above to time"};
 static const struct command_option work_option = {
-   "work", "NAME,...", "of best, sah, fast, update, captured and rays (default all)"};
+   "work", "NAME,...", "of best, sah, fast, update, fast-update, captured and rays"};
 static const struct command_option timed_builder_option = {
    "builder", "best|sah|fast", "time only its builds, and rays through its trees (default best)"};
 static const struct command_option runs_option = {"runs", "N",
                                                   "how many to take the median of (default 15)"};
+static const struct command_option shrink_option = {"shrink", "N",
+                                                    "divide the frame's counts and sizes by N"};
 static const struct command_option validate_option = {"validate", "last|all|none",
                                                       "which runs' trees (default last)"};
 static const struct command_option no_vulkan_option = {"no-vulkan", NULL,
@@ -37,20 +35,6 @@ static const struct command_option profile_option = {"profile", NULL,
                                                      "also show each kernel's share"};
 static const struct command_option timed_device_option = {"device", "DEVICE",
                                                           DEVICES " (default opencl)"};
-
-enum input {
-   INPUT_BUNNY,
-   INPUT_SUBDIVIDED,
-   INPUT_GRID,
-   INPUT_SLICES,
-   INPUT_TLAS,
-   INPUT_RECORDING,
-   INPUT_COUNT,
-};
-
-static const char *const input_names[INPUT_COUNT] = {
-   "bunny", "subdivided", "grid", "slices", "tlas", "recording",
-};
 
 /* In a set of works, after those of the builders. */
 #define RAYS_BIT BITFIELD_BIT(WORK_COUNT)
@@ -101,7 +85,8 @@ run_workload(struct session *session, const struct workload *workload)
          bench_print_row(&session->bench, &row);
    }
 
-   const bool is_one_tree = workload->capture ? workload->top != NULL : !workload->slice_count;
+   const bool is_one_tree =
+      workload->capture ? workload->top != NULL : !workload->slice_count && !workload->frame;
    if (session->works & RAYS_BIT && is_one_tree && work_primitives(workload, WORK_SAH))
       bench_rays(&session->bench, workload, session->ray_rows);
 }
@@ -150,45 +135,40 @@ run_operand(struct session *session, const char *path, struct operand *operand)
 }
 
 static void
-run_recording(struct session *session, const struct workload *slices)
+run_recording(struct session *session, struct inputs *inputs)
 {
-   const double ms = bench_recording_ms(&session->bench, slices);
-   if (session->report)
-      json_object_object_add(session->report, "recording_ms", json_object_new_double(ms));
-   else
-      printf("\nRecording %u builds takes %.3f ms of CPU.\n", slices->slice_count, ms);
+   static const struct {
+      enum input input;
+      const char *key;
+   } recordings[] = {
+      {INPUT_SLICES, "recording_ms"},
+      {INPUT_FRAME, "frame_recording_ms"},
+      {INPUT_FRAME_CALLS, "frame_calls_recording_ms"},
+   };
+
+   for (unsigned i = 0; i < ARRAY_SIZE(recordings); i++) {
+      const struct workload workload = input_workload(inputs, recordings[i].input);
+      const double ms = bench_recording_ms(&session->bench, &workload);
+      if (session->report)
+         json_object_object_add(session->report, recordings[i].key, json_object_new_double(ms));
+      else
+         printf("%sRecording %s takes %.3f ms of CPU.\n", i ? "" : "\n", workload.name, ms);
+   }
 }
 
 static void
-run_inputs(struct session *session, uint32_t inputs)
+run_inputs(struct session *session, uint32_t chosen, uint32_t shrink)
 {
-   struct mesh bunny = mesh_load(BUNNY_PATH), subdivided = {0}, grid = {0};
-   if (inputs & ~(BITFIELD_BIT(INPUT_BUNNY) | BITFIELD_BIT(INPUT_TLAS))) {
-      struct mesh once = subdivided_mesh(&bunny);
-      subdivided = subdivided_mesh(&once);
-      mesh_finish(&once);
+   struct inputs inputs = inputs_create(shrink);
+   u_foreach_bit(input, chosen) {
+      if (input == INPUT_RECORDING) {
+         run_recording(session, &inputs);
+      } else {
+         const struct workload workload = input_workload(&inputs, input);
+         run_workload(session, &workload);
+      }
    }
-   if (inputs & BITFIELD_BIT(INPUT_GRID))
-      grid = grid_of_meshes(&subdivided, GRID_SIDE);
-
-   struct workload workloads[INPUT_COUNT] = {
-      [INPUT_BUNNY] = {.mesh = &bunny},
-      [INPUT_SUBDIVIDED] = {.mesh = &subdivided},
-      [INPUT_GRID] = {.mesh = &grid},
-      [INPUT_SLICES] = {.mesh = &subdivided, SLICES, SLICE_TRIANGLES},
-      [INPUT_TLAS] = {.mesh = &bunny, .instance_count = INSTANCES},
-   };
-   u_foreach_bit(input, inputs) {
-      workloads[input].name = input_names[input];
-      if (input == INPUT_RECORDING)
-         run_recording(session, &workloads[INPUT_SLICES]);
-      else
-         run_workload(session, &workloads[input]);
-   }
-
-   mesh_finish(&grid);
-   mesh_finish(&subdivided);
-   mesh_finish(&bunny);
+   inputs_finish(&inputs);
 }
 
 static void
@@ -235,6 +215,7 @@ run(const struct arguments *arguments)
    choose_builder(&session, arguments);
    const uint32_t inputs = option_set(arguments, &inputs_option, input_names, INPUT_COUNT,
                                       arguments->operand_count ? 0 : BITFIELD_MASK(INPUT_COUNT));
+   const uint32_t shrink = option_number(arguments, &shrink_option, 1, FRAME_MAX_SHRINK, 1);
 
    /* A bad file fails before anything is timed. */
    struct operand *operands = ALLOCATE(struct operand, arguments->operand_count);
@@ -255,7 +236,7 @@ run(const struct arguments *arguments)
       run_operand(&session, arguments->operands[i], &operands[i]);
    free(operands);
    if (inputs)
-      run_inputs(&session, inputs);
+      run_inputs(&session, inputs, shrink);
 
    if (session.report)
       print_json(session.report);
@@ -275,15 +256,20 @@ const struct command bench_command = {
    .summary = "Time our builders against the machine's Vulkan driver",
    .details = "A capture gives rows for its live bottom levels, in one call, and for its top\n"
               "level. Without either, all of these inputs are timed:\n"
-              "  bunny       69,666 triangles\n"
-              "  subdivided  the bunny, subdivided twice\n"
-              "  grid        that, on a 3x3 grid\n"
-              "  slices      1000 structures of 1000 triangles, in one call\n"
-              "  tlas        100,000 instances\n"
-              "  recording   the CPU time to record the slices\n",
+              "  piece-100, piece-1000, piece-10000\n"
+              "               so many triangles of the bunny\n"
+              "  bunny        69,666 triangles\n"
+              "  subdivided   the bunny, subdivided twice\n"
+              "  grid         that, on a 3x3 grid\n"
+              "  slices       1000 structures of 1000 triangles, in one call\n"
+              "  tlas-1000, tlas-20000, tlas\n"
+              "               so many instances, and 100,000\n"
+              "  frame        a game's updates, builds, copies, queries and top level\n"
+              "  frame-calls  that, with a call for each update and build\n"
+              "  recording    the CPU time to record the slices and the frames\n",
    .max_operands = UINT32_MAX,
    .options = OPTIONS(&inputs_option, &work_option, &timed_builder_option, &build_option,
-                      &runs_option, &validate_option, &no_vulkan_option, &profile_option,
-                      &timed_device_option, &json_option),
+                      &runs_option, &shrink_option, &validate_option, &no_vulkan_option,
+                      &profile_option, &timed_device_option, &json_option),
    .run = run,
 };

@@ -2,6 +2,8 @@
 
 #include "builder.h"
 
+#include <string.h>
+
 #include "util/u_math.h"
 
 #include "base/fail.h"
@@ -130,36 +132,54 @@ make_room(uint64_t *buffer_B, uint64_t size_B)
 }
 
 void
-builder_allocate(struct builder *builder, struct call *call)
+builder_get_sizes(struct builder *builder, struct call *call)
 {
-   uint64_t buffer_B = 0;
-
    for (uint32_t i = 0; i < call->count; i++) {
       uint32_t *counts = ALLOCATE(uint32_t, call->infos[i].geometryCount);
       for (uint32_t g = 0; g < call->infos[i].geometryCount; g++)
          counts[g] = call->ranges[i][g].primitiveCount;
       call->sizes[i] = builder->get_sizes(builder, &call->infos[i], counts);
       free(counts);
+   }
+}
 
+void
+builder_create_structures(struct builder *builder, struct call *call)
+{
+   uint64_t buffer_B = 0;
+
+   for (uint32_t i = 0; i < call->count; i++) {
       call->structures[i] = make_room(&buffer_B, call->sizes[i].accelerationStructureSize);
       call->reserved_B += call->sizes[i].accelerationStructureSize;
    }
    builder->create_structures(builder, call, buffer_B);
 }
 
-static void
-record(struct builder *builder, struct call *call, VkBuildAccelerationStructureModeKHR mode)
+void
+builder_allocate(struct builder *builder, struct call *call)
 {
-   const bool update = mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
+   builder_get_sizes(builder, call);
+   builder_create_structures(builder, call);
+}
+
+void
+builder_record_steps(struct builder *builder, struct call *call, uint32_t update_count,
+                     const struct step *steps, uint32_t step_count)
+{
    uint64_t buffer_B = 0;
+
+   call->steps = memcpy(KEPT(builder, struct step, step_count), steps, step_count * sizeof(*steps));
+   call->step_count = step_count;
 
    call->scratch_B = 0;
    for (uint32_t i = 0; i < call->count; i++) {
       VkAccelerationStructureBuildGeometryInfoKHR *info = &call->infos[i];
+      const bool update = i < update_count;
       const uint64_t size_B =
          update ? call->sizes[i].updateScratchSize : call->sizes[i].buildScratchSize;
 
-      info->mode = mode;
+      info->mode = update ? VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR
+                          : VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR;
       info->srcAccelerationStructure = update ? info->dstAccelerationStructure : VK_NULL_HANDLE;
       info->scratchData.deviceAddress = make_room(&buffer_B, size_B);
       call->scratch_B += size_B;
@@ -174,13 +194,33 @@ record(struct builder *builder, struct call *call, VkBuildAccelerationStructureM
 void
 builder_record_build(struct builder *builder, struct call *call)
 {
-   record(builder, call, VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR);
+   builder_record_steps(builder, call, 0, &(struct step){STEP_BUILD, 0, call->count}, 1);
 }
 
 void
 builder_record_update(struct builder *builder, struct call *call)
 {
-   record(builder, call, VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR);
+   builder_record_steps(builder, call, call->count, &(struct step){STEP_BUILD, 0, call->count}, 1);
+}
+
+const struct step *
+call_query(const struct call *call)
+{
+   for (uint32_t i = 0; i < call->step_count; i++) {
+      if (call->steps[i].kind == STEP_QUERY)
+         return &call->steps[i];
+   }
+   return NULL;
+}
+
+uint64_t *
+builder_read_answers(struct builder *builder, const struct call *call)
+{
+   uint64_t *sizes_B = ALLOCATE(uint64_t, call->count);
+   const struct step *query = call_query(call);
+   if (query)
+      builder->read_answers(builder, sizes_B + query->first, query->count);
+   return sizes_B;
 }
 
 void

@@ -15,8 +15,27 @@
 #define PREFER_FAST_TRACE VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR
 #define PREFER_FAST_BUILD VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR
 #define ANY_PREFERENCE    (PREFER_FAST_TRACE | PREFER_FAST_BUILD)
+#define ALLOW_UPDATE      VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR
+#define ALLOW_COMPACTION  VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR
 
-/* The arguments of one vkCmdBuildAccelerationStructuresKHR(). The arrays are by build. */
+enum step_kind {
+   STEP_BUILD,      /* builds and updates, in one command */
+   STEP_BUILD_EACH, /* in a command each */
+   STEP_COMPACT,    /* copies into the structures, a command each */
+   STEP_BARRIER,
+   STEP_QUERY, /* of compacted sizes, in one command; a call has at most one */
+};
+
+/* What is recorded for a range of a call's builds. */
+struct step {
+   enum step_kind kind;
+   uint32_t first, count;
+   const struct call *sources; /* of copies, from its first structure on */
+};
+
+/* The arguments of one vkCmdBuildAccelerationStructuresKHR(), unless steps share them out among
+ * several commands. The arrays are by build.
+ */
 struct call {
    uint32_t count;
    VkAccelerationStructureBuildGeometryInfoKHR *infos;
@@ -24,6 +43,10 @@ struct call {
    VkAccelerationStructureBuildRangeInfoKHR **ranges;
    VkAccelerationStructureBuildSizesInfoKHR *sizes;
    uint64_t *structures; /* their addresses */
+
+   /* As last recorded. */
+   const struct step *steps;
+   uint32_t step_count;
 
    /* Of all builds together. */
    uint64_t input_B;
@@ -47,6 +70,9 @@ struct builder {
    /* run() runs what was recorded last, and returns the ms that it took. */
    void (*record)(struct builder *builder, const struct call *call);
    double (*run)(struct builder *builder);
+
+   /* Of the query in the last run. */
+   void (*read_answers)(struct builder *builder, uint64_t *sizes_B, uint32_t count);
 
    void (*release)(struct builder *builder);
 
@@ -82,9 +108,24 @@ void builder_describe_instances(struct builder *builder, struct call *call, uint
 /* Creates the structures of a call whose builds are all described. */
 void builder_allocate(struct builder *builder, struct call *call);
 
+/* Its two halves, between which the sizes may be changed. */
+void builder_get_sizes(struct builder *builder, struct call *call);
+void builder_create_structures(struct builder *builder, struct call *call);
+
 /* Each allocates scratch. An update is in place, from the inputs that the call now names. */
 void builder_record_build(struct builder *builder, struct call *call);
 void builder_record_update(struct builder *builder, struct call *call);
+
+/* Likewise, where the call's first update_count builds are updates. */
+void builder_record_steps(struct builder *builder, struct call *call, uint32_t update_count,
+                          const struct step *steps, uint32_t step_count);
+
+/* The call's query, or NULL. */
+const struct step *call_query(const struct call *call);
+
+/* Of the call that ran last, by build: its compacted size, or 0 if not asked. The caller frees it.
+ */
+uint64_t *builder_read_answers(struct builder *builder, const struct call *call);
 
 /* Frees all calls, and all that they use. */
 void builder_release(struct builder *builder);

@@ -2,8 +2,6 @@
 
 #include "own_builder.h"
 
-#include <time.h>
-
 #include "base/fail.h"
 
 static struct own_builder *
@@ -83,14 +81,6 @@ create_structures(struct builder *builder, struct call *call, uint64_t size_B)
    }
 }
 
-static double
-cpu_ms(void)
-{
-   struct timespec time;
-   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-   return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
-}
-
 static void
 destroy_batch(struct own_builder *own)
 {
@@ -112,21 +102,69 @@ own_builder_build(const struct call *call, uint32_t index)
 }
 
 static void
-record(struct builder *builder, const struct call *call)
+record_step(struct own_builder *own, const struct call *call, const struct step *step,
+            const struct grl_build *builds, struct runner_batch *batch)
 {
-   struct own_builder *own = as_own(builder);
+   struct grl_batch *commands = runner_batch_commands(batch);
+   const uint64_t *structures = &call->structures[step->first];
+   enum grl_result result = GRL_SUCCESS;
+
+   switch (step->kind) {
+   case STEP_BUILD:
+      result = grl_cmd_build(commands, &builds[step->first], step->count);
+      break;
+   case STEP_BUILD_EACH:
+      for (uint32_t i = 0; i < step->count && result == GRL_SUCCESS; i++)
+         result = grl_cmd_build(commands, &builds[step->first + i], 1);
+      break;
+   case STEP_COMPACT:
+      for (uint32_t i = 0; i < step->count && result == GRL_SUCCESS; i++)
+         result = grl_cmd_copy(commands, step->sources->structures[i], structures[i]);
+      break;
+   case STEP_BARRIER:
+      runner_batch_barrier(batch);
+      break;
+   case STEP_QUERY:
+      result = grl_cmd_query_many(commands, GRL_QUERY_COMPACTED_SIZE, structures, step->count,
+                                  own->answers.address, sizeof(uint64_t));
+      break;
+   }
+   device_check_result(own->device, result);
+}
+
+void
+own_builder_record_into(struct own_builder *own, const struct call *call,
+                        struct runner_batch *batch)
+{
    struct grl_build *builds = ALLOCATE(struct grl_build, call->count);
    for (uint32_t i = 0; i < call->count; i++)
       builds[i] = own_builder_build(call, i);
+   for (uint32_t i = 0; i < call->step_count; i++)
+      record_step(own, call, &call->steps[i], builds, batch);
+   free(builds);
+}
+
+static void
+record(struct builder *builder, const struct call *call)
+{
+   struct own_builder *own = as_own(builder);
+   const struct step *query = call_query(call);
+
+   own->answers = query ? create_buffer(own, "answers", query->count * sizeof(uint64_t), NULL)
+                        : (struct runner_buffer){0};
+   spoil(own, own->answers);
 
    destroy_batch(own);
    own->batch = device_batch(own->device);
+   own_builder_record_into(own, call, own->batch);
+}
 
-   const double start_ms = cpu_ms();
-   device_check_result(own->device,
-                       grl_cmd_build(runner_batch_commands(own->batch), builds, call->count));
-   own->record_ms = cpu_ms() - start_ms;
-   free(builds);
+static void
+read_answers(struct builder *builder, uint64_t *sizes_B, uint32_t count)
+{
+   struct own_builder *own = as_own(builder);
+   device_check(own->device, runner_read(own->device->runner, own->answers.address, sizes_B,
+                                         count * sizeof(*sizes_B)));
 }
 
 static double
@@ -157,7 +195,8 @@ struct own_builder
 own_builder(const struct device *device)
 {
    return (struct own_builder){
-      .base = {upload, get_sizes, allocate_scratch, create_structures, record, run, release},
+      .base = {upload, get_sizes, allocate_scratch, create_structures, record, run, read_answers,
+               release},
       .device = device,
    };
 }
@@ -183,6 +222,7 @@ own_builder_rewind(struct own_builder *own)
       own->first_structures = device_read(own->device, address, size_B);
    }
    spoil(own, own->scratch);
+   spoil(own, own->answers);
 }
 
 /* A failed build's header may say anything. */

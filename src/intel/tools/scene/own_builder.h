@@ -13,15 +13,14 @@ struct own_builder {
    const struct device *device;
 
    struct runner_batch *batch;
-   double record_ms; /* CPU time in grl_cmd_build() */
    struct runner_result result;
 
    struct util_dynarray buffers;
    struct util_dynarray inputs;  /* struct host_range */
    struct util_dynarray bottoms; /* struct runner_buffer: the room of each BLAS */
 
-   /* Of the call that was prepared last; both are among the buffers. */
-   struct runner_buffer structures, scratch;
+   /* Of the call that was prepared last; all are among the buffers. */
+   struct runner_buffer structures, scratch, answers;
    uint8_t *first_structures; /* their bytes before its first run */
 };
 
@@ -29,6 +28,10 @@ struct own_builder own_builder(const struct device *device);
 
 /* As grl_cmd_build() takes it. */
 struct grl_build own_builder_build(const struct call *call, uint32_t index);
+
+/* Records the builder's last call once more, into the caller's batch. */
+void own_builder_record_into(struct own_builder *own, const struct call *call,
+                             struct runner_batch *batch);
 
 /* All inputs, and copies of a call's structures and of any that they may instance. */
 struct own_memory {
@@ -53,6 +56,6 @@ struct validation own_builder_require_valid(struct own_builder *own, const struc
 struct runner_buffer own_builder_take_structures(struct own_builder *own);
 
 /* Called before every run, it puts back the structures that the first run found and spoils the
- * scratch, so that a step left undone is not hidden by what the last run left in either.
+ * scratch and answers, so that a step left undone is not hidden by what the last run left there.
  */
 void own_builder_rewind(struct own_builder *own);

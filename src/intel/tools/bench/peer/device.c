@@ -229,6 +229,7 @@ peer_close(struct peer *peer)
    if (peer->device) {
       peer_release(peer);
       peer->DestroyQueryPool(peer->device, peer->timestamps, NULL);
+      peer->DestroyQueryPool(peer->device, peer->compacted_sizes, NULL);
       peer->DestroyCommandPool(peer->device, peer->command_pool, NULL);
       peer->DestroyDevice(peer->device, NULL);
    }

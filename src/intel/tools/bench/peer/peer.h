@@ -31,6 +31,7 @@
    X(CmdBindDescriptorSets)                       \
    X(CmdBindPipeline)                             \
    X(CmdBuildAccelerationStructuresKHR)           \
+   X(CmdCopyAccelerationStructureKHR)             \
    X(CmdCopyBuffer)                               \
    X(CmdDispatch)                                 \
    X(CmdPipelineBarrier)                          \
@@ -84,6 +85,7 @@ struct peer {
    VkCommandPool command_pool;
    VkCommandBuffer commands;
    VkQueryPool timestamps;
+   VkQueryPool compacted_sizes;
    bool is_timed;
    double tick_ms;
    uint64_t tick_mask;
@@ -108,6 +110,14 @@ void peer_check(VkResult result, const char *doing);
 /* Records the one command buffer anew. It waits for all earlier ones. */
 VkCommandBuffer peer_begin(struct peer *peer, bool timed);
 void peer_end(struct peer *peer);
+
+/* Also makes so many compacted_sizes, which every run resets before its clock starts. */
+VkCommandBuffer peer_begin_with_queries(struct peer *peer, bool timed, uint32_t query_count);
+void peer_read_queries(const struct peer *peer, VkQueryPool pool, uint64_t *results,
+                       uint32_t count);
+
+/* Later builds, copies and queries may read the structures that earlier ones wrote. */
+void peer_barrier_between_builds(struct peer *peer);
 
 /* Runs that buffer, any number of times. If timed, returns its ms on the GPU. */
 double peer_submit(struct peer *peer);
