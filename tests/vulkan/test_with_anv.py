@@ -35,6 +35,7 @@ def test_each_mesa_gives_its_own_driver(root, mesa):
     version = {"25.0": "25.0.", "current": "26."}[mesa]
     assert re.search(rf"driverInfo += Mesa {re.escape(version)}", done.stdout), done.stderr
     assert re.search(r"accelerationStructureIndirectBuild += true", done.stdout)
+    assert "VK_KHR_xcb_surface" in done.stdout
 
 
 def test_a_chip_without_kernels_keeps_current_mesas_builder(root, build_dir, current_mesa):
