@@ -38,7 +38,7 @@ def work_of(structures, tmp_path):
 
 @pytest.mark.parametrize("group", ["build", "update", "copy", "serialize", "secondary", "batch",
                                    "conditional", "resubmission", "running_out_of_memory",
-                                   "pipeline", "image", "swapchain", "fence", "queue"])
+                                   "pipeline", "image", "swapchain", "fence", "queue", "sparse"])
 def test_group(structures, group):
     structures(group + "_*")
 
@@ -47,6 +47,10 @@ def test_group(structures, group):
 @pytest.mark.parametrize("group", ["update", "serialize", "pipeline", "image"])
 def test_group_on_another_platform(structures, platform, group):
     structures(group + "_*", "--platform", platform)
+
+
+def test_sparse_buffers_on_xe(structures):
+    structures("sparse_*", "--platform", "bmg")
 
 
 @pytest.mark.parametrize("platform, kernel_driver", [("dg2", "i915"), ("bmg", "xe")])

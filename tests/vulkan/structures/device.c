@@ -132,6 +132,11 @@ open_device(UNUSED void **state)
       .pQueueCreateInfos = queue_infos,
       .enabledExtensionCount = ARRAY_SIZE(extensions),
       .ppEnabledExtensionNames = extensions,
+      .pEnabledFeatures =
+         &(VkPhysicalDeviceFeatures){
+            .sparseBinding = features.features.sparseBinding,
+            .sparseResidencyBuffer = features.features.sparseResidencyBuffer,
+         },
    };
    CHECK(vkCreateDevice(physical_device, &info, NULL, &device));
    vkGetDeviceQueue(device, 0, 0, &queue);
@@ -253,18 +258,21 @@ allocate_mappable(VkMemoryRequirements needs)
    return memory;
 }
 
+VkDeviceAddress
+address_of_buffer(VkBuffer buffer)
+{
+   const VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                           .buffer = buffer};
+   return vkGetBufferDeviceAddress(device, &info);
+}
+
 struct buffer
 create_buffer(size_t size_B, const void *data)
 {
    const VkBufferCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = size_B + GUARD_B,
-      .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-               VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR |
-               VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
-               VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
-               VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR,
+      .usage = EVERY_BUFFER_USAGE,
    };
    struct buffer buffer = {.size_B = size_B};
    CHECK(vkCreateBuffer(device, &info, NULL, &buffer.handle));
@@ -275,10 +283,7 @@ create_buffer(size_t size_B, const void *data)
    destroy_later(VK_OBJECT_TYPE_BUFFER, buffer.handle);
    CHECK(vkBindBufferMemory(device, buffer.handle, memory, 0));
    CHECK(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &buffer.map));
-
-   const VkBufferDeviceAddressInfo which = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                            .buffer = buffer.handle};
-   buffer.address = vkGetBufferDeviceAddress(device, &which);
+   buffer.address = address_of_buffer(buffer.handle);
 
    memset(buffer.map, POISON, size_B + GUARD_B);
    if (data)

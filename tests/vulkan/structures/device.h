@@ -44,12 +44,22 @@ VkDeviceMemory allocate_mappable(VkMemoryRequirements needs);
 
 #define POISON 0xcd
 
+#define EVERY_BUFFER_USAGE                                                            \
+   (VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |  \
+    VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |          \
+    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR | \
+    VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |                                   \
+    VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |                          \
+    VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR)
+
 struct buffer {
    VkBuffer handle;
    VkDeviceAddress address;
    size_t size_B;
    void *map;
 };
+
+VkDeviceAddress address_of_buffer(VkBuffer buffer);
 
 /* Full of POISON unless data is given. */
 struct buffer create_buffer(size_t size_B, const void *data);

@@ -34,8 +34,9 @@ end_group(void **state)
 int
 main(int argc, char **argv)
 {
-   const struct test_list lists[] = {build_tests,    copy_tests,  command_buffer_tests, frame_tests,
-                                     pipeline_tests, image_tests, queue_tests};
+   const struct test_list lists[] = {build_tests, copy_tests,     command_buffer_tests,
+                                     frame_tests, pipeline_tests, image_tests,
+                                     queue_tests, sparse_tests};
    struct util_dynarray all = {0};
    for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
       util_dynarray_append_array(&all, struct CMUnitTest, lists[i].tests, lists[i].count);

@@ -22,6 +22,6 @@ executable(
   'structures',
   'brute_force.c', 'builds.c', 'command_buffers.c', 'copies.c', 'device.c', 'frames.c',
   'images.c', 'main.c',
-  'pipelines.c', 'queues.c', 'rays.c', 'structure.c', shaders,
+  'pipelines.c', 'queues.c', 'rays.c', 'sparse.c', 'structure.c', shaders,
   dependencies : [dep_cmocka, idep_mesa, dependency('vulkan')],
 )

@@ -45,10 +45,10 @@ start_structure(VkGeometryTypeKHR type, uint32_t geometry_count, uint32_t primit
    return structure;
 }
 
-static void
-create_storage(struct structure *structure, VkDeviceSize size_B)
+void
+place_structure(struct structure *structure, struct buffer storage, VkDeviceSize size_B)
 {
-   structure->storage = create_buffer(size_B, NULL);
+   structure->storage = storage;
    const VkAccelerationStructureCreateInfoKHR info = {
       .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
       .buffer = structure->storage.handle,
@@ -58,6 +58,12 @@ create_storage(struct structure *structure, VkDeviceSize size_B)
    CHECK(VK(CreateAccelerationStructureKHR)(device, &info, NULL,
                                             &structure->info.dstAccelerationStructure));
    destroy_later(VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR, handle_of(structure));
+}
+
+static void
+create_storage(struct structure *structure, VkDeviceSize size_B)
+{
+   place_structure(structure, create_buffer(size_B, NULL), size_B);
 }
 
 void

@@ -49,6 +49,9 @@ void scatter(struct structure *structure);
 /* Gives a structure new storage, after a change of its geometries. */
 void allocate_structure(struct structure *structure);
 
+/* Gives a structure a new handle, in that buffer. */
+void place_structure(struct structure *structure, struct buffer storage, VkDeviceSize size_B);
+
 /* The same content and input, but empty storage of this size. */
 struct structure *make_twin(const struct structure *original, VkDeviceSize size_B);
 

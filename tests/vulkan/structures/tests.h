@@ -19,4 +19,4 @@ int start_test(void **state);
 struct structure *build_and_compact(const struct structure *structure);
 
 extern const struct test_list build_tests, copy_tests, command_buffer_tests, frame_tests;
-extern const struct test_list pipeline_tests, image_tests, queue_tests;
+extern const struct test_list pipeline_tests, image_tests, queue_tests, sparse_tests;
