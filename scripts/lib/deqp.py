@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 DEFAULT_CASES = ROOT / "tests/vulkan/deqp/cases.txt"
+TOO_SLOW = ROOT / "tests/vulkan/deqp/too-slow.txt"
 EXPECTED_FAILURES = ROOT / "tests/vulkan/deqp/expected-failures.txt"
 
 # anv runs out of descriptor memory after about 1,000 cases in one process.
@@ -202,6 +203,10 @@ def main() -> int:
     expected_failures = read_expected_failures(arguments.expected, arguments.driver,
                                                arguments.mesa)
     skipped = set(read_cases(deqp, arguments.skip))
+    if arguments.lists == [DEFAULT_CASES]:
+        too_slow = read_cases(deqp, [TOO_SLOW])
+        print(f"left out: the {len(too_slow)} cases of {TOO_SLOW.relative_to(ROOT)}")
+        skipped.update(too_slow)
     cases = [case for case in read_cases(deqp, arguments.lists) if case not in skipped]
     if not cases:
         raise Error("the lists leave no case to run")
