@@ -7,7 +7,6 @@
 
 #include "base/fault.h"
 #include "memory.h"
-#include "port_sparse.h"
 #include "util/bitscan.h"
 
 static const struct region *

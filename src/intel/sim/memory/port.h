@@ -70,3 +70,15 @@ void port_end_splits(struct port *port);
 
 /* The thread of the last message ends. */
 void port_leave(struct port *port);
+
+/* port_sparse.c, for port.c while sparse addresses are in use. */
+
+/* Translates the address and returns NULL, if its bytes lie together in memory. Otherwise
+ * the access is made here, and the result stands in for those bytes.
+ */
+void *port_translate(struct port *port, uint64_t *address, uint32_t size_B, enum access access);
+
+/* The same for each lane. Returns those that have no stand-in among the pointers. */
+uint32_t port_translate_lanes(struct port *port, uint32_t mask, const uint64_t *addresses,
+                              uint32_t size_B, enum access access, uint64_t *translated,
+                              uint8_t **pointers);

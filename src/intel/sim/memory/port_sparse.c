@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "port_sparse.h"
+/* The port's accesses while sparse addresses are in use. */
+
+#include "port.h"
 
 #include <inttypes.h>
 
