@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/json_fields.h"
 #include "folder.h"
 #include "inputs.h"
 
@@ -103,7 +104,7 @@ copy_events(struct cutter *cutter, json_object *events, FILE *text)
       if (cutter->needs[i] == NEED_NOTHING)
          continue;
 
-      json_object_object_add(event, "name", json_object_new_string(captured->name));
+      json_set_text(event, "name", captured->name);
       copy_file(cutter, captured->id, "as");
       if (cutter->needs[i] == NEED_STRUCTURE) {
          json_object_object_del(event, "geometries");

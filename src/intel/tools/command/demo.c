@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/json_fields.h"
 #include "report.h"
 #include "scene/draw.h"
 
@@ -31,7 +32,7 @@ run_demo(const struct arguments *arguments)
    picture.width = picture.height = 256;
    json_object_put(draw_picture(&scene, &picture, output));
 
-   json_object_object_add(report, "picture", json_object_new_string(output));
+   json_set_text(report, "picture", output);
    print_report(arguments, BUNNY_PATH, report);
 
    scene_finish(&scene);

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/json_fields.h"
 #include "capture/folder.h"
 #include "capture_options.h"
 #include "report.h"
@@ -77,11 +78,11 @@ run_export(const struct arguments *arguments)
                                                       : export_file(arguments, output, depth);
    if (option_text(arguments, &json_option)) {
       json_object *report = allocated(json_object_new_object());
-      add_count(report, "meshes", counts.meshes);
-      add_count(report, "instances", counts.instances);
-      add_count(report, "triangles", counts.triangles);
-      add_count(report, "boxes", counts.boxes);
-      add_count(report, "bytes", counts.size_B);
+      json_set_count(report, "meshes", counts.meshes);
+      json_set_count(report, "instances", counts.instances);
+      json_set_count(report, "triangles", counts.triangles);
+      json_set_count(report, "boxes", counts.boxes);
+      json_set_count(report, "bytes", counts.size_B);
       print_json(report);
    } else {
       printf("%s: %" PRIu64 " triangles in %" PRIu64 " meshes, %" PRIu64 " instances, %" PRIu64

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "capture/cut.h"
 #include "capture_options.h"
 #include "report.h"
@@ -42,8 +43,7 @@ outcome_json(const struct captured *captured, const struct validation *validatio
    json_object *outcome = report_captured(captured, validation, validation->error);
 
    add_real(outcome, "ms", ms);
-   json_object_object_add(outcome, "valid_as_captured",
-                          json_object_new_boolean(then->verdict == VERDICT_VALID));
+   json_set_flag(outcome, "valid_as_captured", then->verdict == VERDICT_VALID);
    return outcome;
 }
 
@@ -98,8 +98,8 @@ cut_out(const struct arguments *arguments, struct capture *capture, struct captu
 
    if (option_text(arguments, &json_option)) {
       json_object *report = allocated(json_object_new_object());
-      add_count(report, "id", chosen->id);
-      add_count(report, "bytes", size_B);
+      json_set_count(report, "id", chosen->id);
+      json_set_count(report, "bytes", size_B);
       print_json(report);
    } else {
       printf("%s: %s, in %" PRIu64 " bytes\n", output, structure_title(chosen), size_B);
@@ -126,8 +126,8 @@ replay_all(const struct arguments *arguments, struct capture *capture, struct ca
 
    if (replayer.builds) {
       json_object *report = allocated(json_object_new_object());
-      add_text(report, "device", runner_device_name(replayer.device.runner));
-      json_object_object_add(report, "valid", json_object_new_boolean(!replayer.invalid));
+      json_set_text(report, "device", runner_device_name(replayer.device.runner));
+      json_set_flag(report, "valid", !replayer.invalid);
       json_object_object_add(report, "builds", replayer.builds);
       print_json(report);
    }

@@ -5,19 +5,8 @@
 #include <stdio.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "sim.h"
-
-void
-add_count(json_object *object, const char *key, uint64_t count)
-{
-   json_object_object_add(object, key, json_object_new_uint64(count));
-}
-
-void
-add_text(json_object *object, const char *key, const char *text)
-{
-   json_object_object_add(object, key, json_object_new_string(text));
-}
 
 void
 add_real(json_object *object, const char *key, double value)
@@ -42,18 +31,16 @@ report_structure(const struct validation *validation)
    const struct grl_header *header = &validation->header;
    json_object *report = allocated(json_object_new_object());
 
-   add_count(report, primitive_name(header->leaf_type), header->primitive_count);
-   add_count(report, "geometries", header->geometry_count);
-   json_object_object_add(report, "valid", json_object_new_boolean(!*validation->error));
-   json_object_object_add(report, "updatable",
-                          json_object_new_boolean(header->flags & GRL_STRUCTURE_UPDATABLE));
-   json_object_object_add(report, "split",
-                          json_object_new_boolean(header->flags & GRL_STRUCTURE_SPLIT));
+   json_set_count(report, primitive_name(header->leaf_type), header->primitive_count);
+   json_set_count(report, "geometries", header->geometry_count);
+   json_set_flag(report, "valid", !*validation->error);
+   json_set_flag(report, "updatable", header->flags & GRL_STRUCTURE_UPDATABLE);
+   json_set_flag(report, "split", header->flags & GRL_STRUCTURE_SPLIT);
    add_real(report, "cost", validation->cost);
-   add_count(report, "depth", validation->depth);
-   add_count(report, "nodes", header->node_count);
-   add_count(report, "leaves", header->leaf_count);
-   add_count(report, "compacted_bytes", header->size_B);
+   json_set_count(report, "depth", validation->depth);
+   json_set_count(report, "nodes", header->node_count);
+   json_set_count(report, "leaves", header->leaf_count);
+   json_set_count(report, "compacted_bytes", header->size_B);
    return report;
 }
 
@@ -66,19 +53,19 @@ report_captured(const struct captured *captured, const struct validation *valida
    char address[32];
 
    snprintf(address, sizeof(address), "0x%" PRIx64, captured->event.address);
-   add_count(report, "id", captured->id);
-   add_text(report, "event", grl_event_names[captured->event.kind]);
-   add_text(report, "name", captured->name);
-   add_text(report, "level", captured->event.top_level ? "top" : "bottom");
-   add_text(report, "address", address);
-   add_count(report, "submission", captured->submission);
+   json_set_count(report, "id", captured->id);
+   json_set_text(report, "event", grl_event_names[captured->event.kind]);
+   json_set_text(report, "name", captured->name);
+   json_set_text(report, "level", captured->event.top_level ? "top" : "bottom");
+   json_set_text(report, "address", address);
+   json_set_count(report, "submission", captured->submission);
    if (captured->source)
-      add_count(report, "source", captured->source->id);
+      json_set_count(report, "source", captured->source->id);
    if (captured->event.geometries)
-      add_count(report, "flags", captured->event.flags);
+      json_set_count(report, "flags", captured->event.flags);
    if (*error) {
-      json_object_object_add(report, "valid", json_object_new_boolean(false));
-      add_text(report, "error", error);
+      json_set_flag(report, "valid", false);
+      json_set_text(report, "error", error);
    }
    return report;
 }
@@ -94,31 +81,31 @@ report_scene(const struct scene_build *build, const struct mesh_scene *meshes)
       triangles += meshes->meshes[i].triangle_count;
       size_B += device_structure_size(device, build->bottoms->structures[i]);
    }
-   add_count(report, "meshes", meshes->mesh_count);
-   add_count(report, "mesh_triangles", triangles);
-   add_count(report, "mesh_bytes", size_B);
-   add_text(report, "device", runner_device_name(device->runner));
+   json_set_count(report, "meshes", meshes->mesh_count);
+   json_set_count(report, "mesh_triangles", triangles);
+   json_set_count(report, "mesh_bytes", size_B);
+   json_set_text(report, "device", runner_device_name(device->runner));
    return report;
 }
 
 static void
 add_counters(json_object *object, const struct sim_counters *counters, bool on_model)
 {
-   add_count(object, "walkers", counters->walkers);
-   add_count(object, "stalls", counters->stalls);
-   add_count(object, "semaphore_waits", counters->semaphore_waits);
+   json_set_count(object, "walkers", counters->walkers);
+   json_set_count(object, "stalls", counters->stalls);
+   json_set_count(object, "semaphore_waits", counters->semaphore_waits);
    if (!on_model)
       return;
 
-   add_count(object, "groups", counters->groups);
-   add_count(object, "eu_instructions", counters->eu_instructions);
-   add_count(object, "eu_lanes", counters->eu_lanes);
-   add_count(object, "read_bytes", counters->read_B);
-   add_count(object, "written_bytes", counters->written_B);
-   add_count(object, "atomics", counters->atomics);
-   add_count(object, "local_bytes", counters->local_B);
-   add_count(object, "local_atomics", counters->local_atomics);
-   add_count(object, "barriers", counters->barriers);
+   json_set_count(object, "groups", counters->groups);
+   json_set_count(object, "eu_instructions", counters->eu_instructions);
+   json_set_count(object, "eu_lanes", counters->eu_lanes);
+   json_set_count(object, "read_bytes", counters->read_B);
+   json_set_count(object, "written_bytes", counters->written_B);
+   json_set_count(object, "atomics", counters->atomics);
+   json_set_count(object, "local_bytes", counters->local_B);
+   json_set_count(object, "local_atomics", counters->local_atomics);
+   json_set_count(object, "barriers", counters->barriers);
 }
 
 static json_object *
@@ -143,9 +130,9 @@ report_build(const struct mesh_build *build)
    struct runner *runner = build->builder.device->runner;
    json_object *report = report_structure(&build->validation);
 
-   add_count(report, "reserved_bytes", build->call->reserved_B);
-   add_count(report, "scratch_bytes", build->builder.scratch.size_B);
-   json_object_object_add(report, "device", json_object_new_string(runner_device_name(runner)));
+   json_set_count(report, "reserved_bytes", build->call->reserved_B);
+   json_set_count(report, "scratch_bytes", build->builder.scratch.size_B);
+   json_set_text(report, "device", runner_device_name(runner));
    add_real(report, "ms", build->builder.result.ms);
    add_counters(report, build->builder.result.counters, runner_is_model(runner));
    if (runner_is_model(runner))

@@ -8,9 +8,8 @@
 #include "options.h"
 #include "scene/scene_build.h"
 
-void add_count(json_object *object, const char *key, uint64_t count);
+/* With four decimals. */
 void add_real(json_object *object, const char *key, double value);
-void add_text(json_object *object, const char *key, const char *text);
 
 json_object *report_structure(const struct validation *validation);
 

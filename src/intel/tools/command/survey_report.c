@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "capture_options.h"
 #include "report.h"
 
@@ -23,12 +24,12 @@ standing_json(const struct survey *survey, const struct standing *standing)
    const struct captured *captured = standing->captured;
    json_object *object = report_captured(captured, &captured->validation, standing->check.error);
 
-   add_text(object, "checked", standing->check.against_inputs ? "inputs" : "structure");
-   json_object_object_add(object, "live", json_object_new_boolean(captured->end == STILL_LIVE));
-   add_count(object, "reserved_bytes", captured->event.room_B);
+   json_set_text(object, "checked", standing->check.against_inputs ? "inputs" : "structure");
+   json_set_flag(object, "live", captured->end == STILL_LIVE);
+   json_set_count(object, "reserved_bytes", captured->event.room_B);
    if (!captured->event.top_level)
-      add_count(object, "instanced", standing->instances);
-   json_object_object_add(object, "share", json_object_new_double(share_of(survey, standing)));
+      json_set_count(object, "instanced", standing->instances);
+   json_set_real(object, "share", share_of(survey, standing));
    return object;
 }
 
@@ -53,23 +54,21 @@ survey_json(const struct survey *survey)
       json_object_array_add(structures, standing_json(survey, &survey->standings[i]));
    util_dynarray_foreach(&survey->findings, struct finding, finding) {
       json_object *object = json_object_new_object();
-      add_text(object, "kind", finding_names[finding->kind]);
-      add_count(object, "id", finding->captured->id);
-      add_text(object, "message", finding->message);
+      json_set_text(object, "kind", finding_names[finding->kind]);
+      json_set_count(object, "id", finding->captured->id);
+      json_set_text(object, "message", finding->message);
       json_object_array_add(findings, object);
    }
    if (scene) {
-      add_count(scene, "id", survey->top->id);
-      add_count(scene, "instances", survey->top->validation.header.instance_count);
+      json_set_count(scene, "id", survey->top->id);
+      json_set_count(scene, "instances", survey->top->validation.header.instance_count);
       add_real(scene, "cost", survey->blocks);
    }
 
-   add_text(report, "application", capture->application);
-   add_text(report, "device", capture->device);
-   json_object_object_add(report, "valid",
-                          json_object_new_boolean(!survey->invalid && !survey->damaged));
-   json_object_object_add(report, "complete",
-                          json_object_new_boolean(!capture->cut_off && !capture->stop_reason));
+   json_set_text(report, "application", capture->application);
+   json_set_text(report, "device", capture->device);
+   json_set_flag(report, "valid", !survey->invalid && !survey->damaged);
+   json_set_flag(report, "complete", !capture->cut_off && !capture->stop_reason);
    json_object_object_add(report, "scene", scene);
    json_object_object_add(report, "by_cost", ranking_json(survey->by_cost, survey->ranked));
    json_object_object_add(report, "by_bytes", ranking_json(survey->by_bytes, survey->ranked));

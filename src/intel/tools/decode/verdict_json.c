@@ -3,6 +3,7 @@
 /* docs/debugging.md lists the keys. json-c writes a NULL object as null. */
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "launch.h"
 #include "operands.h"
 #include "verdict.h"
@@ -19,15 +20,9 @@ static const char *const kind_names[] = {
 };
 
 static void
-add_text(json_object *object, const char *key, const char *text)
+add_text_if_known(json_object *object, const char *key, const char *text)
 {
    json_object_object_add(object, key, text && *text ? json_object_new_string(text) : NULL);
-}
-
-static void
-add_number(json_object *object, const char *key, uint64_t number)
-{
-   json_object_object_add(object, key, json_object_new_uint64(number));
 }
 
 static json_object *
@@ -39,11 +34,11 @@ place_json(const struct verdict *verdict, const struct entry *entry)
    json_object *place = allocated(json_object_new_object());
    const struct grl_source_line source = find_source_line(verdict->sources, entry->mark);
 
-   add_number(place, "address", entry->address);
-   add_text(place, "command", instruction_name(&entry->instruction));
+   json_set_count(place, "address", entry->address);
+   add_text_if_known(place, "command", instruction_name(&entry->instruction));
    if (entry->instruction.kind == INSTRUCTION_WALKER)
-      add_text(place, "kernel", describe_launch(verdict->listing, entry).kernel);
-   add_text(place, "file", source.file);
+      add_text_if_known(place, "kernel", describe_launch(verdict->listing, entry).kernel);
+   add_text_if_known(place, "file", source.file);
    json_object_object_add(place, "line", source.line ? json_object_new_uint64(source.line) : NULL);
    return place;
 }
@@ -64,10 +59,10 @@ add_wait(json_object *object, const struct verdict *verdict)
    const struct wait_verdict *wait = &verdict->wait;
    const struct dump_name *name = find_name(&verdict->listing->state->buffer_names, wait->address);
 
-   add_number(object, "address", wait->address);
-   add_text(object, "buffer", name ? name->text : NULL);
-   add_text(object, "operator", wait_operator(&verdict->listing->active->instruction));
-   add_number(object, "wanted", wait->wanted);
+   json_set_count(object, "address", wait->address);
+   add_text_if_known(object, "buffer", name ? name->text : NULL);
+   add_text_if_known(object, "operator", wait_operator(&verdict->listing->active->instruction));
+   json_set_count(object, "wanted", wait->wanted);
    json_object_object_add(object, "found",
                           wait->has_found ? json_object_new_uint64(wait->found) : NULL);
    json_object_object_add(object, "store", place_json(verdict, wait->store));
@@ -83,16 +78,16 @@ add_dump(json_object *object, const struct listing *listing)
    const struct error_state *state = listing->state;
    const bool too_large = (state->notes & DUMP_TOO_LARGE) || listing->too_long;
 
-   add_number(object, "pci_id", state->pci_id);
-   add_text(object, "engine", state->engine);
-   add_number(object, "batch", state->batch_address);
-   add_number(object, "head", state->active_head);
-   add_text(object, "head_command",
-            state->active_header ? header_name(listing->set, state->active_header) : NULL);
-   add_text(object, "reason", state->reason);
-   add_number(object, "commands", listing->count);
-   json_object_object_add(object, "damaged", json_object_new_boolean(state->notes & DUMP_DAMAGED));
-   json_object_object_add(object, "too_large", json_object_new_boolean(too_large));
+   json_set_count(object, "pci_id", state->pci_id);
+   add_text_if_known(object, "engine", state->engine);
+   json_set_count(object, "batch", state->batch_address);
+   json_set_count(object, "head", state->active_head);
+   add_text_if_known(object, "head_command",
+                     state->active_header ? header_name(listing->set, state->active_header) : NULL);
+   add_text_if_known(object, "reason", state->reason);
+   json_set_count(object, "commands", listing->count);
+   json_set_flag(object, "damaged", state->notes & DUMP_DAMAGED);
+   json_set_flag(object, "too_large", too_large);
 }
 
 json_object *
@@ -100,14 +95,14 @@ verdict_json(const struct verdict *verdict)
 {
    json_object *object = allocated(json_object_new_object());
 
-   add_text(object, "verdict", kind_names[verdict->kind]);
+   add_text_if_known(object, "verdict", kind_names[verdict->kind]);
    json_object_object_add(object, "streamer", place_json(verdict, verdict->listing->active));
    if (verdict->kind == VERDICT_WAIT) {
       add_wait(object, verdict);
    } else if (verdict->kind == VERDICT_STALL) {
       json_object_object_add(object, "dispatches", places_json(verdict, &verdict->unfinished));
    } else if (verdict->kind == VERDICT_FAULT) {
-      add_text(object, "message", verdict->listing->state->fault);
+      add_text_if_known(object, "message", verdict->listing->state->fault);
       json_object_object_add(object, "dispatch", place_json(verdict, verdict->faulting_dispatch));
    }
    json_object_object_add(object, "loops", places_json(verdict, &verdict->loops));

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "picture/image.h"
 #include "picture/shading.h"
 #include "sim.h"
@@ -204,7 +205,7 @@ draw_picture(struct scene *scene, const struct picture *picture, const char *pat
    const struct image image = render_image(scene, &frame, &shading, &effort);
    json_object *report = json_object_new_object();
 
-   json_object_object_add(report, "picture", json_object_new_string(path));
+   json_set_text(report, "picture", path);
    const struct {
       const char *name;
       uint64_t value;
@@ -215,13 +216,12 @@ draw_picture(struct scene *scene, const struct picture *picture, const char *pat
       {"batches", effort.batches}, {"walkers", effort.walkers},
    };
    for (unsigned i = 0; i < ARRAY_SIZE(counts); i++)
-      json_object_object_add(report, counts[i].name, json_object_new_uint64(counts[i].value));
-   json_object_object_add(report, "ms", json_object_new_double(effort.ms));
+      json_set_count(report, counts[i].name, counts[i].value);
+   json_set_real(report, "ms", effort.ms);
    json_object_object_add(report, "mean", report_mean(&image));
 
    if (picture->mode == RENDER_MODE_HEAT)
-      json_object_object_add(report, "scale",
-                             json_object_new_uint64(image_save_heat(&image, path)));
+      json_set_count(report, "scale", image_save_heat(&image, path));
    else
       image_save(&image, picture->mode == RENDER_MODE_PATH, path);
 

@@ -10,6 +10,7 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/json_fields.h"
 #include "base/vector.h"
 #include "structure_mesh.h"
 
@@ -34,18 +35,6 @@ struct writer {
    struct util_dynarray binary;
    struct gltf_counts counts;
 };
-
-static void
-set_number(json_object *object, const char *key, uint64_t number)
-{
-   json_object_object_add(object, key, json_object_new_uint64(number));
-}
-
-static void
-set_text(json_object *object, const char *key, const char *text)
-{
-   json_object_object_add(object, key, json_object_new_string(text));
-}
 
 static void
 set_reals(json_object *object, const char *key, const double *values, unsigned count)
@@ -82,15 +71,15 @@ new_accessor(struct writer *writer, const void *data, uint64_t count, bool is_ve
 
    if (writer->binary.size + size_B > MAX_BINARY_B)
       fail("%s: would hold more than %u MiB of geometry", writer->path, MAX_BINARY_B >> 20);
-   set_number(view, "buffer", 0);
-   set_number(view, "byteOffset", writer->binary.size);
-   set_number(view, "byteLength", size_B);
+   json_set_count(view, "buffer", 0);
+   json_set_count(view, "byteOffset", writer->binary.size);
+   json_set_count(view, "byteLength", size_B);
    memcpy(allocated(util_dynarray_grow_bytes(&writer->binary, size_B, 1)), data, size_B);
 
-   set_number(accessor, "bufferView", append(writer->root, "bufferViews", view));
-   set_number(accessor, "componentType", is_vertices ? GLTF_FLOAT : GLTF_UNSIGNED_INT);
-   set_number(accessor, "count", count);
-   set_text(accessor, "type", is_vertices ? "VEC3" : "SCALAR");
+   json_set_count(accessor, "bufferView", append(writer->root, "bufferViews", view));
+   json_set_count(accessor, "componentType", is_vertices ? GLTF_FLOAT : GLTF_UNSIGNED_INT);
+   json_set_count(accessor, "count", count);
+   json_set_text(accessor, "type", is_vertices ? "VEC3" : "SCALAR");
    return accessor;
 }
 
@@ -114,9 +103,9 @@ add_primitive(json_object *mesh, int vertices, unsigned mode)
 {
    json_object *primitive = new_object(), *attributes = new_object();
 
-   set_number(attributes, "POSITION", vertices);
+   json_set_count(attributes, "POSITION", vertices);
    json_object_object_add(primitive, "attributes", attributes);
-   set_number(primitive, "mode", mode);
+   json_set_count(primitive, "mode", mode);
    append(mesh, "primitives", primitive);
    return primitive;
 }
@@ -128,7 +117,7 @@ add_mesh(struct writer *writer, json_object *mesh, const char *name)
       json_object_put(mesh);
       return NO_MESH;
    }
-   set_text(mesh, "name", name);
+   json_set_text(mesh, "name", name);
    return append(writer->root, "meshes", mesh);
 }
 
@@ -167,7 +156,7 @@ add_part(struct writer *writer, json_object *object, const struct mesh *mesh,
    if (index_count) {
       json_object *primitive =
          add_primitive(object, add_vertices(writer, vertices, vertex_count), GLTF_TRIANGLES);
-      set_number(
+      json_set_count(
          primitive, "indices",
          append(writer->root, "accessors", new_accessor(writer, indices, index_count, false)));
       writer->counts.triangles += index_count / 3;
@@ -243,9 +232,9 @@ new_node(const char *name, int mesh)
 {
    json_object *node = new_object();
 
-   set_text(node, "name", name);
+   json_set_text(node, "name", name);
    if (mesh != NO_MESH)
-      set_number(node, "mesh", mesh);
+      json_set_count(node, "mesh", mesh);
    return node;
 }
 
@@ -330,10 +319,10 @@ start(const char *path)
    struct writer writer = {path, new_object(), new_object()};
    json_object *asset = new_object();
 
-   set_text(asset, "version", "2.0");
-   set_text(asset, "generator", "grl");
+   json_set_text(asset, "version", "2.0");
+   json_set_text(asset, "generator", "grl");
    json_object_object_add(writer.root, "asset", asset);
-   set_number(writer.root, "scene", append(writer.root, "scenes", writer.roots));
+   json_set_count(writer.root, "scene", append(writer.root, "scenes", writer.roots));
    return writer;
 }
 
@@ -360,7 +349,7 @@ finish(struct writer *writer, const void *structure, unsigned box_depth)
    }
    if (writer->binary.size) {
       json_object *buffer = new_object();
-      set_number(buffer, "byteLength", writer->binary.size);
+      json_set_count(buffer, "byteLength", writer->binary.size);
       append(writer->root, "buffers", buffer);
    }
 
