@@ -11,3 +11,5 @@ executable(
   'count_builds', files('count_builds.c', 'rays.c'), rays_spirv,
   dependencies : [idep_bench, dependency('json-c')],
 )
+
+executable('time_builds', 'time_builds.c', dependencies : [idep_bench, dependency('json-c')])

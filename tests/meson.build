@@ -16,5 +16,6 @@ subdir('command')
 subdir('decode')
 subdir('fixed_function')
 subdir('render')
+subdir('hardware')
 
 alias_target('sanitized_programs', sanitized_programs)

@@ -161,6 +161,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--platform", choices=["dg2", "mtl", "lnl", "bmg", "ptl"], default="dg2")
     parser.add_argument("--no-op", action="store_true",
                         help="drop the batches, to find the cases that pass without a GPU")
+    parser.add_argument("--gpu", metavar="NODE", help="run on the real GPU at that render node")
     parser.add_argument("--skip", metavar="CASE_LIST", type=Path, action="append", default=[],
                         help="leave these cases out")
     parser.add_argument("--expected", metavar="FILE", type=Path, default=EXPECTED_FAILURES,
@@ -185,6 +186,8 @@ def prepare(arguments: argparse.Namespace) -> Deqp:
 
     options = ["--mesa", arguments.mesa, "--driver", arguments.driver,
                "--no-op" if arguments.no_op else "--platform", arguments.platform]
+    if arguments.gpu:
+        options += ["--gpu", arguments.gpu]
     setup = subprocess.run([ROOT / "scripts/with-anv", *options, "env", "-0"],
                            stdout=subprocess.PIPE)
     if setup.returncode:

@@ -9,13 +9,16 @@ source "$(dirname "${BASH_SOURCE[0]}")/mesa.sh"
 project_options=()
 
 configure_project() {
-   local stamp=$build_dir/configured-for inputs="$root $mesa_dir" again=()
+   local stamp=$build_dir/configured-for inputs="$root $mesa_dir"
    inputs+=${project_options[*]:+ ${project_options[*]}}
    [[ -e $stamp && $(<"$stamp") == "$inputs" ]] && return
    say "configuring $build_dir"
    rm -f "$stamp"
-   [[ -d $build_dir/meson-private ]] && again=(--reconfigure --clearcache)
-   quietly meson setup "${again[@]}" "$build_dir" "$root" -Dmesa="$mesa_dir" "${project_options[@]}"
+
+   # The scripts compile another platform's kernels when it is first asked for.
+   local options=(-Dplatforms=dg2)
+   [[ ! -e $build_dir/meson-private/coredata.dat ]] || options=(--reconfigure --clearcache)
+   quietly meson setup "${options[@]}" "$build_dir" "$root" -Dmesa="$mesa_dir" "${project_options[@]}"
    echo "$inputs" >"$stamp"
 }
 
@@ -30,4 +33,11 @@ configure_and_build() {
 build() {
    need_mesa
    with_lock "$build_dir/lock" configure_and_build "$@"
+}
+
+# Meson leaves out the test programs while their libraries are missing.
+build_for_tests() {
+   [[ -e $build_dir/configured-for-tests ]] || rm -f "$build_dir/configured-for"
+   build "$@"
+   touch "$build_dir/configured-for-tests"
 }

@@ -4,6 +4,7 @@ bench_files = files(
   'peer/buffer.c',
   'peer/commands.c',
   'peer/device.c',
+  'peer/dispatch.c',
   'peer/ray_pipeline.c',
   'frame.c',
   'inputs.c',

@@ -18,6 +18,7 @@
    X(EnumerateDeviceExtensionProperties) \
    X(EnumeratePhysicalDevices)           \
    X(GetDeviceProcAddr)                  \
+   X(GetPhysicalDeviceFeatures2)         \
    X(GetPhysicalDeviceMemoryProperties)  \
    X(GetPhysicalDeviceProperties2)       \
    X(GetPhysicalDeviceQueueFamilyProperties)
@@ -121,6 +122,10 @@ void peer_barrier_between_builds(struct peer *peer);
 
 /* Runs that buffer, any number of times. If timed, returns its ms on the GPU. */
 double peer_submit(struct peer *peer);
+
+/* Runs a compute shader that has only push constants. It uses the command buffer. */
+void peer_dispatch(struct peer *peer, const uint32_t *spirv, size_t spirv_B, const void *constants,
+                   uint32_t constants_B, uint32_t groups);
 
 /* Good for any use by builds and shaders. */
 struct peer_buffer {

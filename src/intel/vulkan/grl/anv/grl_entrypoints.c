@@ -7,6 +7,7 @@
 #include "vk_util.h"
 
 #include "grl_batch.h"
+#include "grl_borrow.h"
 #include "grl_compat.h"
 #include "grl_dump.h"
 #include "grl_hooks.h"
@@ -168,6 +169,13 @@ grl_CmdCopyAccelerationStructureKHR(VkCommandBuffer commandBuffer,
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
    struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   const struct grl_borrow *borrow = pInfo->pNext;
+   if (borrow && borrow->sType == GRL_STRUCTURE_TYPE_BORROW) {
+      borrow->record(&batch.base, borrow->data);
+      anv_grl_batch_finish(&batch, GRL_SUCCESS);
+      return;
+   }
+
    const enum grl_result result =
       grl_cmd_copy(&batch.base, address_of(pInfo->src), address_of(pInfo->dst));
    const bool compacts = pInfo->mode == VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR;
