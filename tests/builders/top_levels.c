@@ -160,11 +160,24 @@ inactive_nodes_add_nothing_to_a_box(struct gpu *gpu)
    assert_true(turned_bounds(target, 0).lower[1] > 99.9f);
 }
 
+/* Its planes of 0 are the corner of its node, which here lies far from what is active. */
+static void
+an_inactive_leaf_adds_nothing_to_a_box(struct gpu *gpu)
+{
+   struct geometry *three = new_triangles(gpu);
+
+   add_triangle_at(three, 10, 0, 0, 1);
+   add_triangle_at(three, 0, 0, 10, 1);
+   add_triangle_at(three, NAN, 0, 0, 1);
+   assert_true(turned_bounds(build_geometry(three, UPDATABLE), 0).lower[0] > 6);
+}
+
 const struct test top_level_tests[] = {
    TEST(a_heap_of_turned_instances, EACH_BUILDER),
    TEST(masked_rays_pass_whole_nodes, EACH_BUILDER),
    TEST(instances_that_an_update_shows, EACH_BUILDER),
    TEST(a_far_instance_keeps_a_tight_box, ONCE),
    TEST(inactive_nodes_add_nothing_to_a_box, ONCE),
+   TEST(an_inactive_leaf_adds_nothing_to_a_box, ONCE),
    {0},
 };
