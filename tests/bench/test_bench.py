@@ -45,10 +45,10 @@ def test_rows_are_the_builds_that_grl_build_makes(grl, hills):
 
 def test_rows_run_what_they_name(grl, hills):
     report = json.loads(grl("bench", hills, *QUICK, "--no-vulkan", "--profile", "--json").stdout)
-    marks = {"split_level", "reinsert_crowns", "cluster_leaves", "refit_leaves"}
+    marks = {"split_level", "reinsert_crowns", "cluster_leaves", "refit_quads"}
     assert {row["work"]: marks & set(row["kernels"]) for row in report["rows"]} == {
         "best": {"split_level", "reinsert_crowns"}, "sah": {"split_level"},
-        "fast": {"cluster_leaves"}, "update": {"refit_leaves"}, "fast-update": {"refit_leaves"}}
+        "fast": {"cluster_leaves"}, "update": {"refit_quads"}, "fast-update": {"refit_quads"}}
 
 
 @pytest.mark.parametrize("builder", ["best", "sah", "fast"])

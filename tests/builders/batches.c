@@ -101,7 +101,7 @@ a_call_too_large_for_one_run(struct gpu *gpu)
    }
    record_builds(gpu, jobs, ARRAY_SIZE(jobs));
    gpu_run(gpu);
-   assert_int_equal(gpu->counters.semaphore_waits, ARRAY_SIZE(jobs));
+   assert_int_equal(gpu->counters.walkers, ARRAY_SIZE(jobs));
    for (unsigned i = 0; i < ARRAY_SIZE(structures); i++)
       expect_valid(structures[i]);
 }

@@ -68,14 +68,33 @@ builds(struct gpu *gpu)
    }
 }
 
-static void
-updates(struct gpu *gpu)
-{
-   static const struct budget budgets[] = {{100, 2, 2, 2}, {CROWD, 3, 3, 3}};
+/* The one stall is the end of the batch. */
+static const struct budget one_dispatch = {0, 1, 1, 1};
 
-   for (unsigned i = 0; i < ARRAY_SIZE(budgets); i++) {
-      update(build_row(gpu, budgets[i].triangles, UPDATABLE));
-      expect_within(gpu, &budgets[i]);
+static struct geometry *
+random_geometry(struct gpu *gpu, VkGeometryTypeKHR type, uint32_t count)
+{
+   if (type == VK_GEOMETRY_TYPE_TRIANGLES_KHR)
+      return random_sheet(gpu, count);
+   if (type == VK_GEOMETRY_TYPE_AABBS_KHR)
+      return random_aabbs(gpu, count);
+
+   struct structure *target = build_geometry(random_soup(gpu, 20), 0);
+   return random_instances(gpu, count, &target, 1);
+}
+
+static void
+small_work_is_one_dispatch(struct gpu *gpu)
+{
+   const uint32_t counts[] = {0, 1, 100, 256};
+
+   for (unsigned i = 0; i < 3 * ARRAY_SIZE(counts); i++) {
+      struct structure *structure =
+         build_geometry(random_geometry(gpu, i % 3, counts[i / 3]), UPDATABLE);
+      expect_within(gpu, &one_dispatch);
+      deform_all(structure);
+      update_elsewhere(structure);
+      expect_within(gpu, &one_dispatch);
    }
 }
 
@@ -87,9 +106,46 @@ the_bunny(struct gpu *gpu)
    expect_a_flush_a_read_back(gpu);
 }
 
+static void
+an_update_in_place_is_one_dispatch(struct gpu *gpu)
+{
+   for (VkGeometryTypeKHR type = 0; type <= VK_GEOMETRY_TYPE_INSTANCES_KHR; type++) {
+      update(build_geometry(random_geometry(gpu, type, CROWD), UPDATABLE));
+      expect_within(gpu, &one_dispatch);
+   }
+}
+
+static void
+work_follows_primitives(struct gpu *gpu)
+{
+   gpu_skip_unless_model(gpu, "only it counts instructions");
+
+   enum {
+      COUNT = 4096
+   };
+   struct geometry *soup = random_soup(gpu, COUNT), *singles[COUNT];
+   for (uint32_t i = 0; i < COUNT; i++) {
+      singles[i] = new_triangles(gpu);
+      for (unsigned corner = 0; corner < 3; corner++) {
+         const float *vertex = corner_at(soup, i, corner);
+         add_vertex(singles[i], vertex[0], vertex[1], vertex[2]);
+      }
+      add_corners(singles[i], 0, 1, 2);
+   }
+
+   build_untraced(new_structure(gpu, &soup, 1, 0), false);
+   const uint64_t as_one = gpu->counters.eu_instructions;
+   build_untraced(new_structure(gpu, singles, COUNT, 0), false);
+   print_message("%" PRIu64 " instructions, from %" PRIu64 "\n", gpu->counters.eu_instructions,
+                 as_one);
+   assert_in_range(gpu->counters.eu_instructions, 1, 2 * as_one);
+}
+
 const struct test budget_tests[] = {
    TEST(builds, EVERY_SEED),
-   TEST(updates, EVERY_SEED),
    TEST(the_bunny, ONCE),
+   TEST(small_work_is_one_dispatch, EACH_BUILDER),
+   TEST(an_update_in_place_is_one_dispatch, ONE_BUILDER),
+   TEST(work_follows_primitives, EACH_BUILDER),
    {0},
 };

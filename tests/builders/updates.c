@@ -8,7 +8,7 @@ static const uint32_t small_and_large[] = {30, 2 * CROWD};
 static void
 in_place_and_elsewhere(struct gpu *gpu)
 {
-   const uint32_t counts[] = {0, 1, 2, 12, 13, 255, 513, 3000};
+   const uint32_t counts[] = {0, 1, 2, 12, 13, 256, 257, 3000};
 
    for (unsigned i = 0; i < ARRAY_SIZE(counts); i++) {
       struct structure *structure = build_geometry(random_sheet(gpu, counts[i]), UPDATABLE);
@@ -40,7 +40,7 @@ build_with_nodes(struct gpu *gpu, uint32_t nodes)
 static void
 around_the_nodes_of_one_group(struct gpu *gpu)
 {
-   for (uint32_t nodes = GRL_FLAT_GROUP - 1; nodes <= GRL_FLAT_GROUP + 1; nodes++) {
+   for (uint32_t nodes = GRL_REFIT_NODES - 1; nodes <= GRL_REFIT_NODES + 1; nodes++) {
       struct structure *structure = build_with_nodes(gpu, nodes);
 
       deform_all(structure);

@@ -11,7 +11,7 @@ from grlc_harness import GRL_DIR
 
 
 @pytest.mark.parametrize("file, name, value, kernels, reason", [
-    ("gpu/sah_subtree.cl", "BINS", 8, "sah_subtree.cl", "three bins must fit"),
+    ("gpu/sah_subtree.h", "BINS", 8, "sah_subtree.cl", "three bins must fit"),
     ("gpu/sah_subtree.cl", "GROUP", 32, "sah_subtree.cl", "places taken has a thread"),
     ("include/grl_sah.h", "GRL_SUBTREE_LEAVES", 1024, "sah_subtree.cl", "local memory"),
     ("include/grl_sah.h", "GRL_TOP_BINS", 32, "sah_top.cl", "a bit for each bin"),

@@ -42,7 +42,8 @@ struct variant {
 
 static struct runner *runner;
 
-/* Every third seed is a chip whose streamer needs L3 flushed. */
+/* Every third seed is a chip whose streamer needs L3 flushed, and has its small builds in stages.
+ */
 static bool
 is_incoherent(unsigned seed)
 {
@@ -71,7 +72,7 @@ set_up(void **state)
    struct gpu *gpu = variant->gpu = rzalloc(NULL, struct gpu);
    *gpu = (struct gpu){
       .runner = runner,
-      .debug = is_incoherent(variant->seed) ? GRL_DEBUG_FLUSH_L3 : 0,
+      .debug = is_incoherent(variant->seed) ? GRL_DEBUG_FLUSH_L3 | GRL_DEBUG_STAGES : 0,
       .builder = variant->builder,
       .seed = variant->seed,
       .random_state = {0x330e, variant->seed, variant->builder},

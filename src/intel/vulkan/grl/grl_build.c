@@ -9,15 +9,22 @@ void
 grl_record_builds(struct grl_batch *batch, const struct grl_item *items, uint32_t count)
 {
    struct grl_jobs jobs[GRL_BUILDERS] = {0};
+   bool all_small = !(batch->debug & GRL_DEBUG_STAGES);
    for (uint32_t i = count; i-- > 0;) {
       jobs[items[i].builder].first = i;
       jobs[items[i].builder].count++;
+      all_small &= items[i].shape.max_primitives <= GRL_SMALL_PRIMITIVES;
    }
 
    const struct grl_jobs best = jobs[GRL_BUILDER_BEST];
    const struct grl_run run = grl_describe_run(batch, items, count);
    if (batch->out_of_memory)
       return;
+
+   if (all_small) {
+      grl_stage_small(&run);
+      return;
+   }
 
    grl_stage_leaves(&run);
    if (best.count > 0)

@@ -182,12 +182,11 @@ describe_triangles(struct grl_geometry *geometry,
 }
 
 struct grl_geometry
-grl_describe_geometry(const struct grl_build *build, uint32_t index, uint32_t job)
+grl_describe_geometry(const struct grl_build *build, uint32_t index)
 {
    const VkAccelerationStructureGeometryKHR *given = geometry_at(build->info, index);
    struct grl_geometry geometry = {
       .index_and_flags = index | (given->flags & VK_GEOMETRY_OPAQUE_BIT_KHR ? GRL_LEAF_OPAQUE : 0),
-      .job = job,
       .place = may_split(build->info, given) ? GRL_MAY_SPLIT : 0,
    };
 

@@ -20,5 +20,4 @@ enum grl_result grl_get_shape(const VkAccelerationStructureBuildGeometryInfoKHR 
                               const VkAccelerationStructureBuildRangeInfoKHR *ranges,
                               const uint32_t *max_primitive_counts, struct grl_shape *shape);
 
-struct grl_geometry grl_describe_geometry(const struct grl_build *build, uint32_t index,
-                                          uint32_t job);
+struct grl_geometry grl_describe_geometry(const struct grl_build *build, uint32_t index);

@@ -74,14 +74,13 @@ grl_get_layout(const struct grl_shape *shape)
    uint64_t state_end_B = *end_B;
    layout.builder_state_B = append(&state_end_B, 1, builder_state_B(leaves));
    layout.leaf_blocks_B = append(end_B, leaves, sizeof(uint32_t));
-   layout.leaf_entries_B = append(end_B, refit_entries ? leaves : 0, sizeof(uint32_t));
    layout.refit_entries_B = append(end_B, refit_entries, sizeof(struct grl_refit_entry));
    layout.parents_B = append(end_B, instances ? blocks : 0, sizeof(uint32_t));
    *end_B = MAX2(*end_B, state_end_B);
 
    if (shape->flags & GRL_STRUCTURE_UPDATABLE) {
       end_B = &layout.sizes.update_scratch_B;
-      append(end_B, nodes, sizeof(struct grl_box));
+      append(end_B, nodes, sizeof(struct grl_refit_box));
       layout.leaf_boxes_B =
          append(end_B, shape->leaf_type == GRL_BLOCK_QUAD ? 0 : blocks, sizeof(struct grl_box));
    }

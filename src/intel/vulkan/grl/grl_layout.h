@@ -21,7 +21,6 @@ struct grl_layout {
    uint64_t far_deltas_B;    /* rework; finish */
    uint64_t builder_state_B; /* leaves; builder */
    uint64_t leaf_blocks_B;   /* collapse; finish */
-   uint64_t leaf_entries_B;  /* collapse; finish */
    uint64_t refit_entries_B; /* collapse; finish */
    uint64_t parents_B;       /* collapse; finish */
 

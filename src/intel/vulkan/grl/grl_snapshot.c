@@ -45,7 +45,7 @@ grl_describe_event(const struct grl_build *build, uint64_t room_B, struct grl_ev
 
    for (uint32_t i = 0; i < info->geometryCount; i++) {
       const VkAccelerationStructureGeometryKHR *given = geometry_of(build, i);
-      const struct grl_geometry geometry = grl_describe_geometry(build, i, 0);
+      const struct grl_geometry geometry = grl_describe_geometry(build, i);
       const bool triangles = given->geometryType == VK_GEOMETRY_TYPE_TRIANGLES_KHR;
 
       counts[i] = geometry.count;
@@ -132,7 +132,7 @@ grl_cmd_snapshot(struct grl_batch *batch, const struct grl_event *event,
    for (uint32_t i = 0; i < event->geometry_count && !batch->out_of_memory; i++) {
       const struct grl_event_geometry *geometry = &event->geometries[i];
 
-      ((struct grl_geometry *)table.map)[i] = grl_describe_geometry(build, i, 0);
+      ((struct grl_geometry *)table.map)[i] = grl_describe_geometry(build, i);
       grl_snapshot_input(batch, table.address + i * sizeof(struct grl_geometry), saved,
                          groups_for(geometry->count), grl_input_record_size(geometry),
                          grl_vertex_size(geometry->vertex_format));

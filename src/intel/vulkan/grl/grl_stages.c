@@ -21,8 +21,28 @@ struct tier {
    uint64_t likely_roots;
 };
 
+/* Returns how many threads gather their leaves. Geometries share a group where they fit it whole.
+ */
+static uint32_t
+describe_geometries(const struct grl_build *build, struct grl_geometry *table)
+{
+   uint32_t place = 0, threads = 0;
+   for (uint32_t i = 0; i < build->info->geometryCount; i++) {
+      struct grl_geometry geometry = grl_describe_geometry(build, i);
+      if (threads % GRL_FLAT_GROUP + geometry.count > GRL_FLAT_GROUP)
+         threads = ALIGN_POT(threads, GRL_FLAT_GROUP);
+      geometry.first_thread = threads;
+      geometry.place |= place;
+      table[i] = geometry;
+      threads += geometry.count;
+      place += geometry.count;
+   }
+   return threads;
+}
+
 static struct grl_job
-describe_job(const struct grl_batch *batch, const struct grl_item *item, uint64_t geometries)
+describe_job(const struct grl_batch *batch, const struct grl_item *item, uint64_t geometries,
+             uint32_t gather_threads)
 {
    const struct grl_layout layout = grl_get_layout(&item->shape);
    const uint64_t scratch = item->build->info->scratchData.deviceAddress;
@@ -36,7 +56,6 @@ describe_job(const struct grl_batch *batch, const struct grl_item *item, uint64_
       .node_boxes = scratch + layout.node_boxes_B,
       .costs = structure + layout.costs_B,
       .leaf_blocks = scratch + layout.leaf_blocks_B,
-      .leaf_entries = scratch + layout.leaf_entries_B,
       .refit_entries = scratch + layout.refit_entries_B,
       .builder_items = structure + layout.builder_items_B,
       .builder_state = scratch + layout.builder_state_B,
@@ -49,6 +68,7 @@ describe_job(const struct grl_batch *batch, const struct grl_item *item, uint64_
       .layout = batch->layout,
       .far_deltas = scratch + layout.far_deltas_B,
       .parents = scratch + layout.parents_B,
+      .gather_threads = gather_threads,
    };
 }
 
@@ -76,52 +96,47 @@ struct grl_run
 grl_describe_run(struct grl_batch *batch, const struct grl_item *items, uint32_t count)
 {
    struct grl_run run = {.batch = batch, .items = items, .count = count};
-   const uint64_t geometry_count = grl_count_geometries(items, count);
    const struct grl_allocation jobs =
       grl_allocate(batch, GRL_MEMORY_TABLE, count, sizeof(struct grl_job));
-   const struct grl_allocation geometries =
-      grl_allocate(batch, GRL_MEMORY_TABLE, geometry_count, sizeof(struct grl_geometry));
+   const struct grl_allocation geometries = grl_allocate(
+      batch, GRL_MEMORY_TABLE, grl_count_geometries(items, count), sizeof(struct grl_geometry));
    const struct grl_allocation call =
       grl_allocate(batch, GRL_MEMORY_TABLE, 1, sizeof(struct grl_call));
-   const uint64_t counters =
+   struct grl_spreader by_primitive = grl_spreader_create(batch, count);
+   struct grl_spreader by_instance = grl_spreader_create(batch, count);
+   run.counters =
       grl_allocate(batch, GRL_MEMORY_KERNEL, 1, sizeof(struct grl_run_counters)).address;
-   struct grl_spreader by_geometry = grl_spreader_create(batch, geometry_count);
-   struct grl_spreader by_instances = grl_spreader_create(batch, geometry_count);
    if (batch->out_of_memory)
       return run;
 
+   uint64_t first = 0;
    for (uint32_t i = 0; i < count; i++) {
-      const uint64_t first =
-         geometries.address + by_geometry.spread.items * sizeof(struct grl_geometry);
-      ((struct grl_job *)jobs.map)[i] = describe_job(batch, &items[i], first);
-      for (uint32_t g = 0, place = 0; g < items[i].build->info->geometryCount; g++) {
-         struct grl_geometry geometry = grl_describe_geometry(items[i].build, g, i);
-         geometry.place |= place;
-         place += geometry.count;
-         ((struct grl_geometry *)geometries.map)[by_geometry.spread.items] = geometry;
+      const uint32_t threads =
+         describe_geometries(items[i].build, (struct grl_geometry *)geometries.map + first);
+      ((struct grl_job *)jobs.map)[i] = describe_job(
+         batch, &items[i], geometries.address + first * sizeof(struct grl_geometry), threads);
+      first += items[i].build->info->geometryCount;
 
-         const uint32_t groups = DIV_ROUND_UP(geometry.count, GRL_FLAT_GROUP);
-         const bool instances = items[i].shape.leaf_type == GRL_BLOCK_INSTANCE;
-         grl_spreader_add(&by_geometry, instances ? 0 : groups);
-         grl_spreader_add(&by_instances, instances ? groups : 0);
-      }
+      const uint32_t groups = DIV_ROUND_UP(threads, GRL_FLAT_GROUP);
+      const bool instances = items[i].shape.leaf_type == GRL_BLOCK_INSTANCE;
+      grl_spreader_add(&by_primitive, instances ? 0 : groups);
+      grl_spreader_add(&by_instance, instances ? groups : 0);
    }
 
    struct grl_call *described = call.map;
    described->jobs = jobs.address;
-   described->root_counts = counters + offsetof(struct grl_run_counters, root_counts);
+   described->root_counts = run.counters + offsetof(struct grl_run_counters, root_counts);
    for (uint32_t t = 0; t < GRL_TIERS; t++) {
+      const uint64_t roots = size_tier(items, count, t).max_roots;
       described->roots[t] =
-         grl_allocate(batch, GRL_MEMORY_KERNEL, size_tier(items, count, t).max_roots,
-                      sizeof(struct grl_collapse_root))
-            .address;
+         roots ? grl_allocate(batch, GRL_MEMORY_KERNEL, roots, sizeof(struct grl_collapse_root))
+                    .address
+               : 0;
    }
 
    run.call = call.address;
-   run.counters = counters;
-   run.geometries = geometries.address;
-   run.by_geometry = by_geometry.spread;
-   run.by_instances = by_instances.spread;
+   run.by_primitive = by_primitive.spread;
+   run.by_instance = by_instance.spread;
    return run;
 }
 
@@ -139,12 +154,19 @@ spread_leaves(const struct grl_run *run, struct grl_jobs jobs, uint32_t leaves_a
 }
 
 void
+grl_stage_small(const struct grl_run *run)
+{
+   grl_begin_phase(run->batch, GRL_PHASE_ENCODE);
+   grl_build_small(run->batch, run->call, run->count);
+}
+
+void
 grl_stage_leaves(const struct grl_run *run)
 {
    grl_begin_phase(run->batch, GRL_PHASE_LEAVES);
    grl_build_leaves(run->batch, run->call, run->count, run->counters,
-                    sizeof(struct grl_run_counters) / sizeof(uint32_t), run->geometries,
-                    run->by_geometry, run->by_instances);
+                    sizeof(struct grl_run_counters) / sizeof(uint32_t), run->by_primitive,
+                    run->by_instance);
 }
 
 void

@@ -13,11 +13,10 @@ struct grl_run {
    const struct grl_item *items; /* one for each job */
    uint32_t count;
 
-   uint64_t call;     /* a struct grl_call */
-   uint64_t counters; /* a struct grl_run_counters */
-   uint64_t geometries;
-   struct grl_spread by_geometry;  /* of triangles or AABBs */
-   struct grl_spread by_instances; /* the other geometries */
+   uint64_t call;                  /* a struct grl_call */
+   uint64_t counters;              /* a struct grl_run_counters */
+   struct grl_spread by_primitive; /* the jobs of triangles or AABBs */
+   struct grl_spread by_instance;  /* the others */
 };
 
 /* What the first stage clears. */
@@ -34,6 +33,9 @@ struct grl_jobs {
 /* Writes the tables, and records nothing. */
 struct grl_run grl_describe_run(struct grl_batch *batch, const struct grl_item *items,
                                 uint32_t count);
+
+/* In place of all other stages, if no job has more than GRL_SMALL_PRIMITIVES. */
+void grl_stage_small(const struct grl_run *run);
 
 /* From primitives to leaves. */
 void grl_stage_leaves(const struct grl_run *run);

@@ -19,6 +19,7 @@ grl_kernel_files = [
   'rework.cl',
   'sah_subtree.cl',
   'sah_top.cl',
+  'small.cl',
   'snapshot.cl',
   'sort.cl',
   'ties.cl',

@@ -132,6 +132,23 @@ store_box(global struct grl_box *to, struct box box)
    pairs[2] = box.upper.yz;
 }
 
+/* The same two, for local memory. */
+INLINE void
+keep_box(local struct grl_box *to, struct box box)
+{
+   local float2 *pairs = (local float2 *)to;
+   pairs[0] = box.lower.xy;
+   pairs[1] = (float2)(box.lower.z, box.upper.x);
+   pairs[2] = box.upper.yz;
+}
+
+INLINE struct box
+kept_box(local struct grl_box *from)
+{
+   local float2 *pairs = (local float2 *)from;
+   return box_of((float3)(pairs[0], pairs[1].x), (float3)(pairs[1].y, pairs[2]));
+}
+
 /* Twelve floats, aligned to 16 bytes. */
 INLINE void
 store_four_vectors(global void *to, float3 a, float3 b, float3 c, float3 d)

@@ -27,7 +27,7 @@ _Static_assert(2 * LONGEST + 2 + 29 < 126, "2^29 areas must cost less than IMPOS
 INLINE float
 length_scale(job_ref job)
 {
-   const float width = as_float(UNIFORM_WORD(job->gathered, detail_width));
+   const float width = as_float(GATHERED_WORD(job, detail_width));
    return power_of_two(min(LONGEST / 2 - exponent_of(width), 126));
 }
 

@@ -40,11 +40,9 @@ write_pending_node(job_ref job, uint block, struct box box, uint2 entries, uint4
    words[2] = leaves;
 }
 
-/* A builder's last step. */
 INLINE void
-publish_tree(call_ref call, uint job_index, uint root)
+write_pending_root(job_ref job, uint root)
 {
-   const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
    const uint leaf_count = job_leaf_count(job);
    job->progress->tree.root = root;
 
@@ -52,5 +50,13 @@ publish_tree(call_ref call, uint job_index, uint root)
       GRL_WHOLE_SEAL * GRL_MAX_SEALS(leaf_count) * reciprocal_or_zero(leaf_count);
    write_pending_node(job, 0, job_bounds(job), 0,
                       (uint4)(root, 0, leaf_count, 1 | allowance << GRL_ALLOWANCE_SHIFT));
-   queue_collapse_root(call, job_index, 0, leaf_count);
+}
+
+/* A builder's last step. */
+INLINE void
+publish_tree(call_ref call, uint job_index, uint root)
+{
+   const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
+   write_pending_root(job, root);
+   queue_collapse_root(call, job_index, 0, job_leaf_count(job));
 }

@@ -6,16 +6,14 @@
 
 #pragma once
 
-#include "grl_best.h"
 #include "join.h"
 
 /* Members are the root, and then the two children of each thread's node, as it was found. */
-#define MEMBERS (2 * GRL_CROWN_NODES + 1)
+#define MEMBERS (2 * GROUP + 1)
 
 /* A link is a member's parent, and below that which of its two children the member is. */
 #define NO_LINK 0xffff
 
-ASSERT_GROUP(GRL_CROWN_NODES);
 _Static_assert(2 * MEMBERS <= NO_LINK, "a link has 16 bits");
 
 /* Each step of the crown's growth takes nodes down to this share of the last step's area. */
@@ -30,7 +28,7 @@ struct crown {
    ushort links[MEMBERS];
    ushort2 children[MEMBERS]; /* both 0 at the crown's edge */
    uchar is_large[MEMBERS];   /* whether it has leaves enough to be a detail */
-   ushort owned[GRL_CROWN_NODES];
+   ushort owned[GROUP];
    uint node_count; /* may overshoot */
    uint largest_left[2];
    uint last_change;
@@ -102,7 +100,7 @@ open_bud(local struct crown *crown, uint member, struct bud *bud, float least_ar
 
    const uint owner = atomic_inc(&crown->node_count), first = 2 * owner + 1;
    bud->size = 0;
-   if (owner < GRL_CROWN_NODES) {
+   if (owner < GROUP) {
       crown->owned[owner] = member;
       crown->children[member] = (ushort2)((ushort)first, (ushort)(first + 1));
       crown->names[first] = bud->children.x;
@@ -132,7 +130,7 @@ grow_crown(job_ref job, local struct crown *crown)
    uint count = 0;
    for (uint step = 0;; step++) {
       const uint loaded = count;
-      count = min(crown->node_count, (uint)GRL_CROWN_NODES);
+      count = min(crown->node_count, (uint)GROUP);
       if (local_id() >= loaded && local_id() < count) {
          left = load_bud(job, crown, 2 * local_id() + 1);
          right = load_bud(job, crown, 2 * local_id() + 2);
@@ -142,7 +140,7 @@ grow_crown(job_ref job, local struct crown *crown)
       barrier(CLK_LOCAL_MEM_FENCE);
 
       const uint largest_left = crown->largest_left[step % 2];
-      if (largest_left == 0 || count == GRL_CROWN_NODES)
+      if (largest_left == 0 || count == GROUP)
          return count;
 
       least_area = GROWTH * fmin(least_area, as_float(largest_left));

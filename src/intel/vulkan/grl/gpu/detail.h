@@ -34,7 +34,7 @@ left_is_fuller(job_ref job, uint4 node)
 INLINE bool
 has_fine_detail(job_ref job)
 {
-   return UNIFORM_WORD(job->gathered, has_fine_detail);
+   return GATHERED_WORD(job, has_fine_detail);
 }
 
 /* Whether the fuller children lead to a detail with much of the leaves. */

@@ -81,14 +81,25 @@ exponents_and_mask(struct grid grid, uint mask)
    return (uint2)(GRL_BLOCK_NODE | exponent.x << 16 | exponent.y << 24, exponent.z | mask << 8);
 }
 
-/* All of a node but its children. */
+/* All of a node but what it says of its children. */
 INLINE void
-write_grid(global struct grl_node *node, struct grid grid, int child_offset_blocks, uint mask)
+write_grid(global struct grl_node *node, struct grid grid, uint mask)
 {
    const uint2 words = exponents_and_mask(grid, mask);
-   *(global uint4 *)node = (uint4)(as_uint3(grid.origin), (uint)child_offset_blocks);
+   vstore3(grid.origin, 0, node->origin);
    *(global uint *)&node->type = words.x;
    *(global ushort *)&node->exponent[2] = words.y;
+}
+
+INLINE void
+write_planes(global struct grl_node *node, uint slot, struct planes planes)
+{
+   node->planes[0][0][slot] = planes.lower.x;
+   node->planes[0][1][slot] = planes.upper.x;
+   node->planes[1][0][slot] = planes.lower.y;
+   node->planes[1][1][slot] = planes.upper.y;
+   node->planes[2][0][slot] = planes.lower.z;
+   node->planes[2][1][slot] = planes.upper.z;
 }
 
 INLINE struct grid
@@ -99,4 +110,19 @@ load_grid(const global struct grl_node *node)
    grid.origin = vload3(0, node->origin);
    grid.exponent = convert_int3(bytes.s234);
    return grid;
+}
+
+INLINE float3
+grid_step(struct grid grid)
+{
+   return as_float3((grid.exponent + (127 - 8)) << 23);
+}
+
+/* A child's lower or upper planes, plus BYTE_BIAS. */
+INLINE float3
+planes_of(const global struct grl_node *node, uint side, uint child)
+{
+   return (float3)(biased_byte(node->planes[0][side][child], 0),
+                   biased_byte(node->planes[1][side][child], 0),
+                   biased_byte(node->planes[2][side][child], 0));
 }

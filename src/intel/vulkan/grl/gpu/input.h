@@ -21,6 +21,7 @@ struct input {
    uint vertex_format;
    uint index_B;
    uint first_vertex;
+   uint index_and_flags;
 };
 
 INLINE struct input
@@ -35,6 +36,7 @@ open_input(geometry_ref geometry)
    input.vertex_format = geometry->vertex_format;
    input.index_B = geometry->index_B;
    input.first_vertex = geometry->first_vertex;
+   input.index_and_flags = geometry->index_and_flags;
 
    const global struct grl_range *range = geometry->indirect_range;
    if (range) {
@@ -47,6 +49,18 @@ open_input(geometry_ref geometry)
       if (input.transform)
          input.transform += range->transform_offset_B;
    }
+   return input;
+}
+
+/* One of so many geometries. The only one is the same for all lanes, and so is loaded once. */
+INLINE struct input
+open_geometry(geometry_ref geometries, uint count, uint index)
+{
+   struct input input;
+   if (count == 1)
+      input = open_input(geometries);
+   else
+      input = open_input(&geometries[index]);
    return input;
 }
 

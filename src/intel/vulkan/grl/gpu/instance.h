@@ -35,14 +35,13 @@ struct matrix {
  * that a very large or small scale does not take the determinant out of range.
  */
 INLINE struct matrix
-world_to_object(instance_ref instance)
+inverse_of(float3 x, float3 y, float3 z)
 {
-   float3 rows[3];
+   float3 rows[3] = {x, y, z};
    float scales[3];
    for (uint i = 0; i < 3; i++) {
-      const float3 row = instance->rows[i].xyz;
-      scales[i] = power_of_two(-clamp(exponent_of(largest(fabs(row))), -126, 126));
-      rows[i] = row * scales[i];
+      scales[i] = power_of_two(-clamp(exponent_of(largest(fabs(rows[i]))), -126, 126));
+      rows[i] *= scales[i];
    }
 
    const float reciprocal = 1.0f / dot(rows[0], cross(rows[1], rows[2]));
@@ -73,24 +72,24 @@ can_be_hit(instance_ref instance, bool invertible)
           !box_is_empty(load_box(&((const global struct grl_header *)instance->structure)->bounds));
 }
 
-INLINE struct box
-hittable_box(instance_ref instance)
+/* By way of local memory, so that no box is held through the loops over the top levels. */
+INLINE void
+keep_placed_box(local struct grl_box *to, instance_ref instance, bool hittable,
+                struct box otherwise)
 {
-   return placed_box((const global struct grl_header *)instance->structure, instance->rows);
-}
-
-/* Empty if no ray can hit the instance. One that an update may show keeps its place in the tree. */
-INLINE struct box
-instance_box(instance_ref instance, bool updatable)
-{
-   const float3 place = instance_translation(instance);
-   const bool invertible = is_invertible(world_to_object(instance), place);
-   struct box box = empty_box();
-   if (can_be_hit(instance, invertible))
-      box = hittable_box(instance);
-   else if (updatable && invertible && instance->custom_index_and_mask >> 24 == 0)
-      box = clamped_box(place, place);
-   return box;
+   float margin = 0.0f;
+   if (hittable) {
+      const global struct grl_header *structure = (const global void *)instance->structure;
+      otherwise = transformed_box(instance->rows, load_box(&structure->bounds));
+      margin = margin_of_top_levels(structure, instance->rows);
+   }
+   keep_box(to, otherwise);
+   if (margin > 0.0f) {
+      volatile local ulong *rows_address = (volatile local ulong *)to;
+      *rows_address = (ulong)instance->rows;
+      keep_box(to,
+               placed_top_levels((const global void *)instance->structure, rows_address, margin));
+   }
 }
 
 /* The part of an instance's leaf that differs between the hardware's layouts. */
@@ -136,8 +135,14 @@ load_instance_head(const global struct grl_instance *leaf, uint layout)
 INLINE bool
 write_matrices(global struct grl_instance *leaf, instance_ref instance)
 {
-   struct matrix inverse = world_to_object(instance);
-   const float3 translation = instance_translation(instance);
+   /* What needs no inverse goes first, since registers are scarce. */
+   const float4 x = instance->rows[0], y = instance->rows[1], z = instance->rows[2];
+   global float4 *forward = (global float4 *)leaf->object_to_world;
+   forward[0] = (float4)(x.x, y.x, z.x, x.y);
+   forward[1] = (float4)(y.y, z.y, x.z, y.z);
+
+   struct matrix inverse = inverse_of(x.xyz, y.xyz, z.xyz);
+   const float3 translation = (float3)(x.w, y.w, z.w);
    const bool invertible = is_invertible(inverse, translation);
    float3 inverse_translation = 0.0f;
    for (uint i = 0; i < 3; i++) {
@@ -146,10 +151,7 @@ write_matrices(global struct grl_instance *leaf, instance_ref instance)
    }
    store_four_vectors(leaf->world_to_object, inverse.columns[0], inverse.columns[1],
                       inverse.columns[2], translation);
-
-   const float4 x = instance->rows[0], y = instance->rows[1], z = instance->rows[2];
-   store_four_vectors(leaf->object_to_world, (float3)(x.x, y.x, z.x), (float3)(x.y, y.y, z.y),
-                      (float3)(x.z, y.z, z.z), invertible ? inverse_translation : 0.0f);
+   forward[2] = (float4)(z.z, invertible ? inverse_translation : 0.0f);
    return invertible;
 }
 

@@ -57,7 +57,6 @@ load_job(call_ref call, uint index)
    job.node_boxes = UNIFORM_POINTER(from, node_boxes);
    job.costs = UNIFORM_POINTER(from, costs);
    job.leaf_blocks = UNIFORM_POINTER(from, leaf_blocks);
-   job.leaf_entries = UNIFORM_POINTER(from, leaf_entries);
    job.refit_entries = UNIFORM_POINTER(from, refit_entries);
    job.builder_items = UNIFORM_POINTER(from, builder_items);
    job.builder_state = UNIFORM_POINTER(from, builder_state);
@@ -70,6 +69,7 @@ load_job(call_ref call, uint index)
    job.layout = UNIFORM_WORD(from, layout);
    job.far_deltas = UNIFORM_POINTER(from, far_deltas);
    job.parents = UNIFORM_POINTER(from, parents);
+   job.gather_threads = UNIFORM_WORD(from, gather_threads);
    return job;
 }
 
@@ -123,20 +123,26 @@ atomic_bounds(job_ref job)
    return (global struct atomic_box *)job->progress->bounds;
 }
 
-/* These two are final once the leaves are gathered. */
+/* Of what is final once the leaves are gathered: a table, except to the kernel that gathers them.
+ */
+#ifdef ALL_STAGES
+#define GATHERED_WORD(job, field) (*(const global uint *)&(job)->progress->field)
+#else
+#define GATHERED_WORD(job, field) UNIFORM_WORD((job)->gathered, field)
+#endif
+
 INLINE uint
 job_leaf_count(job_ref job)
 {
-   return UNIFORM_WORD(job->gathered, tree.leaf_count);
+   return GATHERED_WORD(job, tree.leaf_count);
 }
 
 INLINE struct box
 job_bounds(job_ref job)
 {
-   GRL_TABLE(struct grl_progress) progress = job->gathered;
-   const uint2 a = UNIFORM_PAIR(progress, bounds[0]), b = UNIFORM_PAIR(progress, bounds[2]);
-   const uint2 c = UNIFORM_PAIR(progress, bounds[4]);
-   const uint words[6] = {a.x, a.y, b.x, b.y, c.x, c.y};
+   const uint words[6] = {GATHERED_WORD(job, bounds[0]), GATHERED_WORD(job, bounds[1]),
+                          GATHERED_WORD(job, bounds[2]), GATHERED_WORD(job, bounds[3]),
+                          GATHERED_WORD(job, bounds[4]), GATHERED_WORD(job, bounds[5])};
    struct atomic_box box;
    for (uint i = 0; i < 6; i++)
       box.sides[i] = as_ordered(words[i]);

@@ -70,3 +70,18 @@ join_ancestors(job_ref job, uint child, uint parent, float scale)
    }
    return child;
 }
+
+/* Likewise from one of the job's ready nodes, if it has so many. */
+INLINE uint
+join_from_ready_node(job_ref job, uint index)
+{
+   uint root = GRL_NO_PARENT;
+   if (index < ready_nodes(job)->count) {
+      const uint node = ready_nodes(job)->nodes[index];
+      const struct grl_open_node open = *open_node_at(job, node);
+      const float scale = length_scale(job);
+      join_children(job, node, open.left, open.right, scale);
+      root = join_ancestors(job, node, open.parent, scale);
+   }
+   return root;
+}

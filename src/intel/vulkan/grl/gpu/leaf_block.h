@@ -10,9 +10,8 @@
 #include "quad.h"
 
 INLINE uint2
-leaf_header(geometry_ref geometry, bool active)
+leaf_header(uint index_and_flags, bool active)
 {
-   const uint index_and_flags = geometry->index_and_flags;
    const uint mask = active ? 0xff : 0;
    return (uint2)((index_and_flags & GRL_LEAF_INDEX_BITS) | mask << GRL_LEAF_MASK_SHIFT,
                   index_and_flags);
@@ -58,8 +57,10 @@ stored_quad_box(const global struct grl_quad *leaf)
  * leaves its triangle without area. Returns whether either triangle is left.
  */
 INLINE bool
-repair_quad(struct quad *quad, uint corners, bool paired)
+repair_quad(struct quad *quad, uint delta_and_corners)
 {
+   const uint corners = delta_and_corners >> GRL_QUAD_CORNERS_SHIFT;
+   const bool paired = delta_and_corners & GRL_QUAD_DELTA_BITS;
    uint bad = 0;
    for (uint i = 0; i < 4; i++)
       bad |= is_finite(quad->vertices[i]) ? 0 : 1u << i;
@@ -72,14 +73,14 @@ repair_quad(struct quad *quad, uint corners, bool paired)
    return active;
 }
 
-INLINE void
-write_quad(global struct grl_quad *leaf, geometry_ref geometry, uint primitive,
-           uint delta_and_corners)
+/* This and the next return the leaf's box. */
+INLINE struct box
+write_quad(global struct grl_quad *leaf, struct input input, uint primitive, uint delta_and_corners)
 {
-   const struct input input = open_input(geometry);
-   const uint delta = delta_and_corners & GRL_QUAD_DELTA_BITS;
-   const uint corners = delta_and_corners >> GRL_QUAD_CORNERS_SHIFT;
    uint4 indices = quad_indices(input, primitive, delta_and_corners);
+   *(global uint4 *)leaf =
+      (uint4)(leaf_header(input.index_and_flags, true), primitive, delta_and_corners);
+
    struct quad quad;
    if (!has_plain_vertices(input)) {
       /* By way of the leaf, so that one decoder serves all four. */
@@ -94,42 +95,22 @@ write_quad(global struct grl_quad *leaf, geometry_ref geometry, uint primitive,
    /* The sum is finite for all but the rarest quads. */
    uint active = true;
    if (!is_finite(quad.vertices[0] + quad.vertices[1] + quad.vertices[2] + quad.vertices[3]))
-      active = repair_quad(&quad, corners, delta != 0);
+      active = repair_quad(&quad, leaf->delta_and_corners);
+   if (!active)
+      leaf->header.shader_index_and_mask &= GRL_LEAF_INDEX_BITS;
 
-   *(global uint4 *)leaf = (uint4)(leaf_header(geometry, active), primitive, delta_and_corners);
    store_four_vectors(leaf->vertices, quad.vertices[0], quad.vertices[1], quad.vertices[2],
                       quad.vertices[3]);
+   return active ? quad_box(quad) : empty_box();
 }
 
 INLINE struct box
-write_procedural(global struct grl_procedural *leaf, geometry_ref geometry, uint primitive)
+write_procedural(global struct grl_procedural *leaf, struct input input, uint primitive)
 {
-   const struct box box = load_aabb(open_input(geometry), primitive);
+   const struct box box = load_aabb(input, primitive);
    global uint4 *words = (global uint4 *)leaf;
-   words[0] =
-      (uint4)(leaf_header(geometry, !box_is_empty(box)), GRL_PROCEDURAL_ONE_SLOT, primitive);
+   words[0] = (uint4)(leaf_header(input.index_and_flags, !box_is_empty(box)),
+                      GRL_PROCEDURAL_ONE_SLOT, primitive);
    words[1] = words[2] = words[3] = 0;
    return box;
-}
-
-/* Stores the box of a leaf that does not show it, if given a place for that. */
-INLINE void
-write_leaf_block(global void *block, uint leaf_type, uint layout, geometry_ref geometries,
-                 uint geometry, uint primitive, uint delta_and_corners, global struct grl_box *box)
-{
-   if (leaf_type == GRL_BLOCK_QUAD)
-      write_quad(block, &geometries[geometry], primitive, delta_and_corners);
-
-   if (leaf_type == GRL_BLOCK_PROCEDURAL) {
-      const struct box written = write_procedural(block, &geometries[geometry], primitive);
-      if (box)
-         store_box(box, written);
-   }
-
-   if (leaf_type == GRL_BLOCK_INSTANCE) {
-      const instance_ref instance = find_instance(open_input(geometries), primitive);
-      const bool hittable = write_instance(block, instance, primitive, layout);
-      if (box)
-         store_box(box, hittable ? hittable_box(instance) : empty_box());
-   }
 }

@@ -104,12 +104,12 @@ bits_from_here(local uint *words)
 }
 
 INLINE uint
-find_candidates(local struct pairing *pairing, uint3 names, bool by_position)
+find_candidates(local struct pairing *pairing, uint3 names, uint reach, bool by_position)
 {
    const uint a = bits_from_here(users_of(pairing, names.x)),
               b = bits_from_here(users_of(pairing, names.y));
    const uint c = bits_from_here(users_of(pairing, names.z));
-   uint candidates = ((a & b) | (c & (a | b))) & ~1u;
+   uint candidates = ((a & b) | (c & (a | b))) & ~1u & ~0u >> (32 - reach);
    for (uint unchecked = candidates; unchecked;) {
       const uint delta = 31 - clz(unchecked);
       unchecked ^= 1u << delta;
@@ -165,10 +165,11 @@ choose_in_order(local struct pairing *pairing, uint triangles)
 }
 
 /* The whole group calls this, after storing the vertices and names of those that may pair.
+ * Those have a reach: how many triangles from their own on are of their geometry, up to 32.
  * Returns CHOSEN, the bit of the partner, or 0.
  */
 INLINE uint
-pair_triangles(local struct pairing *pairing, uint triangles, bool may_pair, bool by_position)
+pair_triangles(local struct pairing *pairing, uint triangles, uint reach, bool by_position)
 {
    for (uint word = 0; word <= PAIRING_WORDS; word++)
       pairing->users[local_id()][word] = 0;
@@ -177,14 +178,14 @@ pair_triangles(local struct pairing *pairing, uint triangles, bool may_pair, boo
    barrier(CLK_LOCAL_MEM_FENCE);
 
    const uint3 names = pairing->names[local_id()].xyz;
-   if (may_pair) {
+   if (reach > 0) {
       atomic_or(users_of(pairing, names.x), 1u << local_id() % 32);
       atomic_or(users_of(pairing, names.y), 1u << local_id() % 32);
       atomic_or(users_of(pairing, names.z), 1u << local_id() % 32);
    }
    barrier(CLK_LOCAL_MEM_FENCE);
 
-   const uint candidates = may_pair ? find_candidates(pairing, names, by_position) : 0;
+   const uint candidates = reach > 0 ? find_candidates(pairing, names, reach, by_position) : 0;
    if (candidates & NEXT && makes_a_compact_quad(pairing)) {
       for (uint i = 0; i < 2; i++)
          atomic_or(&pairing->promised[(local_id() + i) / 32], 1u << (local_id() + i) % 32);

@@ -35,36 +35,31 @@ transformed_box(const global float4 *rows, struct box box)
 #define ROUNDING_OF_TRANSLATION 0x1p-21f
 #define ROUNDING_OF_TERMS       0x1p-18f
 
-INLINE bool
+INLINE uint
 mixes_axes(float4 row)
 {
    return (row.x != 0.0f) + (row.y != 0.0f) + (row.z != 0.0f) > 1;
 }
 
-INLINE float3
-planes_of(const global struct grl_node *node, uint side, uint child)
-{
-   return (float3)(biased_byte(node->planes[0][side][child], 0),
-                   biased_byte(node->planes[1][side][child], 0),
-                   biased_byte(node->planes[2][side][child], 0));
-}
-
-/* Adds some children of a node, a bit each. The margin is for rounding. */
+/* Adds some children of a node, a bit each. Leaves out the translation. */
 INLINE struct box
-add_placed_children(struct box box, const global float4 *rows, float margin,
-                    const global struct grl_node *node, uint children)
+add_turned_children(struct box box, const global float4 *rows, const global struct grl_node *node,
+                    uint children)
 {
+   /* The grid's origin in the world, and what half a step adds to each world coordinate. */
    const struct grid grid = load_grid(node);
-   const float3 half_step = 0.5f * as_float3((grid.exponent + (127 - 8)) << 23);
+   const float3 half_step = 0.5f * grid_step(grid);
+   const float3 origin = (float3)(dot(rows[0].xyz, grid.origin), dot(rows[1].xyz, grid.origin),
+                                  dot(rows[2].xyz, grid.origin));
+   const float3 x = rows[0].xyz * half_step, y = rows[1].xyz * half_step,
+                z = rows[2].xyz * half_step;
+
    for (children %= 1 << GRL_NODE_WIDTH; children; children &= children - 1) {
       const uint child = lowest_bit_index(children);
       const float3 lower = planes_of(node, 0, child), upper = planes_of(node, 1, child);
-      const float3 middle = grid.origin + (upper + lower - 2 * BYTE_BIAS) * half_step;
-      const float4 reach = (float4)((upper - lower) * half_step, ROUNDING_OF_TRANSLATION);
-      const float3 center = (float3)(transform_row(rows[0], middle), transform_row(rows[1], middle),
-                                     transform_row(rows[2], middle));
-      const float3 radius = margin + (float3)(dot(fabs(rows[0]), reach), dot(fabs(rows[1]), reach),
-                                              dot(fabs(rows[2]), reach));
+      const float3 middle = upper + lower - 2 * BYTE_BIAS, reach = upper - lower;
+      const float3 center = origin + (float3)(dot(x, middle), dot(y, middle), dot(z, middle));
+      const float3 radius = (float3)(dot(fabs(x), reach), dot(fabs(y), reach), dot(fabs(z), reach));
 
       /* A child with nothing active in it has all planes 0. */
       if (upper.x != BYTE_BIAS)
@@ -88,9 +83,11 @@ kinds_of_children(const global struct grl_node *node)
    return kinds;
 }
 
-/* The root's leaves, and the children of its nodes. */
+/* The root's leaves, and the children of its nodes. The rows' address is read anew for each
+ * node, or the compiler would hold them in registers throughout.
+ */
 INLINE struct box
-placed_top_levels(const global struct grl_header *structure, const global float4 *rows,
+placed_top_levels(const global struct grl_header *structure, volatile local ulong *rows_address,
                   float margin)
 {
    const global struct grl_node *root =
@@ -105,10 +102,14 @@ placed_top_levels(const global struct grl_header *structure, const global float4
    for (uint left = nodes << 1 | 1; left; left &= left - 1) {
       const global struct grl_node *node =
          root + (left & 1 ? 0 : first + lowest_bit_index(left) - 1);
-      box = add_placed_children(box, rows, margin, node,
+      box = add_turned_children(box, (const global float4 *)*rows_address, node,
                                 left & 1 ? kinds & ~nodes : kinds_of_children(node));
    }
-   return box;
+
+   const global float4 *rows = (const global float4 *)*rows_address;
+   const float3 translation = (float3)(rows[0].w, rows[1].w, rows[2].w);
+   const float3 rounding = margin + ROUNDING_OF_TRANSLATION * fabs(translation);
+   return box_of(box.lower + translation - rounding, box.upper + translation + rounding);
 }
 
 /* A bound on the terms of any world coordinate; infinite if the translation is out of range. */
@@ -120,16 +121,14 @@ largest_term(const global float4 *rows, struct box bounds)
                             : INFINITY;
 }
 
-/* The structure is not empty. */
-INLINE struct box
-placed_box(const global struct grl_header *structure, const global float4 *rows)
+/* The structure is not empty. Returns 0 if its bounds will do, or must. */
+INLINE float
+margin_of_top_levels(const global struct grl_header *structure, const global float4 *rows)
 {
    const float term = largest_term(rows, load_box(&structure->bounds));
-   struct box box = transformed_box(rows, load_box(&structure->bounds));
-   if ((mixes_axes(rows[0]) || mixes_axes(rows[1]) || mixes_axes(rows[2])) &&
-       structure->magic == GRL_MAGIC && structure->leaf_type != GRL_BLOCK_INSTANCE &&
-       term < 0x1p100f && term > 0x1p-60f) {
-      box = placed_top_levels(structure, rows, ROUNDING_OF_TERMS * term);
-   }
-   return box;
+   const uint gains = (mixes_axes(rows[0]) | mixes_axes(rows[1]) | mixes_axes(rows[2])) &
+                      (structure->magic == GRL_MAGIC) &
+                      (structure->leaf_type != GRL_BLOCK_INSTANCE) & (term < 0x1p100f) &
+                      (term > 0x1p-60f);
+   return gains ? ROUNDING_OF_TERMS * term : 0.0f;
 }

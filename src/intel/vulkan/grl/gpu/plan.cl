@@ -16,15 +16,7 @@ plan_trees(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint job
    const uint job_index = first_job + share.item;
    const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
    const uint index = share.group * GRL_FLAT_GROUP + local_id();
-   if (index >= ready_nodes(job)->count)
-      return;
-
-   const uint node = ready_nodes(job)->nodes[index];
-   const struct grl_open_node open = *open_node_at(job, node);
-   const float scale = length_scale(job);
-   join_children(job, node, open.left, open.right, scale);
-
-   const uint root = join_ancestors(job, node, open.parent, scale);
+   const uint root = join_from_ready_node(job, index);
    if (root != GRL_NO_PARENT)
       publish_tree(call, job_index, root);
 }

@@ -1,460 +1,274 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Updates, with no pass for each level.
+/* Updates, in one dispatch in which no group waits for another.
  *
- * First the leaves are rewritten. Then boxes are carried to the root: a node and
- * its inner children each arrive at it by an atomic, and the last takes the union
- * on. Then the nodes that had to wait are quantised.
- *
- * Games also update with fewer primitives than they built with, and size the scratch for those.
- * Such an update uses none: the last to arrive at a node quantises it, from its children's grids.
+ * A group takes a run of nodes, rewrites their leaves, and carries their boxes towards
+ * the root: the last to arrive at a node takes its union on. Only then does it quantise
+ * the nodes that it was last at, so that this is no part of the chain to the root.
  */
 
-#include "grid.h"
-#include "job.h"
-#include "leaf_block.h"
+#include "copy.h"
+#include "refit_from_grids.h"
+#include "refit_leaf.h"
 
-#define ARRIVAL_BITS ((1u << GRL_INNER_CHILDREN_SHIFT) - 1)
+#define GROUP  128
+#define NODES  GRL_REFIT_NODES
+#define LEAVES (NODES * GRL_NODE_WIDTH)
 
-struct update {
-   global struct grl_header *structure;
-   global uint *leaf_blocks;
-   global struct grl_refit_entry *entries;
-   global struct grl_box *node_boxes;
-   global struct grl_box *leaf_boxes;
-   geometry_ref geometries;
-   uint leaf_type;
-   uint layout;
+/* A seat is a node of the run, and below that a slot. */
+#define SLOT_BITS GRL_BITS_BELOW(GRL_NODE_WIDTH)
+
+/* In place of a block: the node has inner children, so its leaves alone do not give its grid. */
+#define NOT_YET UINT_MAX
+
+ASSERT_GROUP(GROUP);
+_Static_assert(NODES <= GROUP, "each node of a run has a thread");
+_Static_assert(NODES << SLOT_BITS <= 1 << 16, "a seat has 16 bits");
+
+struct run {
+   uint first; /* entry; here, since registers are scarce */
+
+   /* Of each node, over its leaves alone. */
+   struct atomic_box boxes[NODES];
+   uint masks[NODES];
+   uint blocks[NODES];
+
+   uint leaf_blocks[LEAVES];
+   ushort seats[LEAVES];
+   struct grl_box leaf_boxes[LEAVES];
    uint leaf_count;
-   uint node_count;
-   uint geometry_count; /* as given */
-   uint has_scratch;
-   uint index; /* of this thread's leaf or node */
+
+   /* The entries at which this group was the last to arrive. */
+   uint completed[NODES * (GRL_MAX_DEPTH - 1)];
+   uint completed_count;
+};
+ASSERT_LOCAL(sizeof(struct run));
+
+INLINE void
+list_leaves(update_ref update, local struct run *run, uint index)
+{
+   const struct grl_refit_entry entry = update->entries[index];
+   run->boxes[local_id()] = to_atomic_box(empty_box());
+   run->masks[local_id()] = 0;
+   run->blocks[local_id()] = entry.first_inner_child ? NOT_YET : entry.block;
+
+   /* A node's leaves stay together, as their blocks are. A byte with a type is a leaf's. */
+   struct children child = child_in_slot(update, entry.block, 0);
+   const uint leaf_types = 0x01010101u * (0xff & ~0u << GRL_CHILD_TYPE_SHIFT);
+   const uint2 is_leaf = ((child.bytes & leaf_types) + 0x7f7f7f7f) & 0x80808080;
+   uint place = atomic_add(&run->leaf_count, popcount(is_leaf.x | is_leaf.y >> 1));
+   for (uint slot = 0; child_blocks(child); slot++, child = next_child(child)) {
+      if (child_is_leaf(child)) {
+         run->leaf_blocks[place] = child.block;
+         run->seats[place++] = local_id() << SLOT_BITS | slot;
+      }
+   }
+}
+
+INLINE void
+refit_listed_leaf(update_ref update, local struct run *run, uint leaf)
+{
+   global void *block = block_at(update->structure, run->leaf_blocks[leaf]);
+   if (has_instances(update)) {
+      refit_instance(update, block);
+      atomic_or(&run->masks[run->seats[leaf] >> SLOT_BITS], leaf_mask(block));
+      keep_instance_box(update, block, &run->leaf_boxes[leaf]);
+   } else {
+      refit_primitive(update, block, &run->leaf_boxes[leaf]);
+   }
+
+   const struct atomic_box box = to_atomic_box(kept_box(&run->leaf_boxes[leaf]));
+   const uint node = run->seats[leaf] >> SLOT_BITS;
+   for (uint i = 0; i < 6; i++)
+      atomic_min(&run->boxes[node].sides[i], box.sides[i]);
+
+   /* Another group may quantise it, and only a quad shows its box. */
+   if (!has_quads(update) && update->has_scratch && run->blocks[node] == NOT_YET)
+      store_box(&update->leaf_boxes[run->leaf_blocks[leaf]], from_atomic_box(box));
+}
+
+INLINE void
+quantise_listed_leaf(update_ref update, local struct run *run, uint leaf)
+{
+   const uint node = run->seats[leaf] >> SLOT_BITS, slot = run->seats[leaf] % (1 << SLOT_BITS);
+   const uint block = run->blocks[node];
+   if (block == NOT_YET)
+      return;
+
+   const struct box bounds = from_atomic_box(run->boxes[node]);
+   const struct box box = kept_box(&run->leaf_boxes[leaf]);
+   write_planes(block_at(update->structure, block), slot, quantise(grid_over(bounds), box));
+   if (slot == 0)
+      refit_grid(update, block, bounds, run->masks[node]);
+}
+
+/* A struct grl_refit_box in registers. */
+struct extent {
+   struct box box;
+   uint mask;
 };
 
-typedef const struct update *update_ref;
+INLINE struct extent
+load_extent(update_ref update, uint entry)
+{
+   const global float4 *words = (const global float4 *)&update->node_boxes[entry];
+   const float4 lower = words[0], upper = words[1];
+   return (struct extent){box_of(lower.xyz, upper.xyz), as_uint(lower.w)};
+}
 
-/* A structure of another kind, or with more leaves than there are threads, gets counts of 0. */
-INLINE struct update
-find_update(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
+INLINE void
+store_extent(update_ref update, uint entry, struct extent extent)
+{
+   global float4 *words = (global float4 *)&update->node_boxes[entry];
+   words[0] = (float4)(extent.box.lower, as_float(extent.mask));
+   words[1] = (float4)(extent.box.upper, 0.0f);
+}
+
+INLINE struct extent
+extent_with_children(update_ref update, uint entry, uint first_child, uint children)
+{
+   /* Where loads overlap, it is quicker to repeat the last than to branch. */
+   struct extent extent = load_extent(update, entry);
+   for (uint i = 0; i < TUNED(children, GRL_NODE_WIDTH); i++) {
+      const struct extent child = load_extent(update, first_child + min(i, children - 1));
+      extent.box = box_union(extent.box, child.box);
+      extent.mask |= child.mask;
+   }
+   return extent;
+}
+
+INLINE void
+carry_to_root(update_ref update, local struct run *run, uint index)
+{
+   store_extent(update, index,
+                (struct extent){from_atomic_box(run->boxes[local_id()]), run->masks[local_id()]});
+
+   /* A node of leaves alone has nothing to wait for. */
+   if (run->blocks[local_id()] != NOT_YET)
+      index = index != 0 ? update->entries[index].parent : NO_ENTRY;
+
+   while (index != NO_ENTRY) {
+      global struct grl_refit_entry *entry = &update->entries[index];
+      const uint parent = entry->parent, first_child = entry->first_inner_child;
+      uint children;
+      if (!arrives_last(entry, &children))
+         break;
+
+      store_extent(update, index, extent_with_children(update, index, first_child, children));
+      run->completed[atomic_inc(&run->completed_count)] = index;
+      index = index != 0 ? parent : NO_ENTRY;
+   }
+}
+
+INLINE void
+quantise_child(update_ref update, uint index, uint slot)
+{
+   const struct grl_refit_entry entry = update->entries[index];
+   const struct children child = child_in_slot(update, entry.block, slot);
+   if (!child_blocks(child))
+      return;
+
+   struct box box;
+   if (!child_is_leaf(child))
+      box = load_extent(update, entry.first_inner_child + child.inner_before).box;
+   else if (has_quads(update))
+      box = stored_quad_box(block_at(update->structure, child.block));
+   else
+      box = load_box(&update->leaf_boxes[child.block]);
+
+   const struct extent node = load_extent(update, index);
+   write_planes(block_at(update->structure, entry.block), slot, quantise(grid_over(node.box), box));
+   if (slot == 0)
+      refit_grid(update, entry.block, node.box, node.mask);
+}
+
+/* This thread's, or NO_ENTRY. */
+INLINE uint
+own_entry(update_ref update, local struct run *run)
+{
+   const uint entry = run->first + local_id();
+   return entry < min(run->first + NODES, update->node_count) ? entry : NO_ENTRY;
+}
+
+/* For all the threads of a group. */
+INLINE void
+refit_run(update_ref update, local struct run *run, uint first)
+{
+   barrier(CLK_LOCAL_MEM_FENCE);
+   if (local_id() == 0) {
+      run->first = first;
+      run->leaf_count = run->completed_count = 0;
+   }
+   barrier(CLK_LOCAL_MEM_FENCE);
+
+   if (own_entry(update, run) != NO_ENTRY)
+      list_leaves(update, run, own_entry(update, run));
+   barrier(CLK_LOCAL_MEM_FENCE);
+
+   for (uint leaf = local_id(); leaf < run->leaf_count; leaf += GROUP)
+      refit_listed_leaf(update, run, leaf);
+   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+   const uint entry = own_entry(update, run);
+   if (update->has_scratch) {
+      if (entry != NO_ENTRY)
+         carry_to_root(update, run, entry);
+      for (uint leaf = local_id(); leaf < run->leaf_count; leaf += GROUP)
+         quantise_listed_leaf(update, run, leaf);
+   } else {
+      refit_from_grids(update, entry);
+   }
+   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+   for (uint seat = local_id(); seat < run->completed_count * GRL_NODE_WIDTH; seat += GROUP)
+      quantise_child(update, run->completed[seat / GRL_NODE_WIDTH], seat % GRL_NODE_WIDTH);
+}
+
+INLINE void
+refit(given_ref updates, GRL_TABLE(uint) first_groups, uint count, local struct run *run,
+      uint leaf_type)
 {
    const struct share share = find_share(first_groups, count);
-   GRL_TABLE(struct grl_update) given = &updates[share.item];
-   GRL_TABLE(struct grl_header) header = UNIFORM_POINTER(given, counts);
-   const uint leaves = UNIFORM_WORD(header, leaf_count), nodes = UNIFORM_WORD(header, node_count);
-   const uint blocks = UNIFORM_WORD(header, block_count);
-   const uint has_scratch =
-      UNIFORM_WORD(header, primitive_count) <= UNIFORM_WORD(given, max_primitives) &&
-      nodes <= UNIFORM_WORD(given, max_nodes);
-   const uint has_threads =
-      leaves <= UNIFORM_WORD(given, leaf_threads) && nodes <= UNIFORM_WORD(given, node_threads);
-   const uint matches = (UNIFORM_WORD(header, flags) & GRL_STRUCTURE_UPDATABLE) &
-                        (UNIFORM_WORD(header, leaf_type) == UNIFORM_WORD(given, leaf_type)) &
-                        (has_scratch | has_threads);
-
-   struct update update;
-   update.structure = UNIFORM_POINTER(given, structure);
-   update.leaf_blocks = leaf_table(update.structure, blocks);
-   update.entries = refit_table(update.structure, blocks, leaves);
-   update.node_boxes = UNIFORM_POINTER(given, node_boxes);
-   update.leaf_boxes = UNIFORM_POINTER(given, leaf_boxes);
-   update.geometries = UNIFORM_POINTER(given, geometries);
-   update.leaf_type = UNIFORM_WORD(header, leaf_type);
-   update.layout = UNIFORM_WORD(header, layout);
-   update.leaf_count = matches ? leaves : 0;
-   update.node_count = matches ? nodes : 0;
-   update.geometry_count = UNIFORM_WORD(given, geometry_count);
-   update.has_scratch = has_scratch;
-   update.index = share.group * GRL_FLAT_GROUP + local_id();
-   return update;
-}
-
-INLINE bool
-is_given(update_ref update, uint geometry, uint primitive)
-{
-   return geometry < update->geometry_count &&
-          primitive < open_input(&update->geometries[geometry]).count;
-}
-
-/* One that is not given keeps its indices, for a later update that has its primitive again. */
-INLINE void
-refit_primitive(update_ref update, uint index)
-{
-   /* A quad's and a procedural leaf's indices lie in their first four words. */
-   const uint block = update->leaf_blocks[index];
-   global uint4 *leaf = block_at(update->structure, block);
-   const uint4 words = *leaf;
-   const bool is_quad = update->leaf_type == GRL_BLOCK_QUAD;
-   const uint geometry = words.y & GRL_LEAF_INDEX_BITS, primitive = is_quad ? words.z : words.w;
-   global struct grl_box *box = update->has_scratch && !is_quad ? &update->leaf_boxes[block] : 0;
-
-   if (!is_given(update, geometry, primitive)) {
-      *(global uint *)leaf = words.x & GRL_LEAF_INDEX_BITS;
-      store_four_vectors(leaf + 1, 0.0f, 0.0f, 0.0f, 0.0f);
-      if (box)
-         store_box(box, empty_box());
-   } else if (!is_quad) {
-      write_leaf_block(leaf, GRL_BLOCK_PROCEDURAL, 0, update->geometries, geometry, primitive, 0,
-                       box);
-   } else {
-      write_quad((global void *)leaf, &update->geometries[geometry], primitive, words.w);
-   }
-}
-
-INLINE void
-refit_instance(update_ref update, uint index)
-{
-   const uint block = update->leaf_blocks[index];
-   global struct grl_instance *leaf = block_at(update->structure, block);
-   global struct grl_box *box = update->has_scratch ? &update->leaf_boxes[block] : 0;
-
-   if (!is_given(update, 0, index)) {
-      struct instance_head head = load_instance_head(leaf, update->layout);
-      head.start_node = 0;
-      store_instance_head(leaf, head, update->layout);
-      leaf->structure = 0;
-      if (box)
-         store_box(box, empty_box());
-   } else {
-      write_leaf_block(leaf, GRL_BLOCK_INSTANCE, update->layout, update->geometries, 0, index, 0,
-                       box);
-   }
-}
-
-/* A thread for each leaf. */
-KERNEL(GRL_FLAT_GROUP)
-refit_leaves(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
-{
-   const struct update update = find_update(updates, first_groups, count);
-   if (update.index >= update.leaf_count)
+   const given_ref given = &updates[share.item];
+   if (UNIFORM_WORD(given, leaf_type) != leaf_type)
       return;
 
-   if (update.leaf_type != GRL_BLOCK_INSTANCE) {
-      refit_primitive(&update, update.index);
-   } else {
-      const struct update anew = find_update(updates, first_groups, count);
-      refit_instance(&anew, anew.index);
-   }
-}
-
-/* Steps through a node's children. */
-struct children {
-   uint block;
-   uint next_inner; /* a refit entry */
-   uint2 bytes;     /* the next child's is the lowest */
-};
-
-INLINE uint
-child_blocks(struct children children)
-{
-   return children.bytes.x & ((1 << GRL_CHILD_TYPE_SHIFT) - 1);
-}
-
-INLINE bool
-child_is_leaf(struct children children)
-{
-   return (children.bytes.x & 0xff) >> GRL_CHILD_TYPE_SHIFT != GRL_BLOCK_NODE;
-}
-
-INLINE struct children
-next_child(struct children children)
-{
-   children.block += child_blocks(children);
-   children.next_inner += !child_is_leaf(children);
-   children.bytes = (uint2)(children.bytes.x >> 8 | children.bytes.y << 24, children.bytes.y >> 8);
-   return children;
-}
-
-INLINE struct children
-first_child(update_ref update, uint block, uint first_inner)
-{
-   const global uint *words = block_at(update->structure, block);
-   const uint4 head = vload4(0, words + 3);
-
-   struct children children;
-   children.block = block + head.x;
-   children.next_inner = first_inner;
-   children.bytes = (uint2)(head.z >> 16 | head.w << 16, head.w >> 16);
-
-   /* They are visited in turn, and would each wait for memory. */
-   for (struct children child = children; child_blocks(child); child = next_child(child)) {
-      if (child_is_leaf(child))
-         fetch_ahead(block_at(update->structure, child.block));
-      else
-         fetch_ahead(&update->node_boxes[child.next_inner]);
-   }
-   return children;
-}
-
-INLINE struct box
-box_of_leaf(update_ref update, uint block)
-{
-   struct box box;
-   if (update->leaf_type == GRL_BLOCK_QUAD)
-      box = stored_quad_box(block_at(update->structure, block));
-   else
-      box = load_box(&update->leaf_boxes[block]);
-   return box;
-}
-
-INLINE global uchar *
-node_mask(update_ref update, uint entry)
-{
-   return &((global struct grl_node *)block_at(update->structure, update->entries[entry].block))
-              ->mask;
-}
-
-/* Only instances have masks of their own. */
-INLINE bool
-has_masks(update_ref update)
-{
-   return update->leaf_type == GRL_BLOCK_INSTANCE;
-}
-
-/* The last to arrive leaves the count as it found it, for the next update. */
-INLINE bool
-arrives_last(global struct grl_refit_entry *entry, uint *inner_children)
-{
-   device_release();
-   const uint arrivals = atomic_inc(&entry->arrivals);
-   *inner_children = arrivals >> GRL_INNER_CHILDREN_SHIFT;
-   const bool last = (arrivals & ARRIVAL_BITS) == *inner_children;
-   if (last) {
-      device_acquire();
-      entry->arrivals = arrivals & ~ARRIVAL_BITS;
-   }
-   return last;
-}
-
-INLINE void
-carry_to_root(update_ref update, uint index)
-{
-   global struct grl_refit_entry *entries = update->entries;
-   global struct grl_box *boxes = update->node_boxes;
-   for (;;) {
-      global struct grl_refit_entry *entry = &entries[index];
-      const uint parent = entry->parent, first = entry->first_inner_child;
-      uint inner_children;
-      if (!arrives_last(entry, &inner_children))
-         return;
-
-      struct box box = load_box(&boxes[index]);
-      for (uint child = first; child < first + inner_children; child++)
-         box = box_union(box, load_box(&boxes[child]));
-      store_box(&boxes[index], box);
-
-      if (has_masks(update)) {
-         uint mask = *node_mask(update, index);
-         for (uint child = first; child < first + inner_children; child++)
-            mask |= *node_mask(update, child);
-         *node_mask(update, index) = mask;
-      }
-
-      if (index == 0)
-         return;
-      index = parent;
-   }
-}
-
-INLINE void
-quantise_node(update_ref update, struct grl_refit_entry entry, struct box bounds)
-{
-   if (update->index == 0)
-      store_box(&update->structure->bounds, bounds);
-
-   const struct grid grid = grid_over(bounds);
-   struct children children = first_child(update, entry.block, entry.first_inner_child);
-   global struct grl_node *node = block_at(update->structure, entry.block);
-   write_grid(node, grid, children.block - entry.block, has_masks(update) ? node->mask : 0xff);
-
-   uint words[sizeof(node->planes) / sizeof(uint)];
-   for (uint i = 0; i < sizeof(words) / sizeof(uint); i++)
-      words[i] = 0;
-#pragma unroll
-   for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++, children = next_child(children)) {
-      struct planes planes = invalid_planes();
-      if (child_blocks(children)) {
-         planes = quantise(grid, child_is_leaf(children)
-                                    ? box_of_leaf(update, children.block)
-                                    : load_box(&update->node_boxes[children.next_inner]));
-      }
-
-      const uint rows[6] = {planes.lower.x, planes.upper.x, planes.lower.y,
-                            planes.upper.y, planes.lower.z, planes.upper.z};
-#pragma unroll
-      for (uint row = 0; row < 6; row++) {
-         const uint byte = row * GRL_NODE_WIDTH + slot;
-         words[byte / 4] |= rows[row] << byte % 4 * 8;
-      }
-   }
-
-   *(global uint *)node->planes = words[0];
-   ((global uint4 *)node)[2] = (uint4)(words[1], words[2], words[3], words[4]);
-   ((global uint4 *)node)[3] = (uint4)(words[5], words[6], words[7], words[8]);
-}
-
-INLINE uint
-mask_of_leaves(update_ref update, struct grl_refit_entry entry)
-{
-   struct children children = first_child(update, entry.block, entry.first_inner_child);
-   uint mask = 0;
-   for (; child_blocks(children); children = next_child(children))
-      mask |= child_is_leaf(children) ? leaf_mask(block_at(update->structure, children.block)) : 0;
-   return mask;
-}
-
-/* Its children's planes span it. Those of a child with nothing active are 0. */
-INLINE struct box
-decoded_box(const global struct grl_node *node)
-{
-   float upper[3];
-   uint last = 0;
-   for (uint axis = 0; axis < 3; axis++) {
-      last = 0;
-      for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++)
-         last = max(last, (uint)node->planes[axis][1][slot]);
-      upper[axis] = fma((float)last, power_of_two(node->exponent[axis] - 8), node->origin[axis]);
-   }
-   return last ? clamped_box(vload3(0, node->origin), (float3)(upper[0], upper[1], upper[2]))
-               : empty_box();
-}
-
-INLINE struct box
-box_without_scratch(update_ref update, struct children child)
-{
-   const global void *block = block_at(update->structure, child.block);
-   const global struct grl_procedural *aabb = block;
-   struct box box = empty_box();
-
-   if (!child_is_leaf(child)) {
-      box = decoded_box(block);
-   } else if (update->leaf_type == GRL_BLOCK_QUAD) {
-      box = stored_quad_box(block);
-   } else if (leaf_mask(block) && update->leaf_type == GRL_BLOCK_PROCEDURAL) {
-      const uint geometry = aabb->header.geometry_index_and_flags & GRL_LEAF_INDEX_BITS;
-      box = load_aabb(open_input(&update->geometries[geometry]), aabb->primitive_index[0]);
-   } else if (leaf_mask(block)) {
-      const uint index = ((const global struct grl_instance *)block)->instance_index;
-      const instance_ref instance = find_instance(open_input(update->geometries), index);
-      box = transformed_box(
-         instance->rows,
-         load_box(&((const global struct grl_header *)instance->structure)->bounds));
-   }
-   return box;
-}
-
-INLINE struct children
-child_in_slot(update_ref update, uint block, uint slot)
-{
-   const global struct grl_node *node = block_at(update->structure, block);
-   struct children child = {block + node->child_offset_blocks, 0, (uint2)(node->child[0], 0)};
-   for (uint i = 1; i <= slot; i++) {
-      child.block += child_blocks(child);
-      child.bytes.x = node->child[i];
-   }
-   return child;
-}
-
-/* One pass over the children finds the grid, and a second puts them on it. */
-INLINE void
-refit_node_without_scratch(update_ref update, uint block)
-{
-   global struct grl_node *node = block_at(update->structure, block);
-   struct box bounds = empty_box();
-   uint mask = has_masks(update) ? 0 : 0xff;
-
-   for (uint slot = 0; slot < GRL_NODE_WIDTH && node->child[slot]; slot++) {
-      const struct children child = child_in_slot(update, block, slot);
-      const global struct grl_node *below = block_at(update->structure, child.block);
-      mask |= child_is_leaf(child) ? leaf_mask((const global void *)below) : below->mask;
-      bounds = box_union(bounds, box_without_scratch(update, child));
-   }
-   write_grid(node, grid_over(bounds), node->child_offset_blocks, mask);
-   if (block == 0)
-      store_box(&update->structure->bounds, bounds);
-
-   for (uint slot = 0; slot < GRL_NODE_WIDTH && node->child[slot]; slot++) {
-      const struct box box = box_without_scratch(update, child_in_slot(update, block, slot));
-      const struct grid grid = {vload3(0, node->origin),
-                                (int3)(node->exponent[0], node->exponent[1], node->exponent[2])};
-      const struct planes planes = quantise(grid, box);
-      const uint rows[6] = {planes.lower.x, planes.upper.x, planes.lower.y,
-                            planes.upper.y, planes.lower.z, planes.upper.z};
-      for (uint row = 0; row < 6; row++)
-         node->planes[row / 2][row % 2][slot] = rows[row];
-   }
-}
-
-INLINE void
-refit_without_scratch(update_ref update)
-{
-   uint entry = update->index, inner_children;
-   while (entry < update->node_count && arrives_last(&update->entries[entry], &inner_children)) {
-      refit_node_without_scratch(update, update->entries[entry].block);
-      entry = entry != 0 ? update->entries[entry].parent : update->node_count;
-   }
-}
-
-INLINE void
-refit_node_box(update_ref update)
-{
-   const struct grl_refit_entry entry = update->entries[update->index];
-   struct children children = first_child(update, entry.block, entry.first_inner_child);
-   struct box box = empty_box();
-#pragma unroll
-   for (uint slot = 0; slot < GRL_NODE_WIDTH; slot++, children = next_child(children)) {
-      if (child_is_leaf(children))
-         box = box_union(box, box_of_leaf(update, children.block));
-   }
-   store_box(&update->node_boxes[update->index], box);
-   if (has_masks(update))
-      *node_mask(update, update->index) = mask_of_leaves(update, entry);
-
-   /* A node of leaves alone has nothing to wait for, and they are still in the cache. */
-   if (entry.first_inner_child == 0)
-      quantise_node(update, entry, box);
-   if (entry.first_inner_child != 0 || update->index != 0)
-      carry_to_root(update, entry.first_inner_child ? update->index : entry.parent);
-}
-
-INLINE void
-finish_inner_node(update_ref update)
-{
-   const struct grl_refit_entry entry = update->entries[update->index];
-   if (entry.first_inner_child != 0)
-      quantise_node(update, entry, load_box(&update->node_boxes[update->index]));
-}
-
-/* A thread for each node. A tree that fits one group is finished here. */
-KERNEL(GRL_FLAT_GROUP)
-refit_boxes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
-{
-   const struct update update = find_update(updates, first_groups, count);
-   if (!update.has_scratch)
-      return;
-   if (update.index < update.node_count)
-      refit_node_box(&update);
-
-   if (update.node_count <= GRL_FLAT_GROUP) {
+   const uint groups = UNIFORM_WORD(given, groups);
+   if (groups == 1) {
+      copy_source(given, local_id(), GROUP);
       barrier(CLK_GLOBAL_MEM_FENCE);
-      if (update.index < update.node_count)
-         finish_inner_node(&update);
    }
+
+   const struct update update = load_update(given, leaf_type);
+   for (uint first = share.group * NODES; first < update.node_count;
+        first = run->first + groups * NODES)
+      refit_run(&update, run, first);
 }
 
-KERNEL(GRL_FLAT_GROUP)
-quantise_nodes(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
+/* Any number of groups share an update. One alone also makes the copy that it starts from. */
+KERNEL(GROUP) refit_quads(given_ref updates, GRL_TABLE(uint) first_groups, uint count)
 {
-   const struct update update = find_update(updates, first_groups, count);
-   if (update.has_scratch && update.index < update.node_count && update.node_count > GRL_FLAT_GROUP)
-      finish_inner_node(&update);
+   local struct run run;
+   refit(updates, first_groups, count, &run, GRL_BLOCK_QUAD);
 }
 
-/* A thread for each node, in place of the two above. */
-KERNEL(GRL_FLAT_GROUP)
-refit_from_grids(GRL_TABLE(struct grl_update) updates, GRL_TABLE(uint) first_groups, uint count)
+KERNEL(GROUP) refit_aabbs(given_ref updates, GRL_TABLE(uint) first_groups, uint count)
 {
-   const struct update update = find_update(updates, first_groups, count);
-   if (!update.has_scratch)
-      refit_without_scratch(&update);
+   local struct run run;
+   refit(updates, first_groups, count, &run, GRL_BLOCK_PROCEDURAL);
+}
+
+KERNEL(GROUP) refit_instances(given_ref updates, GRL_TABLE(uint) first_groups, uint count)
+{
+   local struct run run;
+   refit(updates, first_groups, count, &run, GRL_BLOCK_INSTANCE);
+}
+
+/* For the updates that have several groups. */
+KERNEL(GROUP) copy_sources(given_ref updates, GRL_TABLE(uint) first_groups, uint count)
+{
+   const struct share share = find_share(first_groups, count);
+   const given_ref given = &updates[share.item];
+   if (given->groups > 1)
+      copy_source(given, share.group * GROUP + local_id(), given->groups * GROUP);
 }

@@ -170,3 +170,17 @@ leaf_buffer(job_ref job, bool spare)
 {
    return spare ? (global struct grl_leaf *)job->builder_items : job->leaves;
 }
+
+/* Of leaves that all go into one node, so that any binary tree will do. Returns the root. */
+INLINE uint
+build_trivial_tree(job_ref job, uint leaf_count)
+{
+   uint root = GRL_LEAF_BIT;
+   for (uint i = 1; i < leaf_count; i++) {
+      const uint leaf = GRL_LEAF_BIT | i;
+      *(global uint4 *)&job->nodes[i] = (uint4)(root, leaf, i + 1, i << PLAN_BITS * (i + 1));
+      store_box(&job->node_boxes[i], box_union(child_box(job, root), child_box(job, leaf)));
+      root = i;
+   }
+   return root;
+}

@@ -89,21 +89,6 @@ queue_chunks(job_ref job, global struct grl_chunk *chunks, struct grl_span span)
    }
 }
 
-/* They all go into one node, so any binary tree will do. */
-INLINE void
-build_trivial_tree(call_ref call, uint job_index, uint leaf_count)
-{
-   const struct grl_job loaded = load_job(call, job_index), *job = &loaded;
-   uint root = GRL_LEAF_BIT;
-   for (uint i = 1; i < leaf_count; i++) {
-      const uint leaf = GRL_LEAF_BIT | i;
-      *(global uint4 *)&job->nodes[i] = (uint4)(root, leaf, i + 1, i << PLAN_BITS * (i + 1));
-      store_box(&job->node_boxes[i], box_union(child_box(job, root), child_box(job, leaf)));
-      root = i;
-   }
-   publish_tree(call, job_index, root);
-}
-
 /* A group for each job, which sends it down the path that its leaves need. */
 KERNEL(GROUP) classify_builds(call_ref call, queues_ref queues)
 {
@@ -125,7 +110,7 @@ KERNEL(GROUP) classify_builds(call_ref call, queues_ref queues)
 
    if (local_id() == 0) {
       if (span.count <= GRL_NODE_WIDTH) {
-         build_trivial_tree(call, span.job, span.count);
+         publish_tree(call, span.job, build_trivial_tree(job, span.count));
       } else if (span.count <= GRL_SUBTREE_LEAVES) {
          queue_subtree(job, queues, span, bounds);
       } else {

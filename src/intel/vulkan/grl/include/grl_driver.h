@@ -151,6 +151,8 @@ enum grl_debug {
    GRL_DEBUG_FORCE_SAH = 1 << 2,
    GRL_DEBUG_FORCE_FAST = 1 << 3,
    GRL_DEBUG_FORCE_BEST = 1 << 4,
+   /* Small builds take a dispatch a stage, as others do. */
+   GRL_DEBUG_STAGES = 1 << 5,
    /* Flush on DG2 as on the chips whose streamer is not coherent with L3. */
    GRL_DEBUG_FLUSH_L3 = 1 << 8,
 };

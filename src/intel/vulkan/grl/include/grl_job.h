@@ -9,6 +9,12 @@
 /* Primitives, leaves or nodes a group, in the passes with a thread for each. */
 #define GRL_FLAT_GROUP 256
 
+/* One group builds a structure of so many primitives from start to end. */
+#define GRL_SMALL_PRIMITIVES GRL_FLAT_GROUP
+
+/* The nodes that a group of an update takes at a time. */
+#define GRL_REFIT_NODES 48
+
 #define GRL_COPY_GROUPS 128
 
 /* The collapse works down through tiers of subtrees, a dispatch each. Tier t
@@ -65,8 +71,8 @@ struct GRL_ALIGNED(16) grl_geometry {
    uint32_t index_B; /* 0 without indices */
    uint32_t first_vertex;
    uint32_t index_and_flags; /* as in struct grl_leaf_header */
-   uint32_t job;
-   uint32_t place; /* of its primitive 0 among all the job's, and GRL_MAY_SPLIT */
+   uint32_t first_thread;    /* among those that gather the job's leaves */
+   uint32_t place;           /* of its primitive 0 among all the job's, and GRL_MAY_SPLIT */
 };
 GRL_ASSERT_SIZE(grl_geometry, 64);
 
@@ -76,7 +82,7 @@ struct GRL_ALIGNED(16) grl_progress {
    uint32_t bounds[6]; /* a struct atomic_box */
    uint32_t primitive_count;
    uint32_t block_count;
-   uint32_t leaf_entry_count;
+   uint32_t pad;
    uint32_t refit_entry_count;
    float detail_width;   /* of the scene without its outliers */
    uint32_t draft_count; /* of the leaves before they are reworked */
@@ -145,8 +151,7 @@ struct GRL_ALIGNED(16) grl_job {
    GRL_POINTER(struct grl_binary_node) nodes;
    GRL_POINTER(struct grl_box) node_boxes;
    GRL_POINTER(struct grl_slot_costs) costs;
-   GRL_POINTER(uint32_t) leaf_blocks;  /* by leaf */
-   GRL_POINTER(uint32_t) leaf_entries; /* the same in the blocks' order, which suits an update */
+   GRL_POINTER(uint32_t) leaf_blocks; /* by leaf */
    GRL_POINTER(struct grl_refit_entry) refit_entries;
    GRL_POINTER(uint8_t) builder_items; /* 32 bytes a leaf */
    GRL_POINTER(uint8_t) builder_state;
@@ -159,25 +164,36 @@ struct GRL_ALIGNED(16) grl_job {
    uint32_t layout;                  /* enum grl_hardware_layout */
    GRL_POINTER(uint16_t) far_deltas; /* by a primitive's place */
    GRL_POINTER(uint32_t) parents;    /* by block, in a TLAS */
-   uint32_t pad[4];
+   uint32_t gather_threads;
+   uint32_t pad[5];
 };
 GRL_ASSERT_SIZE(grl_job, 160);
 
+/* Of a node, during an update. */
+struct GRL_ALIGNED(16) grl_refit_box {
+   float lower[3];
+   uint32_t mask;
+   float upper[3];
+   uint32_t pad;
+};
+GRL_ASSERT_SIZE(grl_refit_box, 32);
+
 struct GRL_ALIGNED(16) grl_update {
    GRL_POINTER(struct grl_header) structure;
-   GRL_TABLE(struct grl_header) counts; /* the same, for what an update leaves alone */
    GRL_POINTER(struct grl_header) source;
-   GRL_POINTER(struct grl_box) node_boxes; /* by refit entry */
-   GRL_POINTER(struct grl_box) leaf_boxes; /* by block; quads need none */
+   GRL_TABLE(struct grl_header) counts; /* the source too, for what an update leaves alone */
+   GRL_POINTER(struct grl_refit_box) node_boxes; /* by refit entry */
+   GRL_POINTER(struct grl_box) leaf_boxes;       /* by block; quads need none */
    GRL_TABLE(struct grl_geometry) geometries;
+   uint64_t structure_B; /* the room there */
    uint32_t geometry_count;
    uint32_t max_primitives;
-   uint32_t max_nodes;                  /* that the scratch has room for */
-   uint32_t leaf_type;                  /* enum grl_block_type */
-   uint64_t structure_B;                /* the room there */
-   uint32_t leaf_threads, node_threads; /* for a refit without scratch */
+   uint32_t max_nodes; /* that the scratch has room for */
+   uint32_t leaf_type; /* enum grl_block_type */
+   uint32_t groups;
+   uint32_t pad[5];
 };
-GRL_ASSERT_SIZE(grl_update, 80);
+GRL_ASSERT_SIZE(grl_update, 96);
 
 /* Shares a dispatch's groups among items, such as jobs or geometries. */
 struct grl_spread {
