@@ -115,7 +115,7 @@ splice_doubles(struct brw_codegen *code, brw_eu_inst add3, unsigned steps)
    brw_set_default_exec_size(code, BRW_EXECUTE_8);
    brw_MOV(code, x, in);
    brw_MOV(code, y, retype(in, BRW_TYPE_D));
-   brw_MOV(code, z, brw_imm_df(0.1));
+   brw_MOV(code, z, brw_imm_df(-0.1)); /* whose top bits are no valid condition */
    if (steps > 0)
       brw_MUL(code, z, z, negate(y));
    if (steps > 1)
@@ -135,7 +135,7 @@ static float
 on_the_host(uint32_t in, unsigned steps)
 {
    const double x = in, y = (int32_t)in;
-   double z = 0.1;
+   double z = -0.1;
    z = steps > 0 ? z * -y : z;
    z = steps > 1 ? floor(z) : z;
    z = steps > 2 ? fma(z, fabs(y), x) : z;

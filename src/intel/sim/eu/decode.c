@@ -279,6 +279,12 @@ decode_arithmetic(struct decoder *decoder, unsigned source_count)
          instruction->src[1] = decode_source(decoder, SOURCE_FIELDS(src1));
    }
 
+   /* The top bits of a 64-bit immediate lie where the condition would. */
+   const struct eu_operand *first = &instruction->src[0];
+   if (first->kind == OPERAND_IMMEDIATE && first->type != BRW_TYPE_INVALID &&
+       brw_type_size_bytes(first->type) == 8)
+      instruction->condition = BRW_CONDITIONAL_NONE;
+
    check_operand(decoder, &instruction->dst);
    for (unsigned i = 0; i < instruction->source_count; i++)
       check_operand(decoder, &instruction->src[i]);
