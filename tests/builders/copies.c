@@ -159,7 +159,55 @@ many_queries_share_one_wait(struct gpu *gpu)
       assert_int_equal(((uint64_t *)results->data)[2 * i], structures[i]->validation.header.size_B);
 }
 
+static void
+expect_work(struct gpu *gpu, uint64_t walkers, uint64_t groups, uint64_t stalls)
+{
+   gpu_run(gpu);
+   assert_int_equal(gpu->counters.walkers, walkers);
+   assert_int_equal(gpu->counters.groups, groups);
+   assert_int_equal(gpu->counters.stalls, stalls);
+}
+
+/* A TLAS, whose instances deserializing must also patch. Each size is but a guess. */
+static void
+copies_take_groups_by_size_and_never_wait(struct gpu *gpu)
+{
+   static const uint64_t guesses_B[] = {1, 16384, 16385, 40000, UINT64_MAX, 0};
+   const uint64_t count = ARRAY_SIZE(guesses_B), groups = 1 + 1 + 2 + 3 + 128 + 128;
+
+   struct structure *const targets[] = {build_geometry(random_sheet(gpu, 20), 0), NULL};
+   const struct structure *top = build_geometry(random_instances(gpu, 300, targets, 2), 0);
+   const uint64_t size_B = top->validation.header.size_B;
+   const uint64_t data_B = query(top, GRL_QUERY_SERIALIZED_SIZE);
+   gpu_commands(gpu);
+   gpu_run(gpu);
+   const uint64_t idle_stalls = gpu->counters.stalls;
+
+   const struct buffer *copies = gpu_output(gpu, "copies", count * size_B);
+   const struct buffer *data = gpu_output(gpu, "serialized data", count * data_B);
+   for (unsigned i = 0; i < count; i++) {
+      grl_cmd_copy_sized(gpu_commands(gpu), top->address, copies->address + i * size_B,
+                         guesses_B[i]);
+      grl_cmd_serialize_sized(gpu_commands(gpu), top->address, data->address + i * data_B,
+                              test_driver_uuid, guesses_B[i]);
+   }
+   expect_work(gpu, 2 * count, 2 * groups, idle_stalls);
+
+   const struct buffer *restored = gpu_output(gpu, "deserialized copies", count * size_B);
+   for (unsigned i = 0; i < count; i++) {
+      grl_cmd_deserialize_sized(gpu_commands(gpu), data->address + i * data_B,
+                                restored->address + i * size_B, guesses_B[i]);
+   }
+   expect_work(gpu, count, groups, idle_stalls);
+
+   for (unsigned i = 0; i < count; i++) {
+      assert_memory_equal(copies->data + i * size_B, stored_bytes(top), size_B);
+      assert_memory_equal(restored->data + i * size_B, stored_bytes(top), size_B);
+   }
+}
+
 const struct test copy_tests[] = {
+   TEST(copies_take_groups_by_size_and_never_wait, ONCE),
    TEST(many_queries_share_one_wait, ONCE),
    TEST(copies_are_the_same_bytes, EACH_BUILDER),
    TEST(an_empty_structure, EVERY_SEED),

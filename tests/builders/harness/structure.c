@@ -301,9 +301,10 @@ deserialize(struct structure *structure, const void *data)
 
    struct buffer *input = gpu_input(gpu, "data to deserialize", bytes, size_B);
    reserve(structure, header->structure_size_B);
-   assert_int_equal(grl_cmd_deserialize(gpu_commands(gpu), input->address + SERIALIZED_OFFSET_B,
-                                        structure->address),
-                    GRL_SUCCESS);
+   assert_int_equal(
+      grl_cmd_deserialize_sized(gpu_commands(gpu), input->address + SERIALIZED_OFFSET_B,
+                                structure->address, gpu->seed % 2 ? 0 : structure->size_B),
+      GRL_SUCCESS);
    gpu_run(gpu);
    gpu_free(gpu, input);
    ralloc_free(bytes);

@@ -119,7 +119,8 @@ record_step(struct own_builder *own, const struct call *call, const struct step 
       break;
    case STEP_COMPACT:
       for (uint32_t i = 0; i < step->count && result == GRL_SUCCESS; i++)
-         result = grl_cmd_copy(commands, step->sources->structures[i], structures[i]);
+         result = grl_cmd_copy_sized(commands, step->sources->structures[i], structures[i],
+                                     room_of(call, step->first + i).size_B);
       break;
    case STEP_BARRIER:
       runner_batch_barrier(batch);

@@ -4,8 +4,13 @@
 
 #include <string.h>
 
+#include "util/macros.h"
+
 #include "copy.grl.h"
 #include "grl_record.h"
+
+/* Each thread of a copy moves 16 bytes about four times. */
+#define GROUP_B (GRL_FLAT_GROUP * 64ull)
 
 #define FORMAT_UUID(layout)                                                                    \
    {                                                                                           \
@@ -39,17 +44,24 @@ grl_is_compatible(const uint8_t version_data[2 * GRL_UUID_B], const uint8_t driv
    return grl_is_compatible_with_layout(version_data, driver_uuid, GRL_LAYOUT_XE);
 }
 
+/* Capped, since vkd3d-proton gives each structure the rest of its buffer. */
+static uint32_t
+groups_for(uint64_t size_B)
+{
+   return size_B ? MIN2((size_B - 1) / GROUP_B + 1, GRL_COPY_GROUPS) : GRL_COPY_GROUPS;
+}
+
 enum grl_result
-grl_cmd_copy(struct grl_batch *batch, uint64_t source, uint64_t destination)
+grl_cmd_copy_sized(struct grl_batch *batch, uint64_t source, uint64_t destination, uint64_t size_B)
 {
    grl_begin_phase(batch, GRL_PHASE_COPY);
-   grl_copy_clone(batch, source, destination);
+   grl_copy_clone(batch, source, destination, groups_for(size_B));
    return grl_batch_result(batch);
 }
 
 enum grl_result
-grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, uint64_t data,
-                  const uint8_t driver_uuid[GRL_UUID_B])
+grl_cmd_serialize_sized(struct grl_batch *batch, uint64_t structure, uint64_t data,
+                        const uint8_t driver_uuid[GRL_UUID_B], uint64_t size_B)
 {
    const struct grl_allocation uuids = grl_allocate(batch, GRL_MEMORY_TABLE, 2, GRL_UUID_B);
    if (batch->out_of_memory)
@@ -58,16 +70,36 @@ grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, uint64_t data,
    memcpy(uuids.map, driver_uuid, GRL_UUID_B);
    memcpy((uint8_t *)uuids.map + GRL_UUID_B, grl_get_format_uuid(batch->layout), GRL_UUID_B);
    grl_begin_phase(batch, GRL_PHASE_COPY);
-   grl_copy_serialize(batch, structure, data, uuids.address);
+   grl_copy_serialize(batch, structure, data, uuids.address, groups_for(size_B));
    return grl_batch_result(batch);
+}
+
+enum grl_result
+grl_cmd_deserialize_sized(struct grl_batch *batch, uint64_t data, uint64_t structure,
+                          uint64_t size_B)
+{
+   grl_begin_phase(batch, GRL_PHASE_COPY);
+   grl_copy_deserialize(batch, data, structure, groups_for(size_B));
+   return grl_batch_result(batch);
+}
+
+enum grl_result
+grl_cmd_copy(struct grl_batch *batch, uint64_t source, uint64_t destination)
+{
+   return grl_cmd_copy_sized(batch, source, destination, 0);
+}
+
+enum grl_result
+grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, uint64_t data,
+                  const uint8_t driver_uuid[GRL_UUID_B])
+{
+   return grl_cmd_serialize_sized(batch, structure, data, driver_uuid, 0);
 }
 
 enum grl_result
 grl_cmd_deserialize(struct grl_batch *batch, uint64_t data, uint64_t structure)
 {
-   grl_begin_phase(batch, GRL_PHASE_COPY);
-   grl_copy_deserialize(batch, data, structure);
-   return grl_batch_result(batch);
+   return grl_cmd_deserialize_sized(batch, data, structure, 0);
 }
 
 static void

@@ -21,6 +21,12 @@ address_of(VkAccelerationStructureKHR handle)
    return vk_acceleration_structure_get_va(vk_acceleration_structure_from_handle(handle));
 }
 
+static uint64_t
+room_of(VkAccelerationStructureKHR handle)
+{
+   return vk_acceleration_structure_from_handle(handle)->size;
+}
+
 bool
 grl_builds_for(const struct intel_device_info *devinfo)
 {
@@ -74,7 +80,7 @@ describe_build(const VkAccelerationStructureBuildGeometryInfoKHR *info, const st
    struct grl_build build = {
       .info = info,
       .destination = address_of(info->dstAccelerationStructure),
-      .destination_B = vk_acceleration_structure_from_handle(info->dstAccelerationStructure)->size,
+      .destination_B = room_of(info->dstAccelerationStructure),
    };
    if (info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR)
       build.source = address_of(info->srcAccelerationStructure);
@@ -177,7 +183,8 @@ grl_CmdCopyAccelerationStructureKHR(VkCommandBuffer commandBuffer,
    }
 
    const enum grl_result result =
-      grl_cmd_copy(&batch.base, address_of(pInfo->src), address_of(pInfo->dst));
+      grl_cmd_copy_sized(&batch.base, address_of(pInfo->src), address_of(pInfo->dst),
+                         MIN2(room_of(pInfo->src), room_of(pInfo->dst)));
    const bool compacts = pInfo->mode == VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR;
    grl_dump_copy(&batch, compacts ? GRL_EVENT_COMPACT : GRL_EVENT_CLONE, pInfo->src, pInfo->dst);
    anv_grl_batch_finish(&batch, result);
@@ -191,8 +198,8 @@ grl_CmdCopyAccelerationStructureToMemoryKHR(VkCommandBuffer commandBuffer,
 
    struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
    const enum grl_result result =
-      grl_cmd_serialize(&batch.base, address_of(pInfo->src), pInfo->dst.deviceAddress,
-                        cmd_buffer->device->physical->driver_uuid);
+      grl_cmd_serialize_sized(&batch.base, address_of(pInfo->src), pInfo->dst.deviceAddress,
+                              cmd_buffer->device->physical->driver_uuid, room_of(pInfo->src));
    anv_grl_batch_finish(&batch, result);
 }
 
@@ -203,8 +210,8 @@ grl_CmdCopyMemoryToAccelerationStructureKHR(VkCommandBuffer commandBuffer,
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
    struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
-   const enum grl_result result =
-      grl_cmd_deserialize(&batch.base, pInfo->src.deviceAddress, address_of(pInfo->dst));
+   const enum grl_result result = grl_cmd_deserialize_sized(
+      &batch.base, pInfo->src.deviceAddress, address_of(pInfo->dst), room_of(pInfo->dst));
    grl_dump_copy(&batch, GRL_EVENT_DESERIALIZE, VK_NULL_HANDLE, pInfo->dst);
    anv_grl_batch_finish(&batch, result);
 }

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Copies. Only the GPU knows a structure's size, so a fixed number of groups
- * stride over it, which spares the command streamer a wait.
+/* Copies. Only the GPU knows a structure's size, so the groups that the host guesses at stride
+ * over it. Each copy is one dispatch, which spares the command streamer a wait.
  */
 
 #include "copy.h"
 #include "instance.h"
 
-_Static_assert(GRL_COPY_GROUPS *GRL_FLAT_GROUP >= 2 * GRL_UUID_B, "each UUID byte has a thread");
+_Static_assert(GRL_FLAT_GROUP >= 2 * GRL_UUID_B, "each UUID byte has a thread");
 
 INLINE uint
 thread_id(void)
@@ -27,14 +27,15 @@ serialized_addresses(global struct grl_serialized_header *data)
    return (global ulong *)(data + 1);
 }
 
-KERNEL(GRL_FLAT_GROUP) copy_structure(global struct grl_header *from, global struct grl_header *to)
+KERNEL(GRL_FLAT_GROUP)
+copy_structure(global struct grl_header *from, global struct grl_header *to, uint groups)
 {
-   copy_structure_bytes(to, from, thread_id(), GRL_COPY_GROUPS * GRL_FLAT_GROUP);
+   copy_structure_bytes(to, from, thread_id(), groups * GRL_FLAT_GROUP);
 }
 
 KERNEL(GRL_FLAT_GROUP)
 serialize(global struct grl_header *structure, global struct grl_serialized_header *data,
-          GRL_TABLE(uint8_t) uuids)
+          GRL_TABLE(uint8_t) uuids, uint groups)
 {
    const uint instances = structure->instance_count;
    if (thread_id() < 2 * GRL_UUID_B)
@@ -46,30 +47,64 @@ serialize(global struct grl_header *structure, global struct grl_serialized_head
    }
 
    global ulong *addresses = serialized_addresses(data);
-   for (uint i = thread_id(); i < instances; i += GRL_COPY_GROUPS * GRL_FLAT_GROUP)
+   for (uint i = thread_id(); i < instances; i += groups * GRL_FLAT_GROUP)
       addresses[i] = instance_leaf(structure, i)->structure;
-   copy_structure_bytes(addresses + instances, structure, thread_id(),
-                        GRL_COPY_GROUPS * GRL_FLAT_GROUP);
+   copy_structure_bytes(addresses + instances, structure, thread_id(), groups * GRL_FLAT_GROUP);
 }
 
-KERNEL(GRL_FLAT_GROUP)
-deserialize(global struct grl_serialized_header *data, global struct grl_header *structure)
+/* The instance whose leaf starts at a block, or else UINT_MAX. Any block's word may look like an
+ * index, so the leaf table decides. The stored bytes are too little aligned for a leaf's type.
+ */
+INLINE uint
+instance_at(global struct grl_header *stored, uint block)
 {
-   const global void *stored = serialized_addresses(data) + data->instance_count;
-   copy_structure_bytes(structure, stored, thread_id(), GRL_COPY_GROUPS * GRL_FLAT_GROUP);
+   if (block >= stored->block_count)
+      return UINT_MAX;
+
+   const global uint *words = block_at(stored, block);
+   const uint index = words[__builtin_offsetof(struct grl_instance, instance_index) / sizeof(uint)];
+   if (index >= stored->instance_count || leaf_table(stored, stored->block_count)[index] != block)
+      return UINT_MAX;
+   return index;
 }
 
-/* The application may have moved the bottom-level structures. */
-KERNEL(GRL_FLAT_GROUP)
-patch_instances(global struct grl_serialized_header *data, global struct grl_header *structure)
+/* The application may have moved the bottom-level structures. A leaf names one in the first 16
+ * bytes of each of its two blocks, and the thread that has copied those mends them.
+ */
+INLINE void
+patch_block(global struct grl_header *structure, global struct grl_header *stored,
+            const global ulong *addresses, uint block)
 {
-   for (uint i = thread_id(); i < structure->instance_count;
-        i += GRL_COPY_GROUPS * GRL_FLAT_GROUP) {
-      global struct grl_instance *leaf = instance_leaf(structure, i);
-      const ulong address = serialized_addresses(data)[i];
-      struct instance_head head = load_instance_head(leaf, structure->layout);
+   const uint starting = instance_at(stored, block), ending = instance_at(stored, block - 1);
+   if (starting != UINT_MAX) {
+      global struct grl_instance *leaf = block_at(structure, block);
+      const ulong address = addresses[starting];
+      struct instance_head head = load_instance_head(leaf, stored->layout);
       head.start_node = address != 0 && head.start_node != 0 ? start_node(address) : 0;
-      store_instance_head(leaf, head, structure->layout);
-      leaf->structure = address;
+      store_instance_head(leaf, head, stored->layout);
+   } else if (ending != UINT_MAX) {
+      ((global struct grl_instance *)block_at(structure, block - 1))->structure = addresses[ending];
+   }
+}
+
+KERNEL(GRL_FLAT_GROUP)
+deserialize(global struct grl_serialized_header *data, global struct grl_header *structure,
+            uint groups)
+{
+   global ulong *addresses = serialized_addresses(data);
+   global struct grl_header *stored = (global void *)(addresses + data->instance_count);
+   copy_structure_bytes(structure, stored, thread_id(), groups * GRL_FLAT_GROUP);
+   if (data->instance_count == 0)
+      return;
+
+   const uint block_pairs = GRL_BLOCK_B / sizeof(ulong2), first = GRL_ROOT_OFFSET_B / GRL_BLOCK_B;
+   if (thread_id() % block_pairs != 0)
+      return;
+
+   mem_fence(CLK_GLOBAL_MEM_FENCE);
+   for (uint i = thread_id() / block_pairs; i < first + stored->block_count;
+        i += groups * GRL_FLAT_GROUP / block_pairs) {
+      if (i >= first)
+         patch_block(structure, stored, addresses, i - first);
    }
 }

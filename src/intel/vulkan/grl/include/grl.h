@@ -82,6 +82,16 @@ enum grl_result grl_cmd_serialize(struct grl_batch *batch, uint64_t structure, u
 
 enum grl_result grl_cmd_deserialize(struct grl_batch *batch, uint64_t data, uint64_t structure);
 
+/* The same three, with fewer groups for a smaller structure. size_B is about its size, such as that
+ * of its room, or 0 if that is not known. A wrong one costs only time.
+ */
+enum grl_result grl_cmd_copy_sized(struct grl_batch *batch, uint64_t source, uint64_t destination,
+                                   uint64_t size_B);
+enum grl_result grl_cmd_serialize_sized(struct grl_batch *batch, uint64_t structure, uint64_t data,
+                                        const uint8_t driver_uuid[GRL_UUID_B], uint64_t size_B);
+enum grl_result grl_cmd_deserialize_sized(struct grl_batch *batch, uint64_t data,
+                                          uint64_t structure, uint64_t size_B);
+
 enum grl_query {
    GRL_QUERY_COMPACTED_SIZE,
    GRL_QUERY_CURRENT_SIZE,
