@@ -6,6 +6,8 @@
 Each mesh is built with no preference (sah), PREFER_FAST_TRACE (best) and PREFER_FAST_BUILD (fast).
 The first is also updated, and cut into 200 structures of up to 256 triangles that one call builds
 (slices). The old GRL gets a call for each, since it faults on a call with several.
+
+--frame and --frame-calls count a game's frame instead, made of pieces of each mesh.
 """
 
 import argparse
@@ -29,7 +31,7 @@ ONE_QUEUE = {"ANV_QUEUE_OVERRIDE": "gc=0,c=1"}
 Row = dict[str, Any]
 
 
-def count(driver: str, mesa: str, platform: str, meshes: list[str]) -> list[Row]:
+def count(driver: str, mesa: str, platform: str, words: list[str]) -> list[Row]:
     print(f"counting with the {driver} driver", file=sys.stderr)
     script = """source "$1/scripts/lib/project.sh" && build bench/count_builds &&
                 exec "$root/scripts/with-anv" --driver "$2" --mesa "$3" --platform "$4" \\
@@ -38,7 +40,7 @@ def count(driver: str, mesa: str, platform: str, meshes: list[str]) -> list[Row]
     options = ["--one-by-one"] if driver == "old-grl" else []
     with tempfile.NamedTemporaryFile() as log:
         done = subprocess.run(["bash", "-c", script, "bash", ROOT, driver, mesa, platform,
-                               *options, *meshes],
+                               *options, *words],
                               env={**ONE_QUEUE, **os.environ, "GRL_MODEL_COUNTERS": log.name},
                               stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:
@@ -83,12 +85,27 @@ def main() -> None:
                         help="may be repeated; default: all that the Mesa has for the platform")
     parser.add_argument("--mesa", choices=["25.0", "current"], default="25.0")
     parser.add_argument("--platform", choices=["dg2", "mtl", "lnl", "bmg", "ptl"], default="dg2")
+    parser.add_argument("--work", action="append", choices=["sah", "best", "fast", "update"],
+                        default=[], help="may be repeated; default: all")
+    parser.add_argument("--frame", dest="frames", action="append_const", const="--frame",
+                        default=[], help="a frame whose updates and builds are in one call")
+    parser.add_argument("--frame-calls", dest="frames", action="append_const",
+                        const="--frame-calls", help="a frame with a call for each")
+    parser.add_argument("--shrink", type=int, default=1, choices=range(1, 41), metavar="1..40",
+                        help="divide the frame's counts and sizes by this")
     parser.add_argument("--json", action="store_true", help="print the rows as JSON")
     arguments = parser.parse_args()
 
-    has_old_grl = (arguments.mesa, arguments.platform) == ("25.0", "dg2")
+    if arguments.frames and "old-grl" in (arguments.driver or []):
+        parser.error("the old GRL cannot run a frame")
+    if arguments.frames and "update" in arguments.work:
+        parser.error("a frame's work is sah, best or fast")
+
+    has_old_grl = (arguments.mesa, arguments.platform) == ("25.0", "dg2") and not arguments.frames
     drivers = arguments.driver or [name for name in DRIVERS if name != "old-grl" or has_old_grl]
-    calls = list(zip(*(count(driver, arguments.mesa, arguments.platform, arguments.meshes)
+    words = [*arguments.frames, f"--shrink={arguments.shrink}",
+             *(f"--work={work}" for work in arguments.work), "--", *arguments.meshes]
+    calls = list(zip(*(count(driver, arguments.mesa, arguments.platform, words)
                        for driver in drivers)))
     if arguments.json:
         print(json.dumps([row for rows in calls for row in rows]))

@@ -6,11 +6,13 @@
  */
 
 #include <errno.h>
+#include <getopt.h>
 #include <json-c/json.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/fail.h"
+#include "bench/frame.h"
 #include "bench/peer_builder.h"
 #include "rays.h"
 
@@ -38,7 +40,14 @@ struct counts {
    int64_t of[COUNTER_COUNT];
 };
 
+struct options {
+   int one_by_one, frame, frame_calls;
+   unsigned long shrink;
+   uint32_t works; /* a bit each, or 0 for all */
+};
+
 struct program {
+   struct options options;
    struct peer_builder builder;
    FILE *log;
    struct counts of_nothing; /* a submission without a build */
@@ -69,33 +78,17 @@ take_counts(FILE *log)
 static uint64_t
 compacted_size_B(struct peer *peer, const struct call *call)
 {
-   const VkQueryType type = VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR;
-   const VkQueryPoolCreateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-      .queryType = type,
-      .queryCount = call->count,
-   };
-   VkQueryPool pool;
-   peer_check(peer->CreateQueryPool(peer->device, &info, NULL, &pool), "creating queries");
+   struct peer_builder asker = peer_builder(peer, false);
+   struct call query = *call;
+   query.steps = &(struct step){STEP_QUERY, 0, call->count};
+   query.step_count = 1;
+   asker.base.record(&asker.base, &query);
+   asker.base.run(&asker.base);
 
-   VkCommandBuffer commands = peer_begin(peer, false);
-   peer->CmdResetQueryPool(commands, pool, 0, call->count);
-   for (uint32_t i = 0; i < call->count; i++) {
-      peer->CmdWriteAccelerationStructuresPropertiesKHR(
-         commands, 1, &call->infos[i].dstAccelerationStructure, type, pool, i);
-   }
-   peer_end(peer);
-   peer_submit(peer);
-
-   uint64_t total_B = 0;
-   for (uint32_t i = 0; i < call->count; i++) {
-      uint64_t size_B;
-      peer_check(peer->GetQueryPoolResults(peer->device, pool, i, 1, sizeof(size_B), &size_B, 0,
-                                           VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-                 "reading a query");
-      total_B += size_B;
-   }
-   peer->DestroyQueryPool(peer->device, pool, NULL);
+   uint64_t *sizes_B = builder_read_answers(&asker.base, &query), total_B = 0;
+   for (uint32_t i = 0; i < call->count; i++)
+      total_B += sizes_B[i];
+   free(sizes_B);
    return total_B;
 }
 
@@ -106,15 +99,27 @@ add_count(json_object *row, const char *key, uint64_t count)
 }
 
 static void
-count_rays(struct program *program, const struct mesh *mesh, const struct call *call,
+count_rays(struct program *program, const struct workload *workload, const struct call *call,
            json_object *row)
 {
    struct builder *builder = &program->builder.base;
-   const struct call *top = builder_prepare_top(builder, call);
-   builder->run(builder);
+   float corners[2][3];
+   for (unsigned axis = 0; axis < 3; axis++)
+      mesh_span(workload->mesh, axis, &corners[0][axis], &corners[1][axis]);
+
+   /* A frame ends with a top level of its own. */
+   if (workload->frame) {
+      for (unsigned axis = 0; axis < 3; axis++)
+         corners[1][axis] += instances_span(workload->mesh, workload->frame->instances);
+   } else {
+      call = builder_prepare_top(builder, call);
+      builder->run(builder);
+   }
 
    take_counts(program->log);
-   add_count(row, "hits", trace_rays(program->builder.peer, top->structures[0], mesh));
+   add_count(
+      row, "hits",
+      trace_rays(program->builder.peer, call->structures[call->count - 1], corners[0], corners[1]));
    add_count(row, "rays", RAY_COUNT);
    add_count(row, counter_names[RAY_BLOCKS], take_counts(program->log).of[RAY_BLOCKS]);
 }
@@ -122,6 +127,9 @@ count_rays(struct program *program, const struct mesh *mesh, const struct call *
 static void
 count_work(struct program *program, const struct workload *workload, enum work work)
 {
+   if (program->options.works && !(program->options.works & BITFIELD_BIT(work)))
+      return;
+
    struct builder *builder = &program->builder.base;
    const struct call *call = builder_prepare(builder, workload, work);
    take_counts(program->log);
@@ -134,7 +142,7 @@ count_work(struct program *program, const struct workload *workload, enum work w
    for (unsigned i = 0; i < RAY_BLOCKS; i++)
       add_count(row, counter_names[i], counts.of[i] - program->of_nothing.of[i]);
    add_count(row, "compacted_B", compacted_size_B(program->builder.peer, call));
-   count_rays(program, workload->mesh, call, row);
+   count_rays(program, workload, call, row);
 
    puts(json_object_to_json_string(row));
    fflush(stdout);
@@ -170,7 +178,7 @@ start(void)
    if (!peer)
       fail("%s", reason);
    program.builder = peer_builder(peer, false);
-   program.builder.base.flags = VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR;
+   program.builder.base.flags = ALLOW_COMPACTION;
 
    peer_begin(peer, false);
    peer_end(peer);
@@ -180,37 +188,96 @@ start(void)
    return program;
 }
 
+static void
+count_builders(struct program *program, const struct workload *workload)
+{
+   count_work(program, workload, WORK_SAH);
+   count_work(program, workload, WORK_BEST);
+   count_work(program, workload, WORK_FAST);
+}
+
+/* The first mesh is also updated, and cut into small structures. */
+static void
+count_mesh(struct program *program, const struct workload *whole, bool is_first)
+{
+   count_builders(program, whole);
+   if (!is_first)
+      return;
+
+   const uint32_t triangles = whole->mesh->triangle_count;
+   count_work(program, whole, WORK_UPDATE);
+   count_builders(program, &(struct workload){"slices", whole->mesh, MIN2(triangles, SLICES),
+                                              CLAMP(triangles / SLICES, 1, SLICE_TRIANGLES)});
+}
+
+static void
+count_frames(struct program *program, const struct mesh *mesh)
+{
+   struct frame frame = frame_create(mesh, program->options.shrink);
+   if (program->options.frame)
+      count_builders(program, &(struct workload){"frame", mesh, .frame = &frame});
+   if (program->options.frame_calls)
+      count_builders(
+         program, &(struct workload){"frame-calls", mesh, .frame = &frame, .has_call_each = true});
+   frame_finish(&frame);
+}
+
+_Noreturn static void
+usage(const char *program)
+{
+   fprintf(stderr,
+           "Usage: %s [--one-by-one] [--work NAME]... MESH...\n"
+           "       %s --frame|--frame-calls... [--shrink 1..%u] [--work NAME]... MESH...\n",
+           program, program, FRAME_MAX_SHRINK);
+   exit(EXIT_USAGE);
+}
+
+static struct options
+read_options(int argc, char **argv)
+{
+   struct options options = {.shrink = 1};
+   const struct option known[] = {
+      {"one-by-one", no_argument, &options.one_by_one, true},
+      {"frame", no_argument, &options.frame, true},
+      {"frame-calls", no_argument, &options.frame_calls, true},
+      {"shrink", required_argument, NULL, 's'},
+      {"work", required_argument, NULL, 'w'},
+      {0},
+   };
+
+   for (int found; (found = getopt_long(argc, argv, "", known, NULL)) != -1;) {
+      enum work work = 0;
+      char *end = "";
+      if (found == 's')
+         options.shrink = strtoul(optarg, &end, 10);
+      while (found == 'w' && work < WORK_COUNT && strcmp(optarg, work_names[work]) != 0)
+         work++;
+      if (found == '?' || *end || work == WORK_COUNT)
+         usage(argv[0]);
+      options.works |= found == 'w' ? BITFIELD_BIT(work) : 0;
+   }
+
+   if (optind == argc || options.shrink < 1 || options.shrink > FRAME_MAX_SHRINK ||
+       (options.one_by_one && (options.frame || options.frame_calls)))
+      usage(argv[0]);
+   return options;
+}
+
 int
 main(int argc, char **argv)
 {
-   const bool one_by_one = argc > 1 && !strcmp(argv[1], "--one-by-one");
-   const int first_mesh = one_by_one ? 2 : 1;
-   if (argc <= first_mesh) {
-      fprintf(stderr, "Usage: %s [--one-by-one] MESH...\n", argv[0]);
-      return EXIT_USAGE;
-   }
-
+   const struct options options = read_options(argc, argv);
    struct program program = start();
-   if (one_by_one)
+   program.options = options;
+   if (options.one_by_one)
       program.builder.base.record = record_one_by_one;
 
-   for (int i = first_mesh; i < argc; i++) {
+   for (int i = optind; i < argc; i++) {
       struct mesh mesh = mesh_load(argv[i]);
-      const struct workload whole = {basename(argv[i]), &mesh};
-      count_work(&program, &whole, WORK_SAH);
-      count_work(&program, &whole, WORK_BEST);
-      count_work(&program, &whole, WORK_FAST);
-
-      /* The first mesh is also updated, and cut into small structures. */
-      if (i == first_mesh) {
-         const uint32_t triangles = CLAMP(mesh.triangle_count / SLICES, 1, SLICE_TRIANGLES);
-         const struct workload slices = {"slices", &mesh, MIN2(mesh.triangle_count, SLICES),
-                                         triangles};
-         count_work(&program, &whole, WORK_UPDATE);
-         count_work(&program, &slices, WORK_SAH);
-         count_work(&program, &slices, WORK_BEST);
-         count_work(&program, &slices, WORK_FAST);
-      }
+      if (options.frame || options.frame_calls)
+         count_frames(&program, &mesh);
+      else
+         count_mesh(&program, &(struct workload){basename(argv[i]), &mesh}, i == optind);
       mesh_finish(&mesh);
    }
 

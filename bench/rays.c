@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "bench/workload.h"
+#include <string.h>
 
 #include "base/fail.h"
 #include "rays.comp.h"
@@ -17,15 +17,15 @@ struct job {
 };
 
 uint32_t
-trace_rays(struct peer *peer, uint64_t top_structure, const struct mesh *mesh)
+trace_rays(struct peer *peer, uint64_t top_structure, const float lower[3], const float upper[3])
 {
    if (!peer->has_ray_queries)
       fail("%s has no ray queries", peer->name);
 
    const struct peer_buffer distances = peer_host_buffer(peer, RAY_COUNT * sizeof(float));
    struct job job = {top_structure, distances.address};
-   for (unsigned axis = 0; axis < 3; axis++)
-      mesh_span(mesh, axis, &job.lower[axis], &job.upper[axis]);
+   memcpy(job.lower, lower, sizeof(job.lower));
+   memcpy(job.upper, upper, sizeof(job.upper));
 
    peer_dispatch(peer, rays_spirv, sizeof(rays_spirv), &job, sizeof(job), RAY_COUNT / GROUP_SIZE);
 

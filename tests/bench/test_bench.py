@@ -176,3 +176,18 @@ def test_counts_through_anv_are_those_of_the_runner(root, grl, hills):
 
     # The slices leave out only the last few triangles.
     assert 0.9 * rows[0]["hits"] < rows[4]["hits"] == rows[6]["hits"] <= rows[0]["hits"]
+
+
+def test_a_frame_through_anv_is_the_work_of_the_runner(root, grl):
+    command = [root / "bench/compare_drivers.py", "--driver", "grl", "--frame", "--frame-calls",
+               "--shrink", "40", "--work", "fast", "--json"]
+    counted = json.loads(subprocess.check_output(command))
+    timed = json.loads(grl("bench", *FRAMES, *QUICK, "--no-vulkan", "--work", "fast", "--profile",
+                           "--json").stdout)["rows"]
+
+    assert [row["input"] for row in counted] == ["frame", "frame-calls"]
+    assert 0 < counted[0]["hits"] == counted[1]["hits"]
+    for ours, row in zip(timed, counted):
+        instructions = sum(kernel["eu_instructions"] for kernel in ours["kernels"].values())
+        assert row["eu_instructions"] == pytest.approx(instructions, rel=0.1)
+        assert row["compacted_B"] == pytest.approx(ours["compacted_bytes"], rel=0.02)

@@ -79,11 +79,17 @@ random_direction(uint64_t state[2])
    return vector_unit(v);
 }
 
+float
+instances_span(const struct mesh *mesh, uint32_t count)
+{
+   return INSTANCE_GAP * mesh_extent(mesh, 0) * cbrtf((float)(count - 1));
+}
+
 VkAccelerationStructureInstanceKHR *
 workload_instances(const struct workload *workload, uint64_t structure, bool moved)
 {
    const float size = mesh_extent(workload->mesh, 0);
-   const float room = INSTANCE_GAP * size * cbrtf((float)(workload->instance_count - 1));
+   const float room = instances_span(workload->mesh, workload->instance_count);
    uint64_t state[2];
    s_rand_xorshift128plus(state, false);
 

@@ -50,6 +50,9 @@ struct vector random_direction(uint64_t state[2]);
 /* Of its vertices along one axis, leaving out NaNs. */
 void mesh_span(const struct mesh *mesh, unsigned axis, float *lower, float *upper);
 
+/* The side of the cube, with a corner at the origin, that so many instances are strewn in. */
+float instances_span(const struct mesh *mesh, uint32_t count);
+
 /* The caller frees these. For an update to have something to do, all vertices
  * or instances are moved by one distance.
  */
