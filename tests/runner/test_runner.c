@@ -2,6 +2,7 @@
 
 /* What a batch must do on any device. */
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "fixture.h"
@@ -193,6 +194,70 @@ a_stall_waits_for_kernels_that_overlapped(UNUSED void **state)
       assert_int_equal(read_dword(slow + i * GROUP_B), advanced(0, i % 2 ? 2 : steps + 1));
 }
 
+/* In each round they follow a slow kernel's stall, and in the end they are joined again. */
+static void
+kernels_in_a_row_follow_the_stall_before_them(UNUSED void **state)
+{
+   enum {
+      KERNELS = 20,
+      ROUNDS = 3
+   };
+   const uint32_t steps = runner_is_model(runner) ? 10 : 200000;
+   const uint64_t values = upload(NULL, KERNELS * GROUP_B);
+
+   struct runner_batch *batch = new_batch();
+   struct grl_batch *commands = runner_batch_commands(batch);
+   for (unsigned round = 0; round < ROUNDS; round++) {
+      for (unsigned i = 0; i < KERNELS; i++)
+         grl_small_advance(commands, values + i * GROUP_B, steps);
+      for (unsigned i = 0; i < KERNELS; i++)
+         grl_small_start(commands, values + i * GROUP_B, i % 4 ? 1 : steps);
+      runner_batch_barrier(batch);
+   }
+   submit(batch);
+
+   for (unsigned i = 0; i < KERNELS; i++) {
+      assert_int_equal(read_dword(values + i * GROUP_B),
+                       advanced(0, ROUNDS * (steps + (i % 4 ? 1 : steps))));
+   }
+}
+
+/* Among few places, so that many copies read or overwrite what others have just used. */
+static void
+copies_and_stores_keep_their_order_without_read_backs(UNUSED void **state)
+{
+   uint32_t wanted[48], found[ARRAY_SIZE(wanted)];
+   for (uint32_t i = 0; i < ARRAY_SIZE(wanted); i++)
+      wanted[i] = i;
+   const uint64_t words = upload(wanted, sizeof(wanted)), seen = upload(NULL, 3 * sizeof(uint64_t));
+
+   struct runner_batch *batch = new_batch();
+   struct grl_batch *commands = runner_batch_commands(batch);
+   unsigned short seed[3] = {1};
+   for (uint32_t i = 0; i < 300; i++) {
+      const size_t to = nrand48(seed) % ARRAY_SIZE(wanted),
+                   from = nrand48(seed) % ARRAY_SIZE(wanted);
+      if (i % 3)
+         grl_small_copy(commands, words + from * sizeof(i), words + to * sizeof(i));
+      else
+         grl_small_store(commands, words + to * sizeof(i), 100 + i);
+      wanted[to] = i % 3 ? wanted[from] : 100 + i;
+   }
+   assert_int_equal(submit(batch).opencl.read_backs, 0);
+   assert_ran(runner_read(runner, words, found, sizeof(found)));
+   assert_memory_equal(found, wanted, sizeof(wanted));
+
+   /* A load sees a copy to a place that it has just read. */
+   batch = new_batch();
+   commands = runner_batch_commands(batch);
+   grl_small_store_and_copy(commands, seen + 16, 7, words, seen);
+   grl_small_copy(commands, seen + 16, words);
+   grl_small_store_and_copy(commands, seen + 20, 0, words, seen + 8);
+   submit(batch);
+   assert_int_equal(read_dword(seen), wanted[0]);
+   assert_int_equal(read_dword(seen + 8), 7);
+}
+
 static void
 a_long_batch_is_chained(UNUSED void **state)
 {
@@ -234,6 +299,8 @@ main(int argc, char **argv)
       cmocka_unit_test(a_loop_follows_its_data_in_each_submission),
       cmocka_unit_test(streamer_and_kernels_see_each_others_writes),
       cmocka_unit_test(a_stall_waits_for_kernels_that_overlapped),
+      cmocka_unit_test(kernels_in_a_row_follow_the_stall_before_them),
+      cmocka_unit_test(copies_and_stores_keep_their_order_without_read_backs),
       cmocka_unit_test(a_long_batch_is_chained),
       cmocka_unit_test(a_hang_is_reported_and_the_runner_lives_on),
    };

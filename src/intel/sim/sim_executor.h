@@ -79,4 +79,7 @@ struct sim_executor {
                        unsigned size_B);
    const char *(*store)(struct sim_executor *executor, uint64_t address, const void *data,
                         unsigned size_B);
+
+   /* May be NULL. A load and a store of one dword, whose value the streamer does not need. */
+   const char *(*copy)(struct sim_executor *executor, uint64_t to, uint64_t from);
 };

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "util/u_debug.h"
+
 #include "opencl_private.h"
 
 #define MAX_PLATFORMS 16
@@ -104,6 +106,11 @@ check_addresses(struct opencl_device *device)
 static const char *
 start_device(struct opencl_device *device)
 {
+   const int64_t queues = debug_get_num_option("GRL_OPENCL_QUEUES", OPENCL_DEFAULT_QUEUES);
+   if (queues < 1 || queues > OPENCL_QUEUES)
+      return opencl_fail("GRL_OPENCL_QUEUES must be from 1 to %u", OPENCL_QUEUES);
+   device->queue_count = queues;
+
    OPENCL_TRY(choose_device(device));
 
    /* Only such a device takes an address as a kernel's argument. */
@@ -117,8 +124,8 @@ start_device(struct opencl_device *device)
    OPENCL_TRY(opencl_check(status, "opening the device"));
 
    const cl_queue_properties profiling[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0};
-   for (unsigned i = 0; i < ARRAY_SIZE(device->queues); i++) {
-      const cl_queue_properties *properties = i == OPENCL_PROFILING_QUEUE ? profiling : NULL;
+   for (unsigned i = 0; i <= device->queue_count; i++) {
+      const cl_queue_properties *properties = i == device->queue_count ? profiling : NULL;
       device->queues[i] =
          clCreateCommandQueueWithProperties(device->context, device->id, properties, &status);
       OPENCL_TRY(opencl_check(status, "creating a queue"));
@@ -137,7 +144,7 @@ opencl_open(const struct opencl_options *options, struct opencl_device **result)
       return opencl_fail("out of memory");
 
    device->options = *options;
-   list_inithead(&device->allocations);
+   rb_tree_init(&device->allocations);
    list_inithead(&device->programs);
    list_inithead(&device->kernels);
    util_dynarray_init(&device->timed_launches, device);
@@ -158,7 +165,7 @@ opencl_close(struct opencl_device *device)
    for (unsigned i = 0; i < ARRAY_SIZE(device->queues) && device->queues[i]; i++)
       clFinish(device->queues[i]);
 
-   list_for_each_entry_safe(struct opencl_allocation, allocation, &device->allocations, link)
+   rb_tree_foreach_safe(struct opencl_allocation, allocation, &device->allocations, node)
       opencl_free(device, allocation->address);
    list_for_each_entry(struct opencl_kernel, kernel, &device->kernels, link) {
       if (kernel->kernel)
@@ -170,6 +177,8 @@ opencl_close(struct opencl_device *device)
    }
    for (unsigned i = 0; i < ARRAY_SIZE(device->queues) && device->queues[i]; i++)
       clReleaseCommandQueue(device->queues[i]);
+   if (device->fork)
+      clReleaseEvent(device->fork);
    if (device->context)
       clReleaseContext(device->context);
    ralloc_free(device);

@@ -2,14 +2,27 @@
 
 #include "opencl_private.h"
 
+static int
+side_of(const struct rb_node *node, const void *address)
+{
+   const struct opencl_allocation *allocation = rb_node_data(struct opencl_allocation, node, node);
+   const uint64_t wanted = *(const uint64_t *)address;
+   return wanted < allocation->address ? -1 : wanted - allocation->address >= allocation->size_B;
+}
+
+static int
+side_of_other(const struct rb_node *node, const struct rb_node *other)
+{
+   return side_of(node, &rb_node_data(struct opencl_allocation, other, node)->address);
+}
+
 const struct opencl_allocation *
 opencl_find_allocation(struct opencl_device *device, uint64_t address)
 {
-   list_for_each_entry(struct opencl_allocation, allocation, &device->allocations, link) {
-      if (address - allocation->address < allocation->size_B)
-         return allocation;
-   }
-   unreachable("the address lies in no allocation");
+   const struct rb_node *node = rb_tree_search(&device->allocations, &address, side_of);
+   if (!node)
+      unreachable("the address lies in no allocation");
+   return rb_node_data(struct opencl_allocation, node, node);
 }
 
 const char *
@@ -36,7 +49,7 @@ opencl_allocate(struct opencl_device *device, uint64_t size_B, uint64_t *address
       return error;
    }
 
-   list_add(&allocation->link, &device->allocations);
+   rb_tree_insert(&device->allocations, &allocation->node, side_of_other);
    *address = allocation->address;
    return NULL;
 }
@@ -46,7 +59,7 @@ opencl_free(struct opencl_device *device, uint64_t address)
 {
    struct opencl_allocation *allocation = (void *)opencl_find_allocation(device, address);
    clReleaseMemObject(allocation->buffer);
-   list_del(&allocation->link);
+   rb_tree_remove(&device->allocations, &allocation->node);
    ralloc_free(allocation);
 }
 

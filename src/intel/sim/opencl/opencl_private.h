@@ -7,24 +7,25 @@
 
 #include "util/list.h"
 #include "util/ralloc.h"
+#include "util/rb_tree.h"
 #include "util/u_dynarray.h"
 #include "util/u_math.h"
 
 #include "opencl.h"
 
-#define OPENCL_QUEUES 8
-
-/* One more, since a queue that can time its kernels is slower. */
-#define OPENCL_PROFILING_QUEUE OPENCL_QUEUES
+#define OPENCL_DEFAULT_QUEUES 8
+#define OPENCL_QUEUES         31
 
 /* What one read-back fetches, and the stores that one launch makes. */
 #define OPENCL_WINDOW_DWORDS 64
 #define OPENCL_MAX_STORES    32
 
+#define OPENCL_IMMEDIATE (1ull << 63)
+
 #define OPENCL_WINDOWS 4
 
 struct opencl_allocation {
-   struct list_head link;
+   struct rb_node node;
    cl_mem buffer;
    uint64_t address;
    uint64_t size_B;
@@ -80,9 +81,10 @@ struct opencl_transfers {
    struct opencl_window windows[OPENCL_WINDOWS];
    unsigned window_count; /* ever fetched since the last launch; the oldest is replaced */
 
+   /* None reads or writes a dword that another writes, so they may run in any order. */
    struct opencl_stores {
       uint64_t addresses[OPENCL_MAX_STORES];
-      uint32_t values[OPENCL_MAX_STORES];
+      uint64_t sources[OPENCL_MAX_STORES]; /* an address, or OPENCL_IMMEDIATE and the value */
    } stores;
    unsigned store_count;
 };
@@ -109,12 +111,21 @@ struct opencl_device {
    cl_device_id id;
    cl_context context;
 
+   /* One more follows these, since a queue that can time its kernels is slower. */
    cl_command_queue queues[OPENCL_QUEUES + 1];
+   unsigned queue_count;
    unsigned current_queue;
    enum opencl_backlog backlog;
    uint32_t loose_queues; /* a bit for each other queue that may be busy */
 
-   struct list_head allocations;
+   /* Walkers without a post-sync, since the last thing that later ones must follow. */
+   unsigned unordered_walkers;
+
+   /* If not NULL, the end of all that they must follow, and the queues that wait for it. */
+   cl_event fork;
+   uint32_t forked_queues;
+
+   struct rb_tree allocations; /* by address */
    struct list_head programs;
    struct list_head kernels;
    struct opencl_transfers transfers;
@@ -151,7 +162,7 @@ opencl_queue(const struct opencl_device *device)
 static inline bool
 opencl_is_profiling(const struct opencl_device *device)
 {
-   return device->current_queue == OPENCL_PROFILING_QUEUE;
+   return device->current_queue == device->queue_count;
 }
 
 const struct opencl_allocation *opencl_find_allocation(struct opencl_device *device,
@@ -168,9 +179,21 @@ void opencl_finish_transfers(struct opencl_device *device);
 const char *opencl_locate(struct opencl_device *device, cl_mem buffer, uint64_t *address);
 const char *opencl_load_dword(struct opencl_device *device, uint64_t address, uint32_t *value);
 const char *opencl_store_dword(struct opencl_device *device, uint64_t address, uint32_t value);
+const char *opencl_copy_dword(struct opencl_device *device, uint64_t to, uint64_t from);
 
 /* Queues the stores held back, and forgets what was read back. */
 const char *opencl_hand_over_memory(struct opencl_device *device);
+
+/* After queuing what all later commands must follow. */
+static inline void
+opencl_note_ordered(struct opencl_device *device)
+{
+   device->backlog = OPENCL_BACKLOG_ORDERED;
+   device->unordered_walkers = 0;
+}
+
+/* Once all that is on the current queue has ended. */
+void opencl_note_idle(struct opencl_device *device);
 
 /* Lets what is queued next overlap the current queue's work, if nothing orders the two. */
 const char *opencl_choose_queue(struct opencl_device *device);

@@ -10,7 +10,7 @@
 void
 opencl_set_profiling(struct opencl_device *device, bool on)
 {
-   device->current_queue = on ? OPENCL_PROFILING_QUEUE : 0;
+   device->current_queue = on ? device->queue_count : 0;
 }
 
 static struct opencl_kernel_time *
@@ -66,7 +66,7 @@ static cl_int
 time_copy(struct opencl_device *device, cl_mem buffer, cl_ulong *ns)
 {
    cl_event event;
-   cl_int status = clEnqueueCopyBuffer(device->queues[OPENCL_PROFILING_QUEUE], buffer, buffer, 0,
+   cl_int status = clEnqueueCopyBuffer(device->queues[device->queue_count], buffer, buffer, 0,
                                        COPY_B, COPY_B, 0, NULL, &event);
    if (status != CL_SUCCESS)
       return status;

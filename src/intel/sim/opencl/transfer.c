@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The streamer's loads and stores of device memory. Both are kernels, which a
- * queue starts sooner than copies. Stores are gathered until something may read
- * them. A load fetches its neighbours too, into host memory that the host polls.
+ * queue starts sooner than copies. Stores, and copies of a dword, are gathered until
+ * something may read them. A load fetches its neighbours too, into host memory
+ * that the host polls.
  */
 
 #include <stdio.h>
@@ -39,13 +40,14 @@ static const char *kernel_text = TEXT(
 
    struct stores {
       ulong addresses[MAX_STORES];
-      uint values[MAX_STORES];
+      ulong sources[MAX_STORES];
    };
 
-   kernel void store(struct stores stores, uint count)
+   kernel void store(struct stores stores)
    {
-      for (uint i = 0; i < count; i++)
-         *(global uint *)stores.addresses[i] = stores.values[i];
+      const size_t i = get_global_id(0);
+      const ulong source = stores.sources[i];
+      *(global uint *)stores.addresses[i] = source >> 63 ? (uint)source : *(global uint *)source;
    }
 );
 /* clang-format on */
@@ -147,12 +149,12 @@ queue_stores(struct opencl_device *device)
       return NULL;
 
    OPENCL_TRY(opencl_choose_queue(device));
-   device->backlog = OPENCL_BACKLOG_ORDERED;
+   opencl_note_ordered(device);
 
    clSetKernelArg(transfers->store, 0, sizeof(transfers->stores), &transfers->stores);
-   clSetKernelArg(transfers->store, 1, sizeof(transfers->store_count), &transfers->store_count);
+   const unsigned count = transfers->store_count;
    transfers->store_count = 0;
-   return opencl_check(run_group(device, transfers->store, 1), "storing to the device");
+   return opencl_check(run_group(device, transfers->store, count), "storing to the device");
 }
 
 const char *
@@ -160,6 +162,33 @@ opencl_hand_over_memory(struct opencl_device *device)
 {
    device->transfers.window_count = 0;
    return queue_stores(device);
+}
+
+static const char *
+gather_store(struct opencl_device *device, uint64_t address, uint64_t source)
+{
+   struct opencl_transfers *transfers = &device->transfers;
+   struct opencl_stores *stores = &transfers->stores;
+
+   for (unsigned i = 0; i < transfers->store_count; i++) {
+      if (stores->sources[i] == address || stores->addresses[i] == source)
+         OPENCL_TRY(queue_stores(device));
+   }
+
+   unsigned slot = 0;
+   while (slot < transfers->store_count && stores->addresses[slot] != address)
+      slot++;
+   stores->addresses[slot] = address;
+   stores->sources[slot] = source;
+   transfers->store_count = MAX2(transfers->store_count, slot + 1);
+   return transfers->store_count == OPENCL_MAX_STORES ? queue_stores(device) : NULL;
+}
+
+const char *
+opencl_copy_dword(struct opencl_device *device, uint64_t to, uint64_t from)
+{
+   device->transfers.window_count = 0;
+   return gather_store(device, to, from);
 }
 
 const char *
@@ -172,9 +201,7 @@ opencl_store_dword(struct opencl_device *device, uint64_t address, uint32_t valu
          window->dwords[(address - window->address) / sizeof(value)] = value;
    }
 
-   transfers->stores.addresses[transfers->store_count] = address;
-   transfers->stores.values[transfers->store_count] = value;
-   return ++transfers->store_count == OPENCL_MAX_STORES ? queue_stores(device) : NULL;
+   return gather_store(device, address, OPENCL_IMMEDIATE | value);
 }
 
 static bool
@@ -216,7 +243,7 @@ fetch_window(struct opencl_device *device, uint64_t address, struct opencl_windo
    for (unsigned i = 0; i < count; i++)
       window->dwords[i] = (uint32_t)entries[i];
 
-   device->backlog = OPENCL_BACKLOG_NONE;
+   opencl_note_idle(device);
    device->read_backs++;
    return NULL;
 }

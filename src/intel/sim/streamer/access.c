@@ -189,9 +189,15 @@ mi_store_data_imm(struct streamer *streamer, const struct command *command)
 void
 mi_copy_mem_mem(struct streamer *streamer, const struct command *command)
 {
-   const uint64_t value =
-      streamer_load(streamer, FIELD(command, MI_COPY_MEM_MEM, SourceMemoryAddress), 4);
-   streamer_store(streamer, FIELD(command, MI_COPY_MEM_MEM, DestinationMemoryAddress), value, 4);
+   const uint64_t from = FIELD(command, MI_COPY_MEM_MEM, SourceMemoryAddress) & ADDRESS_MASK;
+   const uint64_t to = FIELD(command, MI_COPY_MEM_MEM, DestinationMemoryAddress) & ADDRESS_MASK;
+   struct sim_executor *executor = streamer->options->executor;
+
+   if (executor && executor->copy && !streamer_region(streamer, from, 4, false)->buffer.map &&
+       !streamer_region(streamer, to, 4, true)->buffer.map)
+      streamer_check_executor(streamer, executor->copy(executor, to, from));
+   else
+      streamer_store(streamer, to, streamer_load(streamer, from, 4), 4);
 }
 
 static uint64_t
