@@ -152,10 +152,12 @@ def test_the_vulkan_side_runs_on_anv(root, build_dir, hills):
 
 def test_the_vulkan_side_of_a_frame_is_valid_vulkan(root, build_dir):
     """anv has our builder, so it asks for what the runner does, compacted copies included."""
+    layer = "VK_LAYER_KHRONOS_validation"
     done = subprocess.run([root / "scripts/with-anv", build_dir / "src/intel/tools/grl", "bench",
                            *FRAMES, "--device", "model", "--runs", "2", "--work", "fast", "--json"],
-                          env={**os.environ, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"},
-                          stdout=subprocess.PIPE, text=True, check=True)
+                          env={**os.environ, "VK_INSTANCE_LAYERS": layer,
+                               "VK_LOADER_DEBUG": "layer"}, capture_output=True, text=True)
+    assert done.returncode == 0 and f'Insert instance layer "{layer}"' in done.stderr, done.stderr
     assert "Validation" not in done.stdout
     for row in json.loads(done.stdout)["rows"]:
         assert row["valid"] and row["vulkan_ms"] > 0

@@ -190,6 +190,20 @@ def test_timestamps_rise(harness, metakernels):
     assert 0 < first <= second <= third and first < third
 
 
+@pytest.mark.parametrize("platform", GENERATIONS)
+def test_a_stored_load_is_a_copy_that_may_overlap(harness, metakernels, tmp_path, platform):
+    record = metakernels("""metakernel f(qword a) {
+        store_qword(a + 4, load_qword(a)); store_qword(a + 12, load_qword(a + 16));
+        store_dword(a + 24, load_dword(a + 8)); }""").grl_m_f
+    fence = ["MEM_FENCE"] * (platform != "dg2")
+    copied = names(harness.batch(platform).record(record, MEMORY).decode(tmp_path))
+    wanted = (fence + ["COPY_MEM_MEM"] * 2) * 2 + fence + ["COPY_MEM_MEM"]
+    assert copied[:len(wanted)] == wanted
+
+    outcome = harness.batch(platform).record(record, MEMORY).run(struct.pack("<8I", *range(8)))
+    assert struct.pack("<4Q", *outcome.qwords()) == struct.pack("<8I", 0, 0, 1, 4, 5, 5, 1, 7)
+
+
 def test_many_jumps_reach_one_label(harness, metakernels):
     tests = "".join(f"goto out if (x == {n}); store_dword(a + 8, {n});" for n in range(40))
     library = metakernels(f"metakernel f(qword a) {{ reg x = load_dword(a); {tests} out: }}")

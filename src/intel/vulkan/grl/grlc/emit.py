@@ -57,9 +57,19 @@ def _value(operand: Operand | None) -> str:
     return f"grl_cs_{function}({operand.register.gpr})"
 
 
+def _is_copy(load: Instruction, store: Instruction) -> bool:
+    """A store of a bare load, at two addresses that the host knows, needs no register."""
+    return (load.op == Op.LOAD and store.op == Op.STORE and load.size_B == store.size_B
+            and isinstance(load.operands[0], Host) and isinstance(store.operands[0], Host)
+            and load.result is not None and load.result == store.operands[1]
+            and not load.result.register.name)
+
+
 class _Function:
     def __init__(self, code: Code) -> None:
-        self.code = code
+        self.copies = {store: load for load, store in zip(code, code[1:]) if _is_copy(load, store)}
+        copied = set(self.copies.values())
+        self.code = [instruction for instruction in code if instruction not in copied]
         targets = dict.fromkeys(i.label for i in code if i.op == Op.JUMP and i.label)
         self.labels: dict[Label | None, str] = {
             label: f"{label.name}_label{number}" for number, label in enumerate(targets)}
@@ -98,6 +108,9 @@ class _Function:
                             f"{instruction.spare_gprs:#06x}")
             case Op.LOAD:
                 return call("load", result, *operands, instruction.size_B)
+            case Op.STORE if instruction in self.copies:
+                return call("copy", operands[0], _value(self.copies[instruction].operands[0]),
+                            instruction.size_B)
             case Op.STORE:
                 return call("store", *operands, instruction.size_B)
             case Op.TIMESTAMP:

@@ -172,6 +172,11 @@ void grl_cs_load(struct grl_cs *cs, struct grl_cs_value to, struct grl_cs_value 
                  uint32_t size_B);
 void grl_cs_store(struct grl_cs *cs, struct grl_cs_value address, struct grl_cs_value from,
                   uint32_t size_B);
+
+/* A load and a store, at two of the host's addresses. */
+void grl_cs_copy(struct grl_cs *cs, struct grl_cs_value to, struct grl_cs_value from,
+                 uint32_t size_B);
+
 void grl_cs_store_timestamp(struct grl_cs *cs, uint64_t address);
 
 /* The result is GPR 4 or none; the operand is GPR 0 or a host value. */

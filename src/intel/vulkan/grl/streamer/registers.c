@@ -135,6 +135,20 @@ grl_cs_store(struct grl_cs *cs, struct grl_cs_value address, struct grl_cs_value
 }
 
 void
+grl_cs_copy(struct grl_cs *cs, struct grl_cs_value to, struct grl_cs_value from, uint32_t size_B)
+{
+   order_load(cs);
+   grl_cs_flush(cs);
+
+   /* No half is overwritten before it is read. */
+   for (uint32_t done_B = 0; done_B < size_B; done_B += 4) {
+      const uint32_t offset_B = to.bits > from.bits ? size_B - 4 - done_B : done_B;
+      cs->packer->copy(cs, memory(to.bits + offset_B, 4), memory(from.bits + offset_B, 4));
+   }
+   cs->needs_fence = true;
+}
+
+void
 grl_cs_store_timestamp(struct grl_cs *cs, uint64_t address)
 {
    grl_cs_move(cs, memory(address, 8), grl_cs_register(GRL_CS_TIMESTAMP, 8));
