@@ -50,6 +50,16 @@ def test_lanes_choose_the_simd_width_and_headers_are_dependencies(compile_kernel
     assert re.findall(r"\w+\.h\b", (tmp_path / "k.d").read_text()) == ["portable.h", "grl_shared.h"]
 
 
+@pytest.mark.parametrize("platform, values, lanes",
+                         [("dg2", 1, 16), ("bmg", 1, 32), ("bmg", 80, 16)])
+def test_wide_kernel_has_32_lanes_from_xe2_unless_it_spills(compile_kernels, tmp_path, platform,
+                                                            values, lanes):
+    body = "".join(f"uint v{i} = atomic_inc(out + lane_id() + {i});" for i in range(values))
+    body += "".join(f"atomic_add(out + lane_id(), v{i});" for i in range(values))
+    assert compile_kernels(KERNEL % body, "--wide", "--platform", platform) == ""
+    assert f".lanes = {lanes}," in (tmp_path / "k.cl.c").read_text()
+
+
 @pytest.mark.parametrize("function, reads", [
     ("get_global_id(0)", False), ("get_global_size(0)", True), ("get_global_linear_id()", True)])
 def test_kernel_that_needs_the_group_counts_is_given_them(grlc, tmp_path, function, reads):

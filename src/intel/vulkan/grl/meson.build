@@ -36,7 +36,11 @@ grl_metakernel_files = [
 
 # A kernel that uses scratch memory fails the build unless it is here, as
 # 'file.cl' : ['--allow-scratch', 'kernel', 'the reason'].
+# --wide is for files that do less work at 32 lanes: see docs/performance.md.
 grl_kernel_options = {
+  'finish.cl' : ['--wide'],
+  'sort.cl' : ['--wide'],
+  'ties.cl' : ['--wide'],
 }
 
 grl_files = files(

@@ -16,7 +16,8 @@ def _compile(options: argparse.Namespace, session: Session) -> None:
     if not file.signatures:
         raise CompileError(f"{options.file}: error: no line starts a kernel with KERNEL(size)")
     reasons = dict(options.allow_scratch)
-    kernels = [file.compile(entry, command.toolchain(options), bool(reasons.get(entry)))
+    kernels = [file.compile(entry, command.toolchain(options), bool(reasons.get(entry)),
+                            options.wide)
                for entry in file.signatures]
 
     description = {
@@ -44,4 +45,6 @@ def main() -> int:
                         help="compile this file with the kernels")
     parser.add_argument("--allow-scratch", metavar=("KERNEL", "REASON"), nargs=2, action="append",
                         default=[], help="let this kernel spill or keep arrays in scratch memory")
+    parser.add_argument("--wide", action="store_true",
+                        help="from Xe2 on, give 32 lanes to each kernel that then does not spill")
     return command.run(parser, _compile)

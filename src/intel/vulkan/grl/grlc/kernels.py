@@ -27,6 +27,13 @@ def kernel_symbol(source: Path, entry: str) -> str:
     return f"grl_kernel_{re.sub(r'[^A-Za-z0-9]', '_', source.stem)}_{entry}"
 
 
+def lanes_to_try(lanes: int, platform: str, wide: bool) -> list[int]:
+    """A kernel gets the first at which it does not spill, or else the last."""
+    if platform in SIMD8_PLATFORMS:
+        return [lanes]
+    return [32, max(lanes, 16)] if wide and lanes < 32 else [max(lanes, 16)]
+
+
 @dataclass
 class CompiledKernel:
     entry: str
@@ -88,24 +95,31 @@ class KernelFile:
         signature = self.signatures[entry]
         return self.origins[signature.string.count("\n", 0, signature.start(1))]
 
-    def compile(self, entry: str, toolchain: Toolchain, may_use_scratch: bool) -> CompiledKernel:
+    def compile(self, entry: str, toolchain: Toolchain, may_use_scratch: bool,
+                wide: bool = False) -> CompiledKernel:
         parameters = self.signatures[entry][2].split(",")
         kernel = CompiledKernel(entry, kernel_symbol(self.path, entry),
                                 [i for i, text in enumerate(parameters) if READ_ONLY.match(text)])
         for platform in toolchain.platforms:
-            widens = toolchain.backend.lanes == 8 and platform not in SIMD8_PLATFORMS
-            text = "#undef LANES\n#define LANES 16\n" * widens + self.text
-            try:
-                binary = toolchain.backend.compile(text, entry, platform, kernel.c_name(platform))
-            except Refusal as refusal:
-                program, status, messages = refusal.args
-                raise CompileError(f"{messages}{self.path}: error: {program} cannot compile "
-                                   f"'{entry}' for {platform} (status {status})") from None
+            for lanes in lanes_to_try(toolchain.backend.lanes, platform, wide):
+                binary = self._compile_binary(kernel, toolchain.backend, platform, lanes)
+                if not binary.spills:
+                    break
             if binary.scratch_B and not may_use_scratch:
                 self._report_scratch(entry, platform, binary, toolchain.backend)
             kernel.binaries[platform] = binary
             kernel.argument_sizes_B = [size_B for _, size_B in binary.arguments]
         return kernel
+
+    def _compile_binary(self, kernel: CompiledKernel, backend: Backend, platform: str,
+                        lanes: int) -> Binary:
+        text = f"#undef LANES\n#define LANES {lanes}\n" * (lanes != backend.lanes) + self.text
+        try:
+            return backend.compile(text, kernel.entry, platform, kernel.c_name(platform))
+        except Refusal as refusal:
+            program, status, messages = refusal.args
+            raise CompileError(f"{messages}{self.path}: error: {program} cannot compile "
+                               f"'{kernel.entry}' for {platform} (status {status})") from None
 
     def _report_scratch(self, entry: str, platform: str, binary: Binary, backend: Backend) -> None:
         message = (f"kernel '{entry}' {'spills' if binary.spills else 'keeps a private array'} in "
