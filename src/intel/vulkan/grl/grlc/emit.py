@@ -108,10 +108,9 @@ class _Function:
                             f"{instruction.spare_gprs:#06x}")
             case Op.LOAD:
                 return call("load", result, *operands, instruction.size_B)
-            case Op.STORE if instruction in self.copies:
-                return call("copy", operands[0], _value(self.copies[instruction].operands[0]),
-                            instruction.size_B)
             case Op.STORE:
+                if load := self.copies.get(instruction):
+                    return call("copy", operands[0], _value(load.operands[0]), instruction.size_B)
                 return call("store", *operands, instruction.size_B)
             case Op.TIMESTAMP:
                 return call("store_timestamp", *hosts)
