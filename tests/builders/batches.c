@@ -107,6 +107,29 @@ a_call_too_large_for_one_run(struct gpu *gpu)
 }
 
 static void
+deferred_builds_are_one_call(struct gpu *gpu)
+{
+   struct structure *structures[4];
+   struct grl_deferred *deferred = NULL;
+
+   for (unsigned i = 0; i < ARRAY_SIZE(structures); i++) {
+      struct geometry *const parts[] = {random_sheet(gpu, 30), random_soup(gpu, 1 + i)};
+      structures[i] = new_structure(gpu, parts, i < 3 ? ARRAY_SIZE(parts) : 0, 0);
+      structures[i]->indirect = i % 2;
+
+      const struct grl_build job = prepare_build(structures[i]);
+      assert_int_equal(grl_defer_builds(&deferred, &job, 1), GRL_SUCCESS);
+   }
+   assert_int_equal(grl_cmd_build_deferred(gpu_commands(gpu), &deferred), GRL_SUCCESS);
+   assert_null(deferred);
+
+   gpu_run(gpu);
+   assert_int_equal(gpu->counters.walkers, 1);
+   for (unsigned i = 0; i < ARRAY_SIZE(structures); i++)
+      check(structures[i]);
+}
+
+static void
 no_builds(struct gpu *gpu)
 {
    record_builds(gpu, NULL, 0);
@@ -360,6 +383,7 @@ const struct test batch_tests[] = {
    TEST(mixed_builds_and_updates, EVERY_SEED),
    TEST(thousands_of_small_builds_and_a_large_one, ONCE),
    TEST(a_call_too_large_for_one_run, ONCE),
+   TEST(deferred_builds_are_one_call, ONCE),
    TEST(no_builds, ONCE),
    TEST(memory_that_touches, EVERY_SEED),
    TEST(submitted_three_times, EVERY_SEED),

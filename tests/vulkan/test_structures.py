@@ -38,7 +38,8 @@ def work_of(structures, tmp_path):
 
 @pytest.mark.parametrize("group", ["build", "update", "copy", "serialize", "secondary", "batch",
                                    "conditional", "resubmission", "running_out_of_memory",
-                                   "pipeline", "image", "swapchain", "fence", "queue", "sparse"])
+                                   "calls", "pipeline", "image", "swapchain", "fence", "queue",
+                                   "sparse"])
 def test_group(structures, group):
     structures(group + "_*")
 
@@ -97,6 +98,12 @@ def test_a_builder_can_be_forced(work_of):
     walkers = {switch: work_of("copy_compacts", GRL_DEBUG=switch)["walkers"]
                for switch in ("", "sah", "fast")}
     assert walkers["sah"] != walkers["fast"] and walkers[""] in (walkers["sah"], walkers["fast"])
+
+
+def test_calls_without_barriers_share_their_walkers(work_of):
+    """A dump makes each call a recording of its own."""
+    apart = work_of("calls_without_barriers_*", INTEL_DEBUG="bvh_tlas")["walkers"]
+    assert work_of("calls_without_barriers_*")["walkers"] < apart / 2
 
 
 def test_safe_waits_stall_more(work_of):

@@ -206,11 +206,98 @@ recording_and_submitting_succeed(UNUSED void **state)
    run(commands);
 }
 
+#define CALLS 6
+
+/* The calls' descriptions are gone before anything is recorded of them. */
+static void
+record_calls(VkCommandBuffer commands, struct structure **bottoms, size_t count)
+{
+   for (size_t i = 0; i < count; i++) {
+      bottoms[i] = make_looping_build();
+      VkAccelerationStructureGeometryKHR geometry = *bottoms[i]->geometries;
+      VkAccelerationStructureBuildRangeInfoKHR range = *bottoms[i]->ranges;
+      VkAccelerationStructureBuildGeometryInfoKHR info = bottoms[i]->info;
+      info.pGeometries = &geometry;
+      VK(CmdBuildAccelerationStructuresKHR)
+      (commands, 1, &info, &(const VkAccelerationStructureBuildRangeInfoKHR *){&range});
+      explicit_bzero(&geometry, sizeof(geometry));
+      explicit_bzero(&range, sizeof(range));
+      explicit_bzero(&info, sizeof(info));
+   }
+}
+
+static void
+calls_without_barriers_end_with_the_commands(UNUSED void **state)
+{
+   struct structure *bottoms[CALLS];
+   VkCommandBuffer commands = begin_commands();
+
+   record_calls(commands, bottoms, CALLS);
+   CHECK(vkEndCommandBuffer(commands));
+   submit(commands);
+   for (size_t i = 0; i < CALLS; i++)
+      check_structure(bottoms[i]);
+}
+
+/* The update of each reads what its build wrote. */
+static void
+calls_are_ordered_by_an_event_or_a_secondary(UNUSED void **state)
+{
+   const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ACCELERATION_STRUCTURE_BUILD_BIT_KHR;
+   const VkMemoryBarrier memory = {
+      VK_STRUCTURE_TYPE_MEMORY_BARRIER, .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+   VkEvent event;
+   CHECK(vkCreateEvent(device, &(VkEventCreateInfo){VK_STRUCTURE_TYPE_EVENT_CREATE_INFO}, NULL,
+                       &event));
+   destroy_later(VK_OBJECT_TYPE_EVENT, event);
+
+   VkCommandBuffer secondary = begin_commands_with(VK_COMMAND_BUFFER_LEVEL_SECONDARY, 0, NULL);
+   barrier(secondary);
+   CHECK(vkEndCommandBuffer(secondary));
+
+   for (unsigned by_event = 0; by_event < 2; by_event++) {
+      struct structure *source = make_triangles(1, 700, ALLOW_UPDATE);
+      struct structure *updated = make_twin(source, source->sizes.accelerationStructureSize);
+      const VkAccelerationStructureBuildRangeInfoKHR *ranges = source->ranges;
+      VkCommandBuffer commands = begin_commands();
+
+      VK(CmdBuildAccelerationStructuresKHR)(commands, 1, &source->info, &ranges);
+      if (by_event) {
+         vkCmdSetEvent(commands, event, stage);
+         vkCmdWaitEvents(commands, 1, &event, stage, stage, 1, &memory, 0, NULL, 0, NULL);
+      } else {
+         vkCmdExecuteCommands(commands, 1, &secondary);
+      }
+      record_update(commands, source, updated);
+      run(commands);
+      check_structure(updated);
+   }
+}
+
+static void
+calls_are_forgotten_by_a_reset(UNUSED void **state)
+{
+   struct structure *bottom;
+   VkCommandBuffer commands = begin_commands();
+
+   record_calls(commands, &bottom, 1);
+   memset(bottom->storage.map, 0, sizeof(uint64_t));
+   CHECK(vkResetCommandBuffer(commands, 0));
+   CHECK(vkBeginCommandBuffer(
+      commands, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO}));
+   run(commands);
+   assert_int_equal(*(uint64_t *)bottom->storage.map, 0);
+}
+
 static const struct CMUnitTest tests[] = {
    TEST(secondary_builds),
    TEST(secondary_for_simultaneous_use_builds_twice),
    TEST(secondary_keeps_its_tables_resident),
    TEST(batch_chains_anywhere_in_a_build),
+   TEST(calls_without_barriers_end_with_the_commands),
+   TEST(calls_are_ordered_by_an_event_or_a_secondary),
+   TEST(calls_are_forgotten_by_a_reset),
    TEST(conditional_rendering_skips_only_the_dispatch),
    TEST(resubmission_builds_from_the_new_input),
    TEST(running_out_of_memory_fails_the_recording),

@@ -297,9 +297,11 @@ begin_commands_with(VkCommandBufferLevel level, VkCommandBufferUsageFlags usage,
                     const VkAllocationCallbacks *allocator)
 {
    VkCommandPool pool;
-   CHECK(vkCreateCommandPool(device,
-                             &(VkCommandPoolCreateInfo){VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO},
-                             allocator, &pool));
+   CHECK(vkCreateCommandPool(
+      device,
+      &(VkCommandPoolCreateInfo){VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                 .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT},
+      allocator, &pool));
    util_dynarray_append(&objects, struct object,
                         ((struct object){VK_OBJECT_TYPE_COMMAND_POOL, pool, allocator}));
 

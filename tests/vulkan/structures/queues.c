@@ -79,7 +79,8 @@ queue_of_each_kind_works_in_turn(UNUSED void **state)
       skip();
    }
    assert_true(families[0].queueFlags & VK_QUEUE_GRAPHICS_BIT);
-   assert_int_equal(families[1].queueFlags, VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT);
+   assert_int_equal(families[1].queueFlags,
+                    VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT | VK_QUEUE_SPARSE_BINDING_BIT);
 
    const struct buffer buffer = create_buffer(5 * sizeof(uint32_t), (uint32_t[5]){7});
    for (uint32_t i = 0; i < 4; i++) {

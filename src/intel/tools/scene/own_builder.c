@@ -108,14 +108,18 @@ record_step(struct own_builder *own, const struct call *call, const struct step 
    struct grl_batch *commands = runner_batch_commands(batch);
    const uint64_t *structures = &call->structures[step->first];
    enum grl_result result = GRL_SUCCESS;
+   struct grl_deferred *deferred = NULL;
 
    switch (step->kind) {
    case STEP_BUILD:
       result = grl_cmd_build(commands, &builds[step->first], step->count);
       break;
    case STEP_BUILD_EACH:
+      /* As anv does, until the next command of another kind. */
       for (uint32_t i = 0; i < step->count && result == GRL_SUCCESS; i++)
-         result = grl_cmd_build(commands, &builds[step->first + i], 1);
+         result = grl_defer_builds(&deferred, &builds[step->first + i], 1);
+      if (result == GRL_SUCCESS)
+         result = grl_cmd_build_deferred(commands, &deferred);
       break;
    case STEP_COMPACT:
       for (uint32_t i = 0; i < step->count && result == GRL_SUCCESS; i++)

@@ -88,8 +88,8 @@ index_size_B(VkIndexType type)
    return type == VK_INDEX_TYPE_UINT32 ? 4 : type == VK_INDEX_TYPE_UINT16 ? 2 : 0;
 }
 
-static const VkAccelerationStructureGeometryKHR *
-geometry_at(const VkAccelerationStructureBuildGeometryInfoKHR *info, uint32_t index)
+const VkAccelerationStructureGeometryKHR *
+grl_geometry_at(const VkAccelerationStructureBuildGeometryInfoKHR *info, uint32_t index)
 {
    return info->pGeometries ? &info->pGeometries[index] : info->ppGeometries[index];
 }
@@ -130,7 +130,7 @@ grl_get_shape(const VkAccelerationStructureBuildGeometryInfoKHR *info,
    if (info->type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR)
       type = VK_GEOMETRY_TYPE_INSTANCES_KHR;
    else if (info->geometryCount > 0)
-      type = geometry_at(info, 0)->geometryType;
+      type = grl_geometry_at(info, 0)->geometryType;
 
    /* Vulkan gives all geometries one type, and instances one geometry. */
    const bool instances = type == VK_GEOMETRY_TYPE_INSTANCES_KHR;
@@ -140,7 +140,7 @@ grl_get_shape(const VkAccelerationStructureBuildGeometryInfoKHR *info,
 
    uint64_t primitives = 0;
    for (uint32_t i = 0; i < info->geometryCount; i++) {
-      const VkAccelerationStructureGeometryKHR *geometry = geometry_at(info, i);
+      const VkAccelerationStructureGeometryKHR *geometry = grl_geometry_at(info, i);
       const uint32_t count = ranges ? ranges[i].primitiveCount : max_primitive_counts[i];
       if (geometry->geometryType != type ||
           (triangles && count > 0 && !supports_triangles(&geometry->geometry.triangles)))
@@ -184,7 +184,7 @@ describe_triangles(struct grl_geometry *geometry,
 struct grl_geometry
 grl_describe_geometry(const struct grl_build *build, uint32_t index)
 {
-   const VkAccelerationStructureGeometryKHR *given = geometry_at(build->info, index);
+   const VkAccelerationStructureGeometryKHR *given = grl_geometry_at(build->info, index);
    struct grl_geometry geometry = {
       .index_and_flags = index | (given->flags & VK_GEOMETRY_OPAQUE_BIT_KHR ? GRL_LEAF_OPAQUE : 0),
       .place = may_split(build->info, given) ? GRL_MAY_SPLIT : 0,

@@ -15,6 +15,9 @@ struct grl_shape {
    uint32_t flags; /* enum grl_structure_flag */
 };
 
+const VkAccelerationStructureGeometryKHR *
+grl_geometry_at(const VkAccelerationStructureBuildGeometryInfoKHR *info, uint32_t index);
+
 /* The counts are the ranges' if there are ranges. */
 enum grl_result grl_get_shape(const VkAccelerationStructureBuildGeometryInfoKHR *info,
                               const VkAccelerationStructureBuildRangeInfoKHR *ranges,

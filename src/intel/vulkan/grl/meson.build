@@ -47,6 +47,7 @@ grl_files = files(
   'grl_build.c',
   'grl_call.c',
   'grl_copy.c',
+  'grl_deferred.c',
   'grl_input.c',
   'grl_layout.c',
   'grl_stages.c',

@@ -4,6 +4,7 @@
 
 #include "../include/grl_debug.h"
 #include "grl_compat.h"
+#include "grl_defer.h"
 
 /* Phases take the names of Mesa's own builder's stages, which profilers know. */
 static void
@@ -58,6 +59,9 @@ anv_grl_batch_start(struct anv_cmd_buffer *cmd_buffer)
 {
    struct anv_device *device = cmd_buffer->device;
 
+   /* Programs do leave out the barrier before a top level, a copy or a query. */
+   grl_catch_up(cmd_buffer);
+
    grl_anv_forget_thread_limits(cmd_buffer);
    return (struct anv_grl_batch){
       .base.driver = device->info->ver >= 30   ? &gfx30_grl_driver
@@ -85,6 +89,12 @@ anv_grl_batch_finish(struct anv_grl_batch *batch, enum grl_result result)
 
    if (batch->base.out_of_memory)
       result = GRL_ERROR_OUT_OF_MEMORY;
+   anv_grl_note_result(cmd_buffer, result);
+}
+
+void
+anv_grl_note_result(struct anv_cmd_buffer *cmd_buffer, enum grl_result result)
+{
    if (result == GRL_SUCCESS || anv_batch_has_error(&cmd_buffer->batch))
       return;
 

@@ -18,5 +18,6 @@ extern const struct grl_driver gfx125_grl_driver, gfx20_grl_driver, gfx30_grl_dr
 
 struct anv_grl_batch anv_grl_batch_start(struct anv_cmd_buffer *cmd_buffer);
 
-/* Any failure becomes the command buffer's error. */
+/* In these two, any failure becomes the command buffer's error. */
 void anv_grl_batch_finish(struct anv_grl_batch *batch, enum grl_result result);
+void anv_grl_note_result(struct anv_cmd_buffer *cmd_buffer, enum grl_result result);

@@ -314,6 +314,7 @@ collect_if_run(const struct snapshot *snapshot)
 void
 grl_forget_commands(struct anv_cmd_buffer *cmd_buffer)
 {
+   grl_discard_deferred(&cmd_buffer->state.grl_deferred);
    if (!grl_follows_submissions())
       return;
 

@@ -9,6 +9,7 @@
 #include "grl_batch.h"
 #include "grl_borrow.h"
 #include "grl_compat.h"
+#include "grl_defer.h"
 #include "grl_dump.h"
 #include "grl_hooks.h"
 
@@ -112,6 +113,19 @@ leave_empty(struct grl_build *builds, uint32_t count)
 }
 
 static void
+record_at_once(struct anv_cmd_buffer *cmd_buffer, const struct grl_build *builds, uint32_t count,
+               uint32_t top_levels)
+{
+   trace_intel_begin_as_build(&cmd_buffer->trace);
+   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   const enum grl_result result = grl_cmd_build(&batch.base, builds, count);
+   for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
+      grl_dump_build(&batch, &builds[i]);
+   anv_grl_batch_finish(&batch, result);
+   grl_anv_trace_end_of_build(cmd_buffer, top_levels, count - top_levels);
+}
+
+static void
 record_builds(VkCommandBuffer handle, uint32_t count,
               const VkAccelerationStructureBuildGeometryInfoKHR *infos, const struct ranges *ranges)
 {
@@ -131,13 +145,11 @@ record_builds(VkCommandBuffer handle, uint32_t count,
    }
    void *no_ranges = INTEL_DEBUG(DEBUG_BVH_NO_BUILD) ? leave_empty(builds, count) : NULL;
 
-   trace_intel_begin_as_build(&cmd_buffer->trace);
-   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
-   const enum grl_result result = grl_cmd_build(&batch.base, builds, count);
-   for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
-      grl_dump_build(&batch, &builds[i]);
-   anv_grl_batch_finish(&batch, result);
-   grl_anv_trace_end_of_build(cmd_buffer, top_levels, count - top_levels);
+   if (top_levels == 0 && grl_may_defer(cmd_buffer))
+      anv_grl_note_result(cmd_buffer,
+                          grl_defer_builds(&cmd_buffer->state.grl_deferred, builds, count));
+   else
+      record_at_once(cmd_buffer, builds, count, top_levels);
 
    free(no_ranges);
    STACK_ARRAY_FINISH(builds);

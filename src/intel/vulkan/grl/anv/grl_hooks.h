@@ -10,6 +10,7 @@
 #include <vulkan/vulkan_core.h>
 
 struct anv_cmd_buffer;
+struct anv_device;
 struct anv_queue;
 struct intel_device_info;
 struct vk_device_dispatch_table;
@@ -22,6 +23,9 @@ bool grl_supports_vertex_format(VkFormat format);
 
 /* For such a chip: replaces the entry points that size, build and copy structures. */
 void grl_take_entrypoints(struct vk_device_dispatch_table *table);
+
+/* After that: wraps the commands before which builds that were kept back must be recorded. */
+void grl_wrap_entrypoints(struct anv_device *device, struct vk_device_dispatch_table *table);
 
 /* For such a chip: writes the values of consecutive slots of a query pool. The
  * address is that of the first slot's values, which follow its availability.

@@ -70,6 +70,17 @@ struct grl_build {
 enum grl_result grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds,
                               uint32_t count);
 
+/* Builds that are kept back, to be recorded with those of later calls. NULL is none. */
+struct grl_deferred;
+
+/* Adds copies of the builds. None may depend on another that is kept. */
+enum grl_result grl_defer_builds(struct grl_deferred **deferred, const struct grl_build *builds,
+                                 uint32_t count);
+
+/* These two leave none. The first is one grl_cmd_build() of them all. */
+enum grl_result grl_cmd_build_deferred(struct grl_batch *batch, struct grl_deferred **deferred);
+void grl_discard_deferred(struct grl_deferred **deferred);
+
 /* Where a build leaves its binary tree, until its scratch is used again. */
 struct grl_binary_tree grl_get_binary_tree(const struct grl_build *build);
 
