@@ -50,6 +50,9 @@ dep_prog_intel_clc = []
 if get_option('grl_clc') != ''
   grl_backend_args = ['--mesa-clc', find_program(get_option('grl_clc') / 'mesa_clc'),
                       '--grl-clc', find_program(get_option('grl_clc') / 'grl_clc')]
+elif get_option('debug')
+  subdir('src/intel/tools/debug_clc')
+  grl_backend_args = ['--intel-clc', prog_intel_clc, '--debug-clc', prog_debug_clc]
 endif
 
 # The compiler's instruction accessors, the batch decoder, isl, device info and util.

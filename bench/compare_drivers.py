@@ -56,6 +56,8 @@ def cells(row: Row, first: Row) -> list[str]:
         f"{first['eu_instructions'] / row['eu_instructions']:.2f}",
         f"{row['polling_instructions'] / 1e6:.2f}",
         f"{(row['read_B'] + row['written_B']) / 1e6:.1f}",
+        f"{row['l1_misses'] / 1e3:.1f}", f"{row['l3_B'] / 1e6:.1f}",
+        f"{row['l1_evicted_lines'] / 1e3:.1f}",
         str(row["walkers"]), str(row["stalls"]), str(row["semaphore_waits"]),
         f"{row['compacted_B'] / 1e6:.2f}",
         f"{row['ray_blocks'] / row['rays']:.2f}",
@@ -64,8 +66,8 @@ def cells(row: Row, first: Row) -> list[str]:
 
 def print_table(calls: list[tuple[Row, ...]]) -> None:
     heading = ["Input", "Work", "Driver", "EU instructions, M", f"{calls[0][0]['driver']} / this",
-               "Polling, M", "MB moved", "Walkers", "Stalls", "Semaphores", "Compacted MB",
-               "Blocks a ray"]
+               "Polling, M", "MB moved", "L1 misses, k", "MB to and from L3", "Lines evicted, k",
+               "Walkers", "Stalls", "Semaphores", "Compacted MB", "Blocks a ray"]
     lines = [cells(row, rows[0]) for rows in calls for row in rows]
     for line in [heading, ["---"] * len(heading), *lines]:
         print(f"| {' | '.join(line)} |")

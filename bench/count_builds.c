@@ -27,13 +27,17 @@ enum counter {
    WALKERS,
    STALLS,
    SEMAPHORE_WAITS,
+   L1_MISSES,
+   L3_B,
+   L1_EVICTED_LINES,
    RAY_BLOCKS,
    COUNTER_COUNT,
 };
 
 static const char *const counter_names[COUNTER_COUNT] = {
-   "eu_instructions", "polling_instructions", "read_B",     "written_B", "walkers",
-   "stalls",          "semaphore_waits",      "ray_blocks",
+   "eu_instructions", "polling_instructions", "read_B",    "written_B", "walkers",
+   "stalls",          "semaphore_waits",      "l1_misses", "l3_B",      "l1_evicted_lines",
+   "ray_blocks",
 };
 
 struct counts {

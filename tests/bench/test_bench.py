@@ -43,6 +43,19 @@ def test_rows_are_the_builds_that_grl_build_makes(grl, hills):
         assert rows[update]["scratch_bytes"] < rows[build]["scratch_bytes"]
 
 
+def test_a_profile_counts_each_kernel_by_line(grl, hills):
+    command = ["bench", hills, *QUICK, "--no-vulkan", "--profile", "--work", "sah"]
+    kernels = json.loads(grl(*command, "--json").stdout)["rows"][0]["kernels"]
+    for kernel in kernels.values():
+        total = kernel["eu_instructions"] + kernel["polling_instructions"]
+        assert sum(kernel["lines"].values()) == total
+        assert kernel["l3_bytes"] >= 64 * kernel["l1_misses"] > 0
+
+    lines = kernels["split_level"]["lines"]
+    assert any(line.startswith("sah_top.cl:") for line in lines)
+    assert f"      {max(lines, key=lines.get)} " in grl(*command).stdout
+
+
 def test_rows_run_what_they_name(grl, hills):
     report = json.loads(grl("bench", hills, *QUICK, "--no-vulkan", "--profile", "--json").stdout)
     marks = {"split_level", "reinsert_crowns", "cluster_leaves", "refit_quads"}

@@ -150,3 +150,21 @@ def test_kernels_are_compiled_with_their_library_on_request(grlc, tmp_path):
                                     + "metakernel f(qword a) { dispatch put(1, 1, 1) args(a); }")
     assert "takes 3 arguments, not 1" in grlc("--compile-kernels", "--library", tmp_path / "l.grl",
                                               tmp_path / "m.grl", status=1).stderr
+
+
+def test_the_debug_compiler_adds_lines_to_the_same_code(compile_kernels, build_dir, tmp_path):
+    """One cache serves both compilers, so each gets a text of its own."""
+    text = (GRL_DIR / "gpu/collapse.cl").read_text()
+    outputs = []
+    for options in [], ["--debug-clc", build_dir / "src/intel/tools/debug_clc/debug_clc"]:
+        compile_kernels(f"{text}/* {len(options)} */\n", *options)
+        outputs.append((tmp_path / "k.cl.c").read_text())
+    assert re.sub(r" *\.lines = .*\n", "", outputs[1]) == outputs[0]
+    assert re.search(r"\.lines = .* \w+\.h:\d+ < k\.cl:\d+\\012", outputs[1])
+
+
+def test_only_the_debug_compiler_takes_printf(compile_kernels, build_dir, tmp_path):
+    text = KERNEL % 'printf("%u", index);'
+    compile_kernels(text, "--debug-clc", build_dir / "src/intel/tools/debug_clc/debug_clc")
+    (tmp_path / "k.cl.c").unlink()
+    assert "printf() cannot be used" in compile_kernels(text, status=1)

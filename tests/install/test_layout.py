@@ -46,6 +46,7 @@ ARROWS = {
     RENDER + "gpu/": PUBLIC_GRL + [GRL + "gpu/portable.h", RENDER + "include/"],
     RENDER + "render.c": within(RENDER, "include/ gpu/*.grl"),
 
+    TOOLS + "debug_clc/": [],
     TOOLS + "base/": [],
     TOOLS + "polygon/": within(TOOLS, "base/"),
     TOOLS + "mesh/": within(TOOLS, "base/ polygon/"),

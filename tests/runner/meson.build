@@ -29,6 +29,27 @@ idep_small = declare_dependency(
 libsmall = static_library('small', 'fixture.c', small_kernels, small_metakernels[1],
                           dependencies : idep_small)
 
+# Only a debug build lets a kernel print.
+if is_variable('prog_debug_clc')
+  printing_kernels = custom_target(
+    'printing.cl',
+    input : 'gpu/printing.cl',
+    command : grl_kernel_command,
+    kwargs : grl_kernel_rule,
+  )
+  printing_metakernels = custom_target(
+    'printing.grl',
+    input : 'gpu/printing.grl',
+    command : grl_metakernel_command,
+    depends : printing_kernels,
+    kwargs : grl_metakernel_rule,
+  )
+  test('printf',
+       executable('test_printf', 'test_printf.c', printing_kernels[0], printing_metakernels,
+                  link_with : libsmall, dependencies : idep_small),
+       args : 'model', suite : 'runner')
+endif
+
 # Each program with its devices. Without one, it takes $GRL_TEST_DEVICE.
 foreach name, devices : {
   'opencl' : [['opencl']],

@@ -20,7 +20,7 @@ sim_test_library = static_library('sim_test_kernels', sim_test_kernels, dependen
 
 foreach version, platforms : {'125' : ['dg2', 'mtl'], '200' : ['lnl', 'bmg'], '300' : ['ptl']}
   program = executable(
-    'sim' + version, 'rig.c', 'eu.c', 'platforms.c', 'races.c', 'sparse.c', 'spliced.c',
+    'sim' + version, 'rig.c', 'eu.c', 'platforms.c', 'profile.c', 'races.c', 'sparse.c', 'spliced.c',
     version == '125' ? ['ordering.c', 'streamer.c'] : [],
     c_args : '-DGFX_VERx10=' + version,
     link_whole : sim_test_library,

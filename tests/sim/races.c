@@ -125,6 +125,73 @@ only_the_used_dwords_of_a_block_race(UNUSED void **state)
 }
 
 static void
+threads_need_each_barrier(UNUSED void **state)
+{
+   static const struct {
+      unsigned missing;
+      const char *message;
+   } cases[] = {
+      {BEFORE_READING, "local memory, which another thread"},
+      {BEFORE_REWRITING, "local memory, which another thread"},
+      {BEFORE_COUNTING, "local memory, which another thread"},
+      {AFTER_COUNTING, "local memory, which another thread"},
+      {FENCING_GLOBAL, "No barrier since has fenced global memory"},
+      {0},
+   };
+   for (unsigned i = 0; i < SEEDS * ARRAY_SIZE(cases); i++) {
+      reset(i);
+      rig.in[1] = ALL_BARRIERS & ~cases[i / SEEDS].missing;
+      rig_dispatch("pass_round", 1, IN, OUT, NO_POST_SYNC);
+      if (cases[i / SEEDS].message)
+         rig_expect_fault(SIM_FAULT_RACE, cases[i / SEEDS].message);
+      else
+         rig_run();
+   }
+}
+
+enum store_order {
+   UNORDERED,
+   CHECKED,
+   STALLED,
+   FENCED,
+};
+
+static void
+store_and_load(enum store_order order, uint64_t loaded)
+{
+   reset(0);
+   EMIT(MI_STORE_DATA_IMM, .Address = OUT + 8, .ImmediateData = 7,
+        .ForceWriteCompletionCheck = order == CHECKED);
+   if (order == STALLED)
+      stall();
+#if GFX_VER >= 20
+   EMIT(MI_MEM_FENCE, .FenceType = order == FENCED ? FENCE_TYPE_MI_WRITE : FENCE_TYPE_RELEASE);
+#endif
+   EMIT(MI_LOAD_REGISTER_MEM, .RegisterAddress = 0x2600, .MemoryAddress = loaded);
+}
+
+static void
+from_xe2_the_streamer_must_fence_its_stores(UNUSED void **state)
+{
+   for (enum store_order order = GFX_VER >= 20 ? CHECKED : UNORDERED; order <= FENCED; order++) {
+      store_and_load(order, OUT + 8);
+      rig_run();
+      assert_int_equal(sim_registers(rig.gpu)->gpr[0], 7);
+   }
+   store_and_load(UNORDERED, OUT + 12);
+   rig_run();
+
+   if (GFX_VER >= 20) {
+      store_and_load(UNORDERED, OUT + 8);
+      rig_expect_fault(SIM_FAULT_RACE, "(byte 8 of out), which the MI_STORE_DATA_IMM at");
+
+      store_and_load(UNORDERED, OUT);
+      rig_wait_until(OUT + 8, SIM_EQUAL, 7);
+      rig_expect_fault(SIM_FAULT_RACE, "with no MI_MEM_FENCE between");
+   }
+}
+
+static void
 a_warning_lets_the_batch_go_on(UNUSED void **state)
 {
    rig_reset((struct sim_options){.races = SIM_RACES_WARN});
@@ -143,6 +210,8 @@ run_race_tests(void)
       cmocka_unit_test(overwriting_an_input_needs_a_wait),
       cmocka_unit_test(a_post_sync_does_not_cover_a_line_that_another_walker_loads),
       cmocka_unit_test(only_the_used_dwords_of_a_block_race),
+      cmocka_unit_test(threads_need_each_barrier),
+      cmocka_unit_test(from_xe2_the_streamer_must_fence_its_stores),
       cmocka_unit_test(a_warning_lets_the_batch_go_on),
    };
    return cmocka_run_group_tests_name("races", tests, NULL, NULL);

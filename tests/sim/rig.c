@@ -68,6 +68,7 @@ struct GENX(COMPUTE_WALKER) rig_walker(const struct grl_kernel *kernel, unsigned
    const uint64_t address = KERNELS_ADDRESS + index * KERNEL_SPACE_B;
    map(kernel->name, address, kernel->code, kernel->code_B, true);
    assert_true(sim_name_kernel(rig.gpu, address, kernel->name, NULL));
+   assert_true(sim_set_kernel_lines(rig.gpu, address, kernel->lines));
 
    /* After 32 bytes of system values. */
    rig.arguments[index][4] = in;
@@ -144,7 +145,8 @@ main(int argc, char **argv)
        !intel_get_device_info_for_build(rig_platform->pci_id, &devinfo))
       return EXIT_FAILURE;
 
-   int failures = run_eu_tests() + run_platform_tests() + run_spliced_tests() + run_race_tests();
+   int failures = run_eu_tests() + run_platform_tests() + run_spliced_tests() + run_race_tests() +
+                  run_profile_tests();
    failures += run_sparse_tests();
 #if GFX_VERx10 == 125
    if (rig_platform->coherent_streamer)

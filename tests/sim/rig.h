@@ -80,6 +80,7 @@ const struct sim_fault *rig_expect_fault(enum sim_fault_kind kind, const char *i
 int run_eu_tests(void);
 int run_ordering_tests(void);
 int run_platform_tests(void);
+int run_profile_tests(void);
 int run_race_tests(void);
 int run_sparse_tests(void);
 int run_spliced_tests(void);

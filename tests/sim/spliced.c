@@ -57,6 +57,7 @@ dispatch_spliced(splice *replace, unsigned parameter)
    kernel.code = (void *)code.store;
    kernel.code_B = code.next_insn_offset;
    kernel.registers = 128;
+   kernel.lines = NULL;
    const struct GENX(COMPUTE_WALKER) walker = rig_walker(&kernel, 1, IN, OUT, NO_POST_SYNC);
    rig_emit_walker(&walker);
 }
@@ -164,12 +165,130 @@ doubles_match_the_host_where_there_are_any(UNUSED void **state)
    }
 }
 
+/* What a second instruction does with a register of the first, and how it is marked. */
+static const struct dependency {
+   enum brw_reg_type first_type, second_type;
+   bool first_writes, second_writes;
+   unsigned between; /* instructions of the first one's pipe */
+   struct tgl_swsb mark;
+   const char *fault;
+   bool loops; /* the second stands before the first, in a loop */
+} dependencies[] = {
+#define INT   BRW_TYPE_D
+#define FLOAT BRW_TYPE_F
+   {INT, INT, true, false, 0, {0}, "it reads g100, which the mov at"},
+   {INT, INT, true, false, 0, {1, TGL_PIPE_INT}},
+   {INT, INT, true, false, 0, {1, TGL_PIPE_ALL}},
+   {INT, INT, true, false, 0, {1, TGL_PIPE_NONE}},
+   {INT, FLOAT, true, false, 0, {1, TGL_PIPE_NONE}, "No wait for I@1"},
+   {INT, INT, true, false, 0, {1, TGL_PIPE_FLOAT}, "No wait for I@1"},
+   {FLOAT, INT, true, false, 2, {3, TGL_PIPE_FLOAT}},
+   {FLOAT, INT, true, false, 2, {2, TGL_PIPE_FLOAT}},
+   {FLOAT, INT, true, false, 2, {4, TGL_PIPE_FLOAT}, "No wait for F@3"},
+   {FLOAT, INT, true, false, 9, {0}, "No wait for F@7"},
+   {FLOAT, INT, true, false, 10, {0}},
+   {FLOAT, FLOAT, true, true, 0, {0}},
+   {FLOAT, INT, true, true, 0, {0}, "may yet write"},
+   {FLOAT, FLOAT, false, true, 0, {0}},
+   {FLOAT, INT, false, true, 0, {0}, "may yet read"},
+   {FLOAT, INT, false, false, 0, {0}},
+   {FLOAT, INT, true, false, 0, {0}, "it reads g100", .loops = true},
+   {FLOAT, INT, true, false, 0, {1, TGL_PIPE_FLOAT}, .loops = true},
+#undef INT
+#undef FLOAT
+};
+
+static void
+use_g100(struct brw_codegen *code, enum brw_reg_type type, bool writes, unsigned other,
+         struct tgl_swsb mark)
+{
+   brw_set_default_swsb(code, mark);
+   brw_MOV(code, grf(writes ? 100 : other, type), grf(writes ? other : 100, type));
+   brw_set_default_swsb(code, tgl_swsb_null());
+}
+
+static void
+splice_dependency(struct brw_codegen *code, brw_eu_inst add3, unsigned index)
+{
+   const struct dependency *test = &dependencies[index];
+   *brw_next_insn(code, BRW_OPCODE_NOP) = add3;
+   brw_set_default_exec_size(code, BRW_EXECUTE_8);
+   if (test->loops) {
+      brw_DO(code, BRW_EXECUTE_8);
+      use_g100(code, test->second_type, test->second_writes, 102, test->mark);
+   }
+
+   use_g100(code, test->first_type, test->first_writes, 101, tgl_swsb_regdist(test->loops));
+   for (unsigned i = 0; i < test->between; i++)
+      brw_MOV(code, grf(103, test->first_type), grf(104, test->first_type));
+
+   if (test->loops) {
+      brw_MOV(code, retype(brw_flag_reg(0, 0), BRW_TYPE_UW), brw_imm_uw(0));
+      brw_eu_inst_set_pred_control(&devinfo, brw_WHILE(code), BRW_PREDICATE_NORMAL);
+   } else {
+      use_g100(code, test->second_type, test->second_writes, 102, test->mark);
+   }
+}
+
+static void
+arithmetic_needs_its_marks(UNUSED void **state)
+{
+   for (unsigned i = 0; i < ARRAY_SIZE(dependencies); i++) {
+      rig_reset((struct sim_options){.races = SIM_RACES_FAULT});
+      dispatch_spliced(splice_dependency, i);
+      if (dependencies[i].fault)
+         rig_expect_fault(SIM_FAULT_RACE, dependencies[i].fault);
+      else
+         rig_run();
+   }
+}
+
+/* Turns the wait for the load's result into one of that mode. */
+static void
+splice_early_add(struct brw_codegen *code, brw_eu_inst add3, unsigned mode)
+{
+   *brw_next_insn(code, BRW_OPCODE_NOP) = add3;
+   bool is_after_load = true;
+   for (brw_eu_inst *at = &code->store[code->nr_insn - 1]; is_after_load; at--) {
+      const enum opcode opcode = brw_eu_inst_opcode(&isa, at);
+      is_after_load = opcode != BRW_OPCODE_SEND;
+      const struct tgl_swsb mark =
+         tgl_swsb_decode(&devinfo, !is_after_load, brw_eu_inst_swsb(&devinfo, at), opcode);
+      if (mark.mode == TGL_SBID_DST) {
+         brw_eu_inst_set_swsb(&devinfo, at,
+                              tgl_swsb_encode(&devinfo, tgl_swsb_sbid(mode, mark.sbid), opcode));
+      }
+   }
+}
+
+static void
+a_reply_needs_its_token(UNUSED void **state)
+{
+   rig_reset((struct sim_options){.races = SIM_RACES_FAULT});
+   dispatch_spliced(splice_early_add, TGL_SBID_DST);
+   rig_run();
+
+   rig_reset((struct sim_options){.races = SIM_RACES_FAULT});
+   dispatch_spliced(splice_early_add, TGL_SBID_SRC);
+   const struct sim_fault *fault = rig_expect_fault(SIM_FAULT_RACE, ".dst comes between");
+   assert_non_null(strstr(fault->message, "which the send at"));
+   assert_non_null(strstr(strstr(fault->listing, "=> "), " add3(16) "));
+
+   rig_reset((struct sim_options){.races = SIM_RACES_WARN});
+   memcpy(rig.in, (uint32_t[]){1, 2, 4}, 3 * sizeof(*rig.in));
+   dispatch_spliced(splice_early_add, TGL_SBID_SRC);
+   rig_run();
+   assert_int_equal(rig.out[0], 7);
+}
+
 int
 run_spliced_tests(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(bfn_follows_its_table),
       cmocka_unit_test(doubles_match_the_host_where_there_are_any),
+      cmocka_unit_test(arithmetic_needs_its_marks),
+      cmocka_unit_test(a_reply_needs_its_token),
    };
    const int failures = cmocka_run_group_tests_name("spliced", tests, NULL, NULL);
    ralloc_free(context);

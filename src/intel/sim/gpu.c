@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/kernels.h"
+#include "eu/listing.h"
 #include "eu/scheduler.h"
 #include "memory/memory.h"
 #include "sim_platform.h"
@@ -155,6 +156,15 @@ sim_name_kernel(struct sim_gpu *gpu, uint64_t address, const char *name, void *d
    return true;
 }
 
+bool
+sim_set_kernel_lines(struct sim_gpu *gpu, uint64_t address, const char *lines)
+{
+   struct sim_kernel *kernel = kernels_get(gpu->kernels, address);
+   if (kernel)
+      kernel->lines = lines;
+   return kernel;
+}
+
 const struct sim_kernel *
 sim_get_kernel(const struct sim_gpu *gpu, unsigned index)
 {
@@ -171,6 +181,21 @@ void
 sim_reset_counters(struct sim_gpu *gpu)
 {
    kernels_reset_counters(gpu->kernels);
+   eu_programs_reset_runs(scheduler_programs(gpu->scheduler));
+}
+
+bool
+sim_enable_profile(struct sim_gpu *gpu)
+{
+   eu_programs_count_runs(scheduler_programs(gpu->scheduler));
+   return memory_count_traffic(&gpu->memory, gpu);
+}
+
+struct sim_line_count *
+sim_count_lines(const struct sim_gpu *gpu, const struct sim_kernel *kernel)
+{
+   return eu_count_lines(eu_programs_find(scheduler_programs(gpu->scheduler), kernel->address),
+                         kernel->lines);
 }
 
 void

@@ -131,6 +131,11 @@ struct sim_counters {
 
    /* Walkers after which the streamer loads a register from memory before the next. */
    uint64_t read_backs;
+
+   /* Only after sim_enable_profile(). */
+   uint64_t l1_misses;        /* lines that loads fetch */
+   uint64_t l3_B;             /* between the L1s and L3, either way */
+   uint64_t l1_evicted_lines; /* by those fences */
 };
 
 struct sim_kernel {
@@ -138,10 +143,17 @@ struct sim_kernel {
    uint64_t address; /* the instruction base plus the kernel start pointer */
    void *data;       /* the caller's, for its executor */
    struct sim_counters counters;
+   const char *lines; /* or NULL; see sim_set_kernel_lines() */
 };
 
 /* The name is copied. False if out of memory. */
 bool sim_name_kernel(struct sim_gpu *gpu, uint64_t address, const char *name, void *data);
+
+/* Faults and profiles then name source lines. Each line of the text, which must last, is an
+ * offset in decimal, a space, and the place of the code from there on, such as
+ * "box.h:12 < leaves.cl:130". Offsets rise. False if out of memory.
+ */
+bool sim_set_kernel_lines(struct sim_gpu *gpu, uint64_t address, const char *lines);
 
 /* Kernels in the order that they were named or first run, and NULL past the last. */
 const struct sim_kernel *sim_get_kernel(const struct sim_gpu *gpu, unsigned index);
@@ -149,6 +161,21 @@ const struct sim_kernel *sim_get_kernel(const struct sim_gpu *gpu, unsigned inde
 /* Counters add up over batches until they are reset. */
 struct sim_counters sim_total_counters(const struct sim_gpu *gpu);
 void sim_reset_counters(struct sim_gpu *gpu);
+
+/* Later batches also count the L1s' traffic and each line's instructions, which takes longer.
+ * False if out of memory.
+ */
+bool sim_enable_profile(struct sim_gpu *gpu);
+
+struct sim_line_count {
+   char line[64];         /* the first word of a place */
+   uint64_t instructions; /* polling included */
+};
+
+/* A counter for each of the kernel's lines that ran, the highest first, and then one of 0.
+ * The caller frees them. NULL if out of memory.
+ */
+struct sim_line_count *sim_count_lines(const struct sim_gpu *gpu, const struct sim_kernel *kernel);
 
 enum sim_fault_kind {
    SIM_FAULT_ACCESS,        /* outside every buffer, misaligned, or a write to a read-only one */
@@ -181,7 +208,7 @@ struct sim_registers {
 
 struct sim_fault {
    enum sim_fault_kind kind;
-   char message[512]; /* one line, which names the kernel or the command */
+   char message[1024]; /* one line, which names the kernel or the command */
 
    uint64_t batch_address;
    uint64_t command_address; /* where the streamer stands */
@@ -201,6 +228,9 @@ struct sim_fault {
 
    /* Of the code at fault: the kernel, or a shader that it spawned. */
    uint64_t shader_address;
+
+   /* The instruction at fault among its neighbours, a line each; or empty. */
+   char listing[4096];
 };
 
 enum sim_engine {

@@ -15,6 +15,10 @@ struct sim_gpu;
 #define SIM_DSS_COUNT 32
 #define SIM_SLICE_DSS 4
 
+/* No platform has more. */
+#define SIM_MAX_DSS_THREADS    128
+#define SIM_MAX_LOCAL_MEMORY_B (128 << 10)
+
 enum sim_kernel_driver {
    SIM_KERNEL_I915,
    SIM_KERNEL_XE,
@@ -41,6 +45,7 @@ struct sim_platform {
    bool has_variable_registers; /* a thread has 32 to 256, and not always 128 */
    bool has_int64, has_float64;
    uint32_t max_local_memory_B; /* of a group */
+   bool reorders_loads;         /* the streamer's may pass its stores */
 };
 
 /* DG2 first, and NULL past the last. */

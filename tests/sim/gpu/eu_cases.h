@@ -61,5 +61,13 @@
 #define WITH_RELEASE 1
 #define WITH_ACQUIRE 2
 
+/* For pass_round: which of its barriers it has. */
+#define BEFORE_READING   1
+#define BEFORE_REWRITING 2
+#define BEFORE_COUNTING  4
+#define AFTER_COUNTING   8
+#define FENCING_GLOBAL   16
+#define ALL_BARRIERS     31
+
 #define EU_CASE_SLOTS 48
 #define GROUP_SIZE    64

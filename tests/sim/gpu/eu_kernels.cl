@@ -91,6 +91,52 @@ KERNEL(GROUP_SIZE) hand_over(global uint *in, global uint *out)
    out[16] = pair.x + pair.y;
 }
 
+INLINE void
+barrier_if(global uint *in, uint which)
+{
+   if (in[1] & which)
+      barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+/* Each lane takes values from one of the next thread, with the barriers that in[1] names. */
+KERNEL(GROUP_SIZE) pass_round(global uint *in, global uint *out)
+{
+   local uint words[GROUP_SIZE];
+   local uchar bytes[GROUP_SIZE];
+   const uint own = local_id(), other = (own + LANES) % GROUP_SIZE;
+
+   /* Threads share these dwords, but no byte of them. */
+   volatile local uchar *byte = &bytes[lane_id() * (GROUP_SIZE / LANES) + sub_group_id()];
+   *byte = own;
+   words[own] = *byte;
+   out[own] = own;
+   barrier_if(in, BEFORE_READING);
+   const uint taken = words[other];
+   barrier_if(in, BEFORE_REWRITING);
+   words[own] = taken;
+   barrier_if(in, BEFORE_COUNTING);
+   atomic_inc(&words[lane_id()]);
+   barrier_if(in, AFTER_COUNTING);
+   const uint counted = words[other];
+
+   if (in[1] & FENCING_GLOBAL)
+      barrier(CLK_GLOBAL_MEM_FENCE);
+   out[GROUP_SIZE + own] = counted + out[other];
+}
+
+/* Each notes its own line in out. */
+INLINE uint
+load_far(global uint *in, global uint *out, uint index)
+{
+   return out[0] = __LINE__, in[index];
+}
+
+KERNEL(GROUP_SIZE) stray(global uint *in, global uint *out)
+{
+   for (uint i = 0; i < in[0]; i++)
+      out[1] = __LINE__, out[2] = load_far(in, out, in[1] * i + in[2] * (lane_id() == 0));
+}
+
 /* Every thread loads a block of eight dwords, and uses the first and the last. */
 KERNEL(GROUP_SIZE) add_ends(GRL_TABLE(uint8) in, global uint *out)
 {

@@ -18,7 +18,8 @@
 #define FROM_XE2                                                                            \
    .kernel_driver = SIM_KERNEL_XE, .timestamp_Hz = 19200000, .has_indirect_dispatch = true, \
    .uncached_mocs = 3 << 1, .dss_eus = 8, .register_B = 64, .eu_registers = 1024,           \
-   .has_int64 = true, .has_float64 = true, .max_local_memory_B = 128 << 10
+   .has_int64 = true, .has_float64 = true, .reorders_loads = true,                          \
+   .max_local_memory_B = SIM_MAX_LOCAL_MEMORY_B
 
 #define XE2 FROM_XE2, .verx10 = 200, .eu_threads = 8
 #define XE3 FROM_XE2, .verx10 = 300, .eu_threads = 10, .has_variable_registers = true

@@ -31,7 +31,13 @@ struct sim_gpu *
 shim_create_gpu(void)
 {
    /* The radix sort of Mesa's common builder waits for groups with lower IDs. */
-   return sim_create(&(struct sim_options){.ordered_groups = true, .platform = shim_platform()});
+   struct sim_gpu *gpu =
+      sim_create(&(struct sim_options){.ordered_groups = true, .platform = shim_platform()});
+   if (gpu && getenv("GRL_MODEL_COUNTERS") && !sim_enable_profile(gpu)) {
+      sim_destroy(gpu);
+      return NULL;
+   }
+   return gpu;
 }
 
 void
@@ -70,6 +76,9 @@ log_counters(struct sim_gpu *gpu)
       LOG(atomics);
       LOG(barriers);
       LOG(l1_evictions);
+      LOG(l1_evicted_lines);
+      LOG(l1_misses);
+      LOG(l3_B);
       LOG(rays);
       LOG(ray_blocks);
 #undef LOG
@@ -93,7 +102,7 @@ shim_run_batch(struct sim_gpu *gpu, uint64_t address)
    if (!fault)
       return log_counters(gpu);
 
-   fprintf(stderr, "grl: the software GPU stopped: %s\n", fault->message);
+   fprintf(stderr, "grl: the software GPU stopped: %s\n%s", fault->message, fault->listing);
    const char *shader = shim_describe_shader(fault->shader_address);
    if (shader)
       fprintf(stderr, "grl: that is in the application's %s\n", shader);

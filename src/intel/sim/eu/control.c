@@ -4,6 +4,7 @@
  * When none is left, the thread jumps to the next place where some may.
  */
 
+#include "base/fault.h"
 #include "eu.h"
 
 static uint32_t
@@ -97,4 +98,20 @@ eu_op_refuse(struct eu_thread *thread, const struct eu_op *op)
 {
    thread->op = op;
    eu_fault(thread, op->parameter, "%s", op->refusal);
+}
+
+const struct eu_op *
+eu_op_report_hazard(struct eu_thread *thread, const struct eu_op *op)
+{
+   struct sim_fault why = {.kind = SIM_FAULT_RACE};
+   fault_print(&why, "%s", op->refusal);
+   eu_report(thread, op, &why);
+   return op + 1;
+}
+
+const struct eu_op *
+eu_op_count(UNUSED struct eu_thread *thread, const struct eu_op *op)
+{
+   atomic_fetch_add_explicit(op->runs, 1, memory_order_relaxed);
+   return op + 1;
 }

@@ -6,7 +6,8 @@
 
 #define GET(field) brw_eu_inst_##field(decoder->isa->devinfo, &decoder->bits)
 
-#define HW_OPCODE_BFN 107
+#define HW_OPCODE_BFN    107
+#define SCALAR_PIPE_CODE 6
 
 struct decoder {
    const struct sim_platform *platform;
@@ -220,6 +221,7 @@ decode_send(struct decoder *decoder)
       .eot = GET(eot),
       .has_dst = GET(send_dst_reg_file) == FIXED_GRF,
       .gathers = gathers,
+      .offset = instruction->offset,
    };
    instruction->dst.place = GET(dst_da_reg_nr) * register_B;
 }
@@ -343,6 +345,7 @@ decode_fields(struct decoder *decoder, const struct opcode_desc *desc)
       break;
    case BRW_OPCODE_SYNC:
       instruction->condition = GET(cond_modifier);
+      instruction->synced_tokens = GET(src0_reg_file) == IMM ? GET(imm_ud) : UINT32_MAX;
       break;
    case BRW_OPCODE_NOP:
       break;
@@ -352,6 +355,26 @@ decode_fields(struct decoder *decoder, const struct opcode_desc *desc)
       else
          instruction->refusal = "this opcode";
    }
+}
+
+static void
+decode_mark(struct decoder *decoder)
+{
+   /* Before Xe2, the math unit is outside the pipes, and it does the doubles. */
+   struct eu_instruction *instruction = decoder->instruction;
+   bool uses_math = instruction->opcode == BRW_OPCODE_MATH || instruction->dst.type == BRW_TYPE_DF;
+   for (unsigned i = 0; i < instruction->source_count; i++)
+      uses_math |= instruction->src[i].type == BRW_TYPE_DF;
+   instruction->is_unordered =
+      instruction->send.exec_size || (uses_math && !is_xe2_or_later(decoder));
+
+   const uint32_t bits = GET(swsb);
+   instruction->mark =
+      tgl_swsb_decode(decoder->isa->devinfo, instruction->is_unordered, bits, instruction->opcode);
+
+   /* Mesa 25.0 encodes this one, and does not decode it. */
+   if (decoder->platform->verx10 >= 300 && bits >> 3 == SCALAR_PIPE_CODE)
+      instruction->mark.pipe = TGL_PIPE_SCALAR;
 }
 
 bool
@@ -384,6 +407,7 @@ eu_decode(const struct sim_platform *platform, const struct brw_isa_info *isa, c
       brw_uncompact_instruction(isa, &state.bits, &packed);
    }
    decode_fields(decoder, desc);
+   decode_mark(decoder);
    if (is_bfn)
       decode_bfn(decoder);
    return true;

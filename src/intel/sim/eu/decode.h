@@ -57,6 +57,10 @@ struct eu_instruction {
 
    unsigned grf_B; /* where the last register that it names ends */
 
+   struct tgl_swsb mark;   /* what it waits for, and its token */
+   bool is_unordered;      /* it runs in no pipe, so it needs a token */
+   uint32_t synced_tokens; /* of a sync */
+
    int32_t jip, uip;
    struct eu_send send;
 };

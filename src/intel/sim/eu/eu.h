@@ -12,9 +12,6 @@
 #include "program.h"
 #include "util/u_math.h"
 
-/* No platform's DSS has more. */
-#define MAX_DSS_THREADS 128
-
 /* What all host threads have in common. */
 struct eu_shared {
    const struct sim_options *options;
@@ -29,10 +26,11 @@ struct eu_core {
    uint64_t random;
 
    struct list_head spare_threads;
+   struct group_races *spare_races;
    uint64_t instructions_since_exit; /* of any thread */
 
    /* Caches that last for a batch. */
-   const struct region *regions[256];
+   struct port_hint hints[256];
    const struct eu_program *programs[16];
 
    struct sim_fault fault;
@@ -51,10 +49,10 @@ struct eu_group {
 
    unsigned thread_count;   /* queued ones too */
    struct list_head queued; /* spawned, and without a slot */
-   struct eu_thread *slots[MAX_DSS_THREADS];
+   struct eu_thread *slots[SIM_MAX_DSS_THREADS];
 
    /* The threads that have slots: first those that can run, then those at the barrier. */
-   struct eu_thread *threads[MAX_DSS_THREADS];
+   struct eu_thread *threads[SIM_MAX_DSS_THREADS];
    unsigned runnable_count, slot_count;
 
    unsigned barrier_arrivals, barrier_threads;
@@ -161,6 +159,9 @@ void eu_core_finish(struct eu_core *core);
 /* Calls the function, which may run threads. False if one of them faulted. */
 bool eu_core_run(struct eu_core *core, void (*function)(void *data), void *data);
 _Noreturn void eu_out_of_memory(struct eu_core *core);
+
+/* Both end the batch, unless it is a race and those are only warned of. */
+void eu_report(struct eu_thread *thread, const struct eu_op *op, const struct sim_fault *why);
 void eu_refuse_access(struct port *port, const void *op, const struct sim_fault *why);
 
 /* Queues a thread in the group. Its GRF holds whatever an earlier thread left. */

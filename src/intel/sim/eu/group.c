@@ -25,7 +25,7 @@ eu_group_create(struct eu_core *core, struct launch *launch, uint64_t index, uns
       .id = {index % counts[0], index / counts[0] % counts[1], index / counts[0] / counts[1]},
       .dss = dss,
       .counters.groups = 1,
-      .port = {core->shared->memory, {launch->tag, dss}, .refuse = eu_refuse_access},
+      .port = port_create(core->shared->memory, launch->tag, dss, eu_refuse_access),
       .barrier_phase = 1,
    };
    for (unsigned i = 0; i < 3; i++)
@@ -41,6 +41,8 @@ eu_group_destroy(struct eu_group *group)
       eu_thread_release(group->threads[i]);
    list_for_each_entry_safe(struct eu_thread, thread, &group->queued, link)
       eu_thread_release(thread);
+   if (group->port.group_races)
+      group_races_give_back(&group->core->spare_races, group->port.group_races);
    free(group);
 }
 
@@ -127,7 +129,7 @@ admit_queued_threads(struct eu_group *group)
          slot++;
 
       list_del(&thread->link);
-      thread->slot = slot;
+      thread->slot = thread->port.slot = slot;
       *dword_at(thread, FILE_STATE) = topology_id(group->core->shared->platform, group->dss, slot);
       *dword_at(thread, 5 * 4) |= slot;
 
@@ -140,6 +142,14 @@ void
 eu_group_start(struct eu_group *group)
 {
    const struct sim_walker *walker = &group->launch->walker;
+
+   /* Threads that spawn others hand their memory on in ways that are not followed. */
+   if (group->core->shared->options->races != SIM_RACES_IGNORE && walker->group_threads > 1 &&
+       !walker->btd_mode) {
+      group->port.group_races = group_races_take(&group->core->spare_races);
+      if (!group->port.group_races)
+         eu_out_of_memory(group->core);
+   }
 
    /* Neither zero nor the same twice, so that a read before a write shows. */
    memset(group->local_memory, (uint8_t)next_random(&group->core->random) | 0x41,
@@ -162,6 +172,8 @@ open_barrier_if_full(struct eu_group *group)
       group->barrier_arrivals = 0;
       group->barrier_phase++;
       group->runnable_count = group->slot_count;
+      if (group->port.group_races)
+         group_races_barrier(group->port.group_races);
    }
 }
 

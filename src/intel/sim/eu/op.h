@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/registers.h"
+#include "compiler/brw_eu_defines.h"
 #include "message.h"
 
 #define OP_LANES  16
@@ -61,6 +62,7 @@ struct eu_op {
    uint8_t parameter;
    uint16_t dst;
    uint16_t flag; /* what a comparison writes, or a selection reads */
+   bool warned;   /* of a race */
 
    union {
       struct {
@@ -81,14 +83,35 @@ struct eu_op {
          uint8_t sfid, exec_size, first_lane, src1_length;
          uint8_t ordinal; /* among the kernel's messages */
          bool ex_bso, eot, has_dst;
-         bool warned;  /* of a race */
-         bool gathers; /* src0 lists the payload's registers */
+         bool gathers;    /* src0 lists the payload's registers */
+         uint32_t offset; /* in the kernel */
 
          uint64_t unread_dwords; /* of a reply to one lane; known only if races are sought */
       } send;
       const char *refusal;
+      _Atomic uint64_t *runs;
    };
 };
+
+/* A message's lengths, in registers. */
+
+static inline unsigned
+eu_src0_length(uint32_t desc)
+{
+   return GET_BITS(desc, 28, 25);
+}
+
+static inline unsigned
+eu_src1_length(const struct eu_send *send, uint32_t ex_desc)
+{
+   return send->gathers ? 0 : send->ex_bso ? send->src1_length : GET_BITS(ex_desc, 10, 6);
+}
+
+static inline unsigned
+eu_dst_length(uint32_t desc)
+{
+   return GET_BITS(desc, 24, 20);
+}
 
 /* clang-format off */
 
@@ -140,7 +163,7 @@ eu_handler eu_op_check_indirect;
 
 /* control.c */
 eu_handler eu_op_leave, eu_op_join, eu_op_while, eu_op_reduce_flag, eu_op_set_float_mode,
-   eu_op_wait_for_barrier, eu_op_refuse;
+   eu_op_wait_for_barrier, eu_op_refuse, eu_op_report_hazard, eu_op_count;
 
 /* send.c */
 eu_handler eu_op_send;

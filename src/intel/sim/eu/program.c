@@ -7,6 +7,7 @@
 #include "compiler/brw_isa_info.h"
 #include "dev/intel_device_info.h"
 #include "reply.h"
+#include "scoreboard.h"
 #include "translate.h"
 #include "util/hash_table.h"
 #include "util/ralloc.h"
@@ -18,7 +19,7 @@ struct eu_programs {
    const struct sim_platform *platform;
    const struct buffers *buffers;
    const struct eu_alu *alu;
-   bool seeks_races;
+   bool seeks_races, counts_runs;
    struct intel_device_info devinfo;
    struct brw_isa_info isa;
 
@@ -34,6 +35,8 @@ struct step {
    struct step *jump;    /* its JIP */
    struct step *park_at; /* where lanes that leave here come back */
    unsigned join;        /* from 1, if lanes come back here */
+   bool starts_block;
+   const char *hazard; /* see scoreboard.h */
    unsigned first_op, end_op;
 };
 
@@ -129,12 +132,55 @@ link_branch(struct builder *builder, struct step *step)
       instruction->refusal = "a jump to that place";
       return;
    }
+   step[1].starts_block = step->jump->starts_block = step->park_at->starts_block = true;
    if (!step->park_at->join)
       step->park_at->join = builder->program->join_count++;
 
    /* The lanes that the if parked come back right after its else. */
    if (instruction->opcode == BRW_OPCODE_ELSE && step[1].join)
       step->jump = step + 1;
+}
+
+static struct scoreboard_step
+trace_paths(const struct step *steps, const struct step *step)
+{
+   const struct eu_instruction *instruction = &step->instruction;
+   struct scoreboard_step paths = {instruction};
+   if (!instruction->name || instruction->refusal || instruction->send.eot)
+      return paths;
+
+   /* Only its breaks lead out of a loop whose while has no predicate. */
+   if (instruction->opcode != BRW_OPCODE_WHILE || instruction->predicate_lanes)
+      paths.successors[paths.successor_count++] = step + 1 - steps;
+   if (!is_branch(instruction) || instruction->opcode == BRW_OPCODE_ENDIF)
+      return paths;
+
+   /* A thread that has no lanes left goes on where some may wait for it. */
+   const bool leaves = instruction->opcode != BRW_OPCODE_IF &&
+                       instruction->opcode != BRW_OPCODE_ELSE &&
+                       instruction->opcode != BRW_OPCODE_WHILE;
+   if (leaves)
+      paths.successors[paths.successor_count++] = step->park_at - steps;
+   if (!leaves || step->jump->join)
+      paths.successors[paths.successor_count++] = step->jump - steps;
+   return paths;
+}
+
+static bool
+find_hazards(struct builder *builder)
+{
+   struct step *steps = builder->steps.data;
+   const unsigned count = util_dynarray_num_elements(&builder->steps, struct step);
+   struct scoreboard_step *paths = calloc(count, sizeof(*paths));
+   for (unsigned i = 0; i < count && paths; i++)
+      paths[i] = trace_paths(steps, &steps[i]);
+
+   const bool done =
+      paths && scoreboard_check(builder->program, builder->programs->platform, paths, count);
+   for (unsigned i = 0; i < count && done; i++)
+      steps[i].hazard = paths[i].hazard;
+   free(paths);
+   return done;
 }
 
 static uint64_t
@@ -178,15 +224,32 @@ append_refusal(struct builder *builder, const struct step *step, enum sim_fault_
 }
 
 static void
+append_count(struct builder *builder, const struct step *step)
+{
+   struct eu_extent *extent = &builder->program->extents[step->place.instructions];
+   if (builder->program->counts_runs && extent->starts_block)
+      append_op(builder, step, &(struct eu_op){.run = eu_op_count, .runs = &extent->runs});
+}
+
+static void
 translate_step(struct builder *builder, struct step *step)
 {
+   /* An endif is its join. Any other instruction may be skipped at its join. */
    struct eu_instruction *instruction = &step->instruction;
+   if (instruction->opcode == BRW_OPCODE_ENDIF)
+      append_count(builder, step);
    if (step->join)
       append_op(builder, step, &(struct eu_op){.run = eu_op_join, .branch = {1, step->join}});
+   if (instruction->opcode != BRW_OPCODE_ENDIF)
+      append_count(builder, step);
    if (!instruction->name) {
       append_refusal(builder, step, SIM_FAULT_INVALID, "there is no instruction here");
       return;
    }
+
+   if (step->hazard)
+      append_op(builder, step,
+                &(struct eu_op){.run = eu_op_report_hazard, .refusal = step->hazard});
 
    instruction->send.ordinal = builder->message_count;
    builder->message_count += instruction->send.exec_size != 0;
@@ -232,6 +295,26 @@ patch_branch(struct builder *builder, const struct step *step)
 }
 
 static bool
+list_extents(struct builder *builder)
+{
+   struct eu_program *program = builder->program;
+   const unsigned count = util_dynarray_num_elements(&builder->steps, struct step);
+   program->instruction_count = count - 1;
+   program->extents = rzalloc_array(program, struct eu_extent, count);
+   for (unsigned i = 0; i < count && program->extents; i++) {
+      const struct step *step = util_dynarray_element(&builder->steps, struct step, i);
+      const struct eu_instruction *instruction = &step->instruction;
+      program->extents[i] = (struct eu_extent){
+         .offset = step->place.offset,
+         .is_known =
+            instruction->name && !instruction->refusal && instruction->opcode != OPCODE_BFN,
+         .starts_block = i == 0 || step->starts_block,
+      };
+   }
+   return program->extents;
+}
+
+static bool
 build(struct builder *builder, const uint8_t *code, uint64_t code_B)
 {
    if (!decode_steps(builder, code, code_B))
@@ -241,6 +324,9 @@ build(struct builder *builder, const uint8_t *code, uint64_t code_B)
       if (is_branch(&step->instruction))
          link_branch(builder, step);
    }
+   if (!list_extents(builder) || (builder->programs->seeks_races && !find_hazards(builder)))
+      return false;
+
    util_dynarray_foreach(&builder->steps, struct step, step) {
       step->first_op = util_dynarray_num_elements(&builder->ops, struct eu_op);
       translate_step(builder, step);
@@ -262,7 +348,8 @@ create_program(struct eu_programs *programs, uint64_t address, const void *code,
    struct eu_program *program = ralloc(programs, struct eu_program);
    if (!program)
       return NULL;
-   *program = (struct eu_program){.address = address, .join_count = 1};
+   *program = (struct eu_program){
+      .address = address, .counts_runs = programs->counts_runs, .join_count = 1};
 
    struct builder builder = {.programs = programs, .program = program};
    util_dynarray_init(&builder.steps, NULL);
@@ -291,7 +378,7 @@ eu_programs_get(struct eu_programs *programs, uint64_t address)
 
    simple_mtx_lock(&programs->lock);
    struct eu_program *program = _mesa_hash_table_u64_search(programs->by_address, address);
-   if (!program ||
+   if (!program || program->counts_runs != programs->counts_runs ||
        (program->checked_batch != programs->batch &&
         (program->code_B > code_B || memcmp(program->code, code, program->code_B) != 0))) {
       ralloc_free(program);
@@ -302,6 +389,37 @@ eu_programs_get(struct eu_programs *programs, uint64_t address)
       program->checked_batch = programs->batch;
    simple_mtx_unlock(&programs->lock);
    return program;
+}
+
+const struct brw_isa_info *
+eu_programs_isa(const struct eu_programs *programs)
+{
+   return &programs->isa;
+}
+
+const struct eu_program *
+eu_programs_find(struct eu_programs *programs, uint64_t address)
+{
+   return _mesa_hash_table_u64_search(programs->by_address, address);
+}
+
+void
+eu_programs_count_runs(struct eu_programs *programs)
+{
+   programs->counts_runs = true;
+}
+
+void
+eu_programs_reset_runs(struct eu_programs *programs)
+{
+   if (!programs->counts_runs)
+      return;
+   hash_table_u64_foreach(programs->by_address, entry)
+   {
+      const struct eu_program *program = entry.data;
+      for (unsigned i = 0; program && i < program->instruction_count; i++)
+         program->extents[i].runs = 0;
+   }
 }
 
 void

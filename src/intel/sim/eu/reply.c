@@ -28,7 +28,7 @@ dwords_of(const struct eu_reply *reply, const struct eu_operand *operand, unsign
 static unsigned
 reply_B(const struct eu_send *send, unsigned register_B)
 {
-   return send->has_dst ? GET_BITS(send->desc, 24, 20) * register_B : 0;
+   return send->has_dst ? eu_dst_length(send->desc) * register_B : 0;
 }
 
 static uint64_t
@@ -36,8 +36,8 @@ dwords_sent(const struct eu_reply *reply, const struct eu_send *send)
 {
    if (send->gathers)
       return 0;
-   const unsigned src1_length = send->ex_bso ? send->src1_length : GET_BITS(send->ex_desc, 10, 6);
-   return dwords_at(reply, send->src0, GET_BITS(send->desc, 28, 25) * reply->register_B) |
+   const unsigned src1_length = eu_src1_length(send, send->ex_desc);
+   return dwords_at(reply, send->src0, eu_src0_length(send->desc) * reply->register_B) |
           dwords_at(reply, send->src1, src1_length * reply->register_B);
 }
 

@@ -86,7 +86,7 @@ seeks_races(const struct scheduler *scheduler)
 static void
 end_launch(struct scheduler *scheduler, struct launch *launch)
 {
-   caches_end_writer(&scheduler->shared.memory->caches, launch->tag);
+   memory_end_walker(scheduler->shared.memory, launch->tag);
 
    const struct post_sync *post_sync = &launch->post_sync;
    if (post_sync->region) {
@@ -166,14 +166,15 @@ can_start_group(const struct scheduler *scheduler)
    return scheduler->waiting_groups && scheduler->free_dss;
 }
 
-/* Groups on one DSS share an L1, which hides their races. Otherwise, reusing the lowest
- * touches the least scratch memory.
+/* Groups on one DSS share an L1, which hides their races and their misses. Otherwise, reusing
+ * the lowest touches the least scratch memory.
  */
 static unsigned
 take_dss(struct scheduler *scheduler)
 {
+   const bool rotates = seeks_races(scheduler) || scheduler->shared.memory->l1s;
    const uint32_t later =
-      seeks_races(scheduler) ? scheduler->free_dss & ~BITFIELD_MASK(scheduler->last_dss + 1) : 0;
+      rotates ? scheduler->free_dss & ~BITFIELD_MASK(scheduler->last_dss + 1) : 0;
    scheduler->last_dss = __builtin_ctz(later ? later : scheduler->free_dss);
    scheduler->free_dss &= ~BITFIELD_BIT(scheduler->last_dss);
    return scheduler->last_dss;
@@ -392,6 +393,12 @@ const struct sim_fault *
 scheduler_fault(const struct scheduler *scheduler)
 {
    return &scheduler->fault;
+}
+
+struct eu_programs *
+scheduler_programs(const struct scheduler *scheduler)
+{
+   return scheduler->shared.programs;
 }
 
 void

@@ -37,3 +37,5 @@ const struct sim_fault *scheduler_fault(const struct scheduler *scheduler);
 
 /* Drops whatever a fault has left. */
 void scheduler_end_batch(struct scheduler *scheduler);
+
+struct eu_programs *scheduler_programs(const struct scheduler *scheduler);

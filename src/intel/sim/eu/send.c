@@ -5,16 +5,14 @@
 #include "compiler/brw_eu_defines.h"
 #include "eu.h"
 
-#define BITS(value, high, low) ((value) >> (low)&BITFIELD_MASK((high) - (low) + 1))
-
 static void
 gateway_message(struct eu_thread *thread, const struct eu_message *message)
 {
-   const unsigned function = BITS(message->desc, 2, 0);
+   const unsigned function = GET_BITS(message->desc, 2, 0);
    if (function == BRW_MESSAGE_GATEWAY_SFID_BARRIER_MSG) {
       const uint32_t barrier = ((const any_u32 *)message->src0)[2];
-      const bool counts_active = eu_platform(thread)->verx10 >= 200 && BITS(barrier, 8, 8);
-      eu_group_arrive_at_barrier(thread, counts_active ? 0 : BITS(barrier, 31, 24));
+      const bool counts_active = eu_platform(thread)->verx10 >= 200 && GET_BITS(barrier, 8, 8);
+      eu_group_arrive_at_barrier(thread, counts_active ? 0 : GET_BITS(barrier, 31, 24));
    } else if (!message->eot) {
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "gateway message %u is not implemented", function);
    }
@@ -51,11 +49,8 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
    const uint32_t desc = send->desc_place ? *dword_at(thread, send->desc_place) : send->desc;
    const uint32_t ex_desc =
       send->ex_desc_place ? *dword_at(thread, send->ex_desc_place) : send->ex_desc;
-   const unsigned src0_length = BITS(desc, 28, 25);
-   const unsigned src1_length = send->gathers  ? 0
-                                : send->ex_bso ? send->src1_length
-                                               : BITS(ex_desc, 10, 6);
-   const unsigned dst_length = BITS(desc, 24, 20);
+   const unsigned src0_length = eu_src0_length(desc), src1_length = eu_src1_length(send, ex_desc);
+   const unsigned dst_length = eu_dst_length(desc);
 
    _Alignas(8) uint8_t gathered[16 * MAX_REGISTER_B];
    const struct eu_message message = {
@@ -94,10 +89,10 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
 
    group->sender = thread;
    group->port.counters = &thread->counters;
-   group->port.last_region =
-      &core->regions[(uintptr_t)op / sizeof(*op) % ARRAY_SIZE(core->regions)];
+   group->port.hint = &core->hints[(uintptr_t)op / sizeof(*op) % ARRAY_SIZE(core->hints)];
    group->port.thread = &thread->port;
    group->port.instruction = op;
+   group->port.instruction_offset = send->offset;
    group->port.skips_l1 = false;
    group->port.unused_dwords = 0;
    thread->counters.messages++;

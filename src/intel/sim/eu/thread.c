@@ -9,6 +9,7 @@
 #include "base/kernels.h"
 #include "compiler/brw_eu_defines.h"
 #include "eu.h"
+#include "listing.h"
 
 #define MXCSR_FLUSH_DENORMALS 0x8040
 
@@ -23,7 +24,7 @@ eu_core_init(struct eu_core *core, const struct eu_shared *shared, uint64_t seed
 void
 eu_core_end_batch(struct eu_core *core)
 {
-   memset(core->regions, 0, sizeof(core->regions));
+   memset(core->hints, 0, sizeof(core->hints));
    memset(core->programs, 0, sizeof(core->programs));
    core->instructions_since_exit = 0;
 }
@@ -35,6 +36,7 @@ eu_core_finish(struct eu_core *core)
       free(thread->parked);
       free(thread);
    }
+   group_races_free(core->spare_races);
 }
 
 static bool
@@ -68,7 +70,14 @@ place_of(const struct eu_thread *thread)
    return &thread->program->places[thread->op - thread->program->ops];
 }
 
-/* Adds the kernel's name and the place of the op. */
+static const char *
+lines_of(const struct eu_thread *thread)
+{
+   return thread->program == thread->group->launch->program ? eu_walker(thread)->kernel->lines
+                                                            : NULL;
+}
+
+/* Adds the kernel's name and the place of the op, and that of a race's other side. */
 static struct sim_fault
 locate_fault(const struct eu_thread *thread, const struct eu_op *op, const struct sim_fault *why)
 {
@@ -83,11 +92,15 @@ locate_fault(const struct eu_thread *thread, const struct eu_op *op, const struc
       .shader_address = thread->program->address,
    };
 
-   fault_print(&fault, "kernel %s: %s (group %u,%u,%u, thread %u, instruction at +0x%x",
-               fault.kernel, why->message, group->id[0], group->id[1], group->id[2], thread->slot,
-               fault.instruction_offset);
+   fault_print(&fault, "kernel %s: %s (group %u,%u,%u, thread %u, instruction at ", fault.kernel,
+               why->message, group->id[0], group->id[1], group->id[2], thread->slot);
+   eu_print_place(&fault, lines_of(thread), fault.instruction_offset);
    if (thread->program != group->launch->program)
       fault_print(&fault, " of the shader at 0x%" PRIx64, thread->program->address);
+   if (why->instruction_offset) {
+      fault_print(&fault, "; the other at ");
+      eu_print_place(&fault, lines_of(thread), why->instruction_offset);
+   }
    fault_print(&fault, ")");
    return fault;
 }
@@ -97,6 +110,8 @@ end_batch(struct eu_thread *thread, const struct eu_op *op, const struct sim_fau
 {
    struct eu_core *core = thread->group->core;
    core->fault = locate_fault(thread, op, why);
+   eu_list_neighbours(&core->fault, eu_programs_isa(core->shared->programs), thread->program,
+                      lines_of(thread));
    longjmp(core->on_fault, 1);
 }
 
@@ -123,15 +138,18 @@ eu_access_fault(struct eu_thread *thread, uint64_t address, const char *format, 
 }
 
 void
+eu_report(struct eu_thread *thread, const struct eu_op *op, const struct sim_fault *why)
+{
+   if (why->kind != SIM_FAULT_RACE || thread->group->core->shared->options->races != SIM_RACES_WARN)
+      end_batch(thread, op, why);
+   if (!__atomic_exchange_n((bool *)&op->warned, true, __ATOMIC_RELAXED))
+      fprintf(stderr, "model: warning: %s\n", locate_fault(thread, op, why).message);
+}
+
+void
 eu_refuse_access(struct port *port, const void *op, const struct sim_fault *why)
 {
-   struct eu_group *group = container_of(port, struct eu_group, port);
-   if (why->kind != SIM_FAULT_RACE || group->core->shared->options->races != SIM_RACES_WARN)
-      end_batch(group->sender, op, why);
-
-   struct eu_op *send = (struct eu_op *)op;
-   if (!__atomic_exchange_n(&send->send.warned, true, __ATOMIC_RELAXED))
-      fprintf(stderr, "model: warning: %s\n", locate_fault(group->sender, op, why).message);
+   eu_report(container_of(port, struct eu_group, port)->sender, op, why);
 }
 
 static struct eu_thread *

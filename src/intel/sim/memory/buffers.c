@@ -51,7 +51,7 @@ buffers_find(const struct buffers *buffers, uint64_t address, uint64_t size_B)
 
 void
 buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const char *access,
-                uint64_t address, uint64_t size_B)
+                uint64_t address, uint64_t size_B, const struct region *intended)
 {
    fault->address = address;
    fault_print(fault, "%s of %" PRIu64 " bytes at 0x%" PRIx64 " ", access, size_B, address);
@@ -65,15 +65,23 @@ buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const ch
    }
 
    fault_print(fault, "is outside every buffer");
+   if (intended) {
+      below = address >= intended->buffer.address ? intended : NULL;
+      above = below ? NULL : intended;
+   }
+
+   const uint64_t nearby_B = intended ? UINT64_MAX : NEARBY_B;
    const uint64_t past_B =
       below ? address + size_B - below->buffer.address - below->buffer.size_B : UINT64_MAX;
    const uint64_t before_B = above ? above->buffer.address - address : UINT64_MAX;
-   if (below && past_B <= MIN2(before_B, NEARBY_B)) {
+   if (below && past_B <= MIN2(before_B, nearby_B)) {
       fault_print(fault, ": it ends %" PRIu64 " bytes past %s, of %" PRIu64 " bytes", past_B,
                   below->buffer.name, below->buffer.size_B);
-   } else if (above && before_B <= NEARBY_B) {
+   } else if (above && before_B <= nearby_B) {
       fault_print(fault, ": it starts %" PRIu64 " bytes before %s", before_B, above->buffer.name);
    }
+   if (intended)
+      fault_print(fault, ", which this instruction otherwise uses");
 }
 
 /* With room for a misaligned start and end, and even, so that episodes are aligned. */

@@ -60,9 +60,11 @@ struct region *buffers_at(const struct buffers *buffers, unsigned index);
 /* The one region that holds all those bytes, or NULL. */
 const struct region *buffers_find(const struct buffers *buffers, uint64_t address, uint64_t size_B);
 
-/* Sets the fault's address and says why the access, "read" or "write", is refused. */
+/* Sets the fault's address and says why the access, "read" or "write", is refused. The
+ * region that it was meant for may be NULL.
+ */
 void buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const char *access,
-                     uint64_t address, uint64_t size_B);
+                     uint64_t address, uint64_t size_B, const struct region *intended);
 
 void buffers_clear_tags(struct buffers *buffers);
 void buffers_unmap_all(struct buffers *buffers);

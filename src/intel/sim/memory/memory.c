@@ -4,6 +4,9 @@
 
 #include <stdatomic.h>
 
+#include "sim_platform.h"
+#include "util/ralloc.h"
+
 bool
 memory_init(struct memory *memory, void *ralloc_context, bool seeks_races)
 {
@@ -11,6 +14,14 @@ memory_init(struct memory *memory, void *ralloc_context, bool seeks_races)
    memory->buffers.keeps_history = seeks_races;
    caches_init(&memory->caches);
    return !seeks_races || races_init(&memory->races, &memory->caches);
+}
+
+bool
+memory_count_traffic(struct memory *memory, void *ralloc_context)
+{
+   if (!memory->l1s)
+      memory->l1s = rzalloc_array(ralloc_context, struct l1, SIM_DSS_COUNT);
+   return memory->l1s;
 }
 
 void
@@ -21,10 +32,18 @@ memory_finish(struct memory *memory)
 }
 
 void
+memory_end_walker(struct memory *memory, uint16_t tag)
+{
+   caches_end_writer(&memory->caches, tag);
+   memory->l1_flushes += memory->caches.writers[tag].level >= CACHE_L3;
+}
+
+void
 memory_stall(struct memory *memory, enum cache_level level)
 {
    caches_flush(&memory->caches, level);
    caches_note_stall(&memory->caches);
+   memory->l1_flushes += level >= CACHE_L3;
    if (level >= CACHE_L3)
       races_forget(&memory->races, memory->caches.next_tag);
 }
@@ -45,6 +64,7 @@ void
 memory_settle(struct memory *memory)
 {
    caches_flush_all(&memory->caches, &memory->buffers);
+   memory->l1_flushes++;
    races_forget(&memory->races, memory->caches.next_tag);
 }
 

@@ -6,6 +6,7 @@
 
 #include "buffers.h"
 #include "caches.h"
+#include "l1.h"
 #include "races.h"
 #include "sparse.h"
 
@@ -14,11 +15,21 @@ struct memory {
    struct trtt trtt;
    struct caches caches;
    struct races races;
+
+   /* One for each DSS if their traffic is counted, or NULL; and how often all were flushed. */
+   struct l1 *l1s;
+   _Atomic uint32_t l1_flushes;
 };
 
 /* False if out of memory. Finish it either way. */
 bool memory_init(struct memory *memory, void *ralloc_context, bool seeks_races);
 void memory_finish(struct memory *memory);
+
+/* Gives it L1s. False if out of memory. */
+bool memory_count_traffic(struct memory *memory, void *ralloc_context);
+
+/* Its post-sync may follow. */
+void memory_end_walker(struct memory *memory, uint16_t tag);
 
 /* The streamer has waited for all walkers, and has their writes flushed to that level. */
 void memory_stall(struct memory *memory, enum cache_level level);

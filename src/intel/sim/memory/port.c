@@ -9,17 +9,53 @@
 #include "memory.h"
 #include "util/bitscan.h"
 
-static const struct region *
-find_region(struct port *port, uint64_t address, uint32_t size_B, bool write)
+struct port
+port_create(struct memory *memory, uint16_t tag, unsigned dss, port_refusal *refuse)
 {
-   const struct region **region = port->last_region;
-   if (!*region || !region_holds(*region, address, size_B))
-      *region = buffers_find(&port->memory->buffers, address, size_B);
-   if (likely(*region && (*region)->buffer.map && !(write && (*region)->buffer.read_only)))
-      return *region;
+   return (struct port){
+      .memory = memory,
+      .racer = {tag, dss},
+      .is_watched = memory->races.caches || memory->l1s,
+      .l1 = memory->l1s ? &memory->l1s[dss] : NULL,
+      .refuse = refuse,
+   };
+}
+
+/* A message's addresses, or none. */
+struct lanes {
+   uint32_t mask;
+   const uint64_t *addresses;
+};
+
+/* The buffer that a stray access was meant for, going by the same instruction's other lanes or
+ * its earlier accesses; or NULL.
+ */
+static const struct region *
+find_intended_region(const struct port *port, struct lanes lanes, uint32_t size_B)
+{
+   foreach_lane(lane, lanes.mask) {
+      const struct region *region =
+         buffers_find(&port->memory->buffers, lanes.addresses[lane], size_B);
+      if (region)
+         return region;
+   }
+   return port->hint->instruction == port->instruction ? port->hint->region : NULL;
+}
+
+static const struct region *
+find_region(struct port *port, uint64_t address, uint32_t size_B, bool write, struct lanes lanes)
+{
+   const struct region *region = port->hint->region;
+   if (!region || !region_holds(region, address, size_B))
+      region = buffers_find(&port->memory->buffers, address, size_B);
+   if (likely(region && region->buffer.map && !(write && region->buffer.read_only))) {
+      *port->hint = (struct port_hint){region, port->instruction};
+      return region;
+   }
 
    struct sim_fault why = {.kind = SIM_FAULT_ACCESS};
-   buffers_explain(&port->memory->buffers, &why, write ? "write" : "read", address, size_B);
+   buffers_explain(&port->memory->buffers, &why, write ? "write" : "read", address, size_B,
+                   region ? NULL : find_intended_region(port, lanes, size_B));
    port->refuse(port, port->instruction, &why);
    abort();
 }
@@ -65,9 +101,16 @@ port_leave(struct port *port)
       report(port, port->thread->held_instruction, &port->thread->held);
 }
 
+static struct thread_access
+describe_access(const struct port *port, enum space space, enum access access, uint32_t size_B)
+{
+   return (struct thread_access){
+      space, access, port->thread->slot, port->instruction_offset, size_B, port->unused_dwords,
+   };
+}
+
 static void
-seek_races(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
-           enum access access)
+seek_races(struct port *port, struct lanes lanes, uint32_t size_B, enum access access)
 {
    struct port_thread *thread = port->thread;
    const bool follows_fence = thread->has_just_fenced;
@@ -78,13 +121,24 @@ seek_races(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t
    if (port->skips_l1 && access == ACCESS_STORE)
       access = ACCESS_UNCACHED_STORE;
 
+   const struct thread_access own = describe_access(port, SPACE_GLOBAL, access, size_B);
    struct race race = {RACE_NONE};
    const struct region *region = NULL;
-   foreach_lane(lane, mask) {
-      if (!region || !region_holds(region, addresses[lane], size_B))
-         region = find_region(port, addresses[lane], size_B, access != ACCESS_LOAD);
-      races_access(&port->memory->races, &port->racer, region, addresses[lane], size_B,
-                   port->unused_dwords, access, &race);
+   uint64_t last = UINT64_MAX;
+   foreach_lane(lane, lanes.mask) {
+      const uint64_t address = lanes.addresses[lane];
+      if (address == last)
+         continue;
+      last = address;
+
+      if (!region || !region_holds(region, address, size_B))
+         region = find_region(port, address, size_B, access != ACCESS_LOAD, lanes);
+      races_access(&port->memory->races, &port->racer, region, address, size_B, port->unused_dwords,
+                   access, &race);
+      if (port->group_races && !region->buffer.read_only && !race.kind) {
+         group_races_access(port->group_races, &own, address, &race);
+         race.region = region;
+      }
    }
 
    if (race.kind && (access != ACCESS_LOAD || size_B != 4)) {
@@ -95,10 +149,44 @@ seek_races(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t
    }
 }
 
-static bool
-seeks_races(const struct port *port)
+void
+port_watch_local(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
+                 enum access access)
 {
-   return unlikely(port->memory->races.caches);
+   const struct thread_access own = describe_access(port, SPACE_LOCAL, access, size_B);
+   struct race race = {RACE_NONE};
+   uint64_t last = UINT64_MAX;
+   foreach_lane(lane, mask) {
+      if (addresses[lane] != last)
+         group_races_access(port->group_races, &own, addresses[lane], &race);
+      last = addresses[lane];
+   }
+   if (race.kind)
+      report(port, port->instruction, &race);
+}
+
+static void
+count_traffic(struct port *port, struct lanes lanes, uint32_t size_B, enum access access)
+{
+   l1_follow_flushes(port->l1, port->memory->l1_flushes);
+   foreach_lane(lane, lanes.mask) {
+      if (port->skips_l1 || access == ACCESS_ATOMIC)
+         port->counters->l3_B += size_B;
+      else
+         (access == ACCESS_LOAD ? l1_load : l1_store)(port->l1, lanes.addresses[lane], size_B,
+                                                      port->counters);
+   }
+}
+
+static ALWAYS_INLINE void
+watch(struct port *port, struct lanes lanes, uint32_t size_B, enum access access)
+{
+   if (likely(!port->is_watched))
+      return;
+   if (port->memory->races.caches)
+      seek_races(port, lanes, size_B, access);
+   if (port->l1)
+      count_traffic(port, lanes, size_B, access);
 }
 
 static bool
@@ -122,11 +210,10 @@ port_fetch(struct port *port, uint64_t address, uint32_t size_B)
    if (stand_in)
       return stand_in;
 
-   const struct region *region = find_region(port, address, size_B, false);
+   const struct region *region = find_region(port, address, size_B, false, (struct lanes){0});
    if (port->memory->caches.stale)
       check_flushed(port, region, address, size_B);
-   if (seeks_races(port))
-      seek_races(port, 1, &address, size_B, ACCESS_LOAD);
+   watch(port, (struct lanes){1, &address}, size_B, ACCESS_LOAD);
    return region_pointer(region, address);
 }
 
@@ -144,9 +231,8 @@ port_store(struct port *port, uint64_t address, uint32_t size_B)
    if (stand_in)
       return stand_in;
 
-   const struct region *region = find_region(port, address, size_B, true);
-   if (seeks_races(port))
-      seek_races(port, 1, &address, size_B, ACCESS_STORE);
+   const struct region *region = find_region(port, address, size_B, true, (struct lanes){0});
+   watch(port, (struct lanes){1, &address}, size_B, ACCESS_STORE);
    port->counters->written_B += size_B;
    tag_write(region, address, size_B, port->racer.tag);
    return region_pointer(region, address);
@@ -160,7 +246,7 @@ port_store_private(struct port *port, uint64_t address, uint32_t size_B)
       return stand_in;
 
    void *pointer = port_store(port, address, size_B);
-   tag_write(*port->last_region, address, size_B, 0);
+   tag_write(port->hint->region, address, size_B, 0);
    return pointer;
 }
 
@@ -171,11 +257,10 @@ port_atomic(struct port *port, uint64_t address, uint32_t size_B)
    if (stand_in)
       return stand_in;
 
-   const struct region *region = find_region(port, address, size_B, true);
+   const struct region *region = find_region(port, address, size_B, true, (struct lanes){0});
    if (port->memory->caches.stale)
       check_flushed(port, region, address, size_B);
-   if (seeks_races(port))
-      seek_races(port, 1, &address, size_B, ACCESS_ATOMIC);
+   watch(port, (struct lanes){1, &address}, size_B, ACCESS_ATOMIC);
    port->counters->atomics++;
    tag_write(region, address, size_B, port->racer.tag | TAG_ATOMIC);
    return region_pointer(region, address);
@@ -193,11 +278,11 @@ locate_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32
    foreach_lane(lane, mask) {
       const uint64_t address = addresses[lane];
       if (!region_holds(&region, address, size_B))
-         region = *find_region(port, address, size_B, write);
+         region = *find_region(port, address, size_B, write, (struct lanes){mask, addresses});
       if (write)
          tag_write(&region, address, size_B, tag);
       else if (unlikely(stale))
-         check_flushed(port, *port->last_region, address, size_B);
+         check_flushed(port, port->hint->region, address, size_B);
       pointers[lane] = region_pointer(&region, address);
    }
 }
@@ -215,8 +300,7 @@ port_load_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uin
    }
 
    locate_lanes(port, mask, addresses, size_B, false, pointers);
-   if (seeks_races(port))
-      seek_races(port, mask, addresses, size_B, ACCESS_LOAD);
+   watch(port, (struct lanes){mask, addresses}, size_B, ACCESS_LOAD);
 }
 
 void
@@ -231,9 +315,15 @@ port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, ui
    }
 
    port->counters->written_B += (uint64_t)size_B * util_bitcount(mask);
-   if (seeks_races(port))
-      seek_races(port, mask, addresses, size_B, ACCESS_STORE);
+   watch(port, (struct lanes){mask, addresses}, size_B, ACCESS_STORE);
    locate_lanes(port, mask, addresses, size_B, true, pointers);
+}
+
+void
+port_fence_group(struct port *port, enum space space)
+{
+   if (port->group_races)
+      group_races_fence(port->group_races, space, port->thread->slot);
 }
 
 void
@@ -242,9 +332,14 @@ port_fence(struct port *port, bool writes_back, bool invalidates)
    if (writes_back)
       port->memory->caches.writers[port->racer.tag].fenced = true;
    port->counters->l1_evictions += invalidates;
-   if (seeks_races(port)) {
+   if (port->l1 && invalidates) {
+      l1_follow_flushes(port->l1, port->memory->l1_flushes);
+      l1_evict(port->l1, port->counters);
+   }
+   if (port->memory->races.caches) {
       races_fence(&port->memory->races, &port->racer, writes_back, invalidates);
-      *port->thread = (struct port_thread){.has_just_fenced = true};
+      port->thread->has_just_fenced = true;
+      port->thread->held.kind = RACE_NONE;
    }
    atomic_thread_fence(memory_order_seq_cst);
 }

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/bits.h"
-#include "races.h"
+#include "group_races.h"
 
 #define PORT_MAX_LANES 32
 
@@ -20,20 +20,36 @@ struct region;
  * no race. So a race of such a load is held back until the thread's next access.
  */
 struct port_thread {
+   uint8_t slot;
    bool has_just_fenced;
    struct race held;
    const void *held_instruction;
 };
 
+/* An instruction tends to keep to one buffer. Several instructions may share a hint. */
+struct port_hint {
+   const struct region *region;
+   const void *instruction; /* that found it */
+};
+
+struct port;
+
+/* Ends the batch; for a race, it may return. The fault has a kind, an address and a message. */
+typedef void port_refusal(struct port *port, const void *instruction, const struct sim_fault *why);
+
 struct port {
    struct memory *memory;
-   struct racer racer; /* with its walker's tag; see caches.h */
+   struct racer racer;              /* with its walker's tag; see caches.h */
+   bool is_watched;                 /* for races, or for its L1's traffic */
+   struct l1 *l1;                   /* NULL unless that is counted */
+   struct group_races *group_races; /* NULL unless those are sought; the group sets it */
 
-   /* Set for each message. An instruction tends to keep to one buffer. */
+   /* Set for each message. */
    struct sim_counters *counters;
-   const struct region **last_region;
+   struct port_hint *hint;
    struct port_thread *thread;
    const void *instruction;
+   uint32_t instruction_offset;
 
    /* Zero unless the unit sets them. */
    bool skips_l1;
@@ -42,9 +58,10 @@ struct port {
    /* Accesses of this message that run from one sparse tile into the next. */
    unsigned split_count;
 
-   /* Ends the batch; for a race, it may return. The fault has a kind, an address and a message. */
-   void (*refuse)(struct port *port, const void *instruction, const struct sim_fault *why);
+   port_refusal *refuse;
 };
+
+struct port port_create(struct memory *memory, uint16_t tag, unsigned dss, port_refusal *refuse);
 
 const void *port_load(struct port *port, uint64_t address, uint32_t size_B);
 void *port_store(struct port *port, uint64_t address, uint32_t size_B);
@@ -62,7 +79,14 @@ void port_load_lanes(struct port *port, uint32_t mask, const uint64_t *addresses
 void port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
                       uint8_t **pointers);
 
-/* A fence whose scope takes in other work-groups. */
+/* Only seeks races, if the port has group_races. The addresses must lie in local memory. */
+void port_watch_local(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
+                      enum access access);
+
+/* Any fence, whatever its scope. */
+void port_fence_group(struct port *port, enum space space);
+
+/* A fence whose scope takes in other work-groups too. */
 void port_fence(struct port *port, bool writes_back, bool invalidates);
 
 /* Completes those accesses, at the end of a message that has any. */

@@ -11,8 +11,6 @@
 #define RING_EPISODES (1u << 24)
 #define RING_B        (RING_EPISODES * sizeof(struct episode))
 
-#define LINE_B 64
-
 bool
 races_init(struct races *races, const struct caches *caches)
 {
@@ -197,6 +195,27 @@ races_access(struct races *races, struct racer *racer, const struct region *regi
    }
 }
 
+static void
+explain_within_group(const struct race *race, struct sim_fault *fault)
+{
+   fault->instruction_offset = race->other_offset;
+   fault_print(fault, "race: it %s ", race->writes ? "writes" : "reads");
+   if (race->region) {
+      fault_print(fault, "0x%" PRIx64 " (byte %" PRIu64 " of %s)", race->address,
+                  race->address - race->region->buffer.address, race->region->buffer.name);
+   } else {
+      fault_print(fault, "byte %" PRIu64 " of local memory", race->address);
+   }
+
+   fault_print(fault, ", which another thread of the group %s",
+               race->kind == RACE_READ_WITHOUT_BARRIER ? "read" : "wrote");
+   if (race->kind == RACE_BARRIER_WITHOUT_FENCE)
+      fault_print(fault, ". No barrier since has fenced %s memory",
+                  race->region ? "global" : "local");
+   else
+      fault_print(fault, ", with no barrier between");
+}
+
 void
 races_explain(const struct races *races, const struct race *race, struct sim_fault *fault)
 {
@@ -204,6 +223,11 @@ races_explain(const struct races *races, const struct race *race, struct sim_fau
    const bool writes = race->kind == RACE_WRITE_WITHOUT_WAIT;
    fault->kind = SIM_FAULT_RACE;
    fault->address = race->address;
+   if (race->kind >= RACE_READ_WITHOUT_BARRIER) {
+      explain_within_group(race, fault);
+      return;
+   }
+
    fault_print(fault, "race: it %s 0x%" PRIx64 " (byte %" PRIu64 " of %s), which kernel %s %s",
                writes ? "writes" : "reads", race->address,
                race->address - race->region->buffer.address, race->region->buffer.name,

@@ -13,6 +13,8 @@
 
 #include "caches.h"
 
+#define LINE_B 64
+
 /* Writes of one group that reach L3 together. */
 struct episode {
    uint16_t tag;
@@ -58,11 +60,20 @@ struct race {
       RACE_NOT_WRITTEN_BACK,
       RACE_NOT_INVALIDATED,
       RACE_LINE_RELOADED,
+
+      /* Within a group, by what the other thread did. */
+      RACE_READ_WITHOUT_BARRIER,
+      RACE_WRITE_WITHOUT_BARRIER,
+      RACE_BARRIER_WITHOUT_FENCE,
    } kind;
    uint64_t address;
-   const struct region *region;
+   const struct region *region; /* NULL for local memory */
    uint16_t other_tag;
    uint16_t loader_tag; /* for RACE_LINE_RELOADED */
+
+   /* Within a group. */
+   bool writes;
+   uint32_t other_offset; /* of the other thread's instruction */
 };
 
 /* False if out of memory. */
@@ -79,5 +90,7 @@ void races_access(struct races *races, struct racer *racer, const struct region 
 
 void races_fence(struct races *races, struct racer *racer, bool writes_back, bool invalidates);
 
-/* Sets the fault's kind and address, and says who the other side is and what is missing. */
+/* Sets the fault's kind and address, and says who the other side is and what is missing. Its
+ * instruction offset is the other side's, if that is known.
+ */
 void races_explain(const struct races *races, const struct race *race, struct sim_fault *fault);

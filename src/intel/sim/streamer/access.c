@@ -35,7 +35,8 @@ _Noreturn static void
 refuse_access(struct streamer *streamer, uint64_t address, uint64_t size_B, bool write)
 {
    struct sim_fault why = {0};
-   buffers_explain(&streamer->memory->buffers, &why, write ? "write" : "read", address, size_B);
+   buffers_explain(&streamer->memory->buffers, &why, write ? "write" : "read", address, size_B,
+                   NULL);
    streamer->fault.address = address;
    streamer_fault(streamer, SIM_FAULT_ACCESS, "%s", why.message);
 }
@@ -133,6 +134,7 @@ streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B)
 
    address = piece.address;
    const struct region *region = streamer_region(streamer, address, size_B, false);
+   streamer_check_load(streamer, address, size_B);
    uint64_t value = 0;
    if (!region->buffer.map) {
       struct sim_executor *executor = streamer->options->executor;
@@ -159,6 +161,7 @@ streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsi
 
    address = piece.address;
    const struct region *region = streamer_region(streamer, address, size_B, true);
+   streamer_note_store(streamer, address, size_B);
    if (!region->buffer.map) {
       struct sim_executor *executor = streamer->options->executor;
       streamer_check_executor(streamer, executor->store(executor, address, &value, size_B));
@@ -184,6 +187,8 @@ mi_store_data_imm(struct streamer *streamer, const struct command *command)
       const uint64_t value = data[i] | (qword ? (uint64_t)data[i + 1] << 32 : 0);
       streamer_store(streamer, address + 4 * i, value, qword ? 8 : 4);
    }
+   if (FIELD(command, MI_STORE_DATA_IMM, ForceWriteCompletionCheck))
+      streamer_complete_stores(streamer);
 }
 
 void

@@ -256,7 +256,9 @@ alu_execute(struct streamer *streamer, struct alu *alu, uint32_t word)
    switch (opcode) {
    case MI_ALU_NOOP:
    case MI_ALU_FENCE_RD:
+      break;
    case MI_ALU_FENCE_WR:
+      streamer_complete_stores(streamer);
       break;
    case MI_ALU_LOAD:
    case MI_ALU_LOADINV:

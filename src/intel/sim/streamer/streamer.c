@@ -157,7 +157,7 @@ static const struct command_type command_types[] = {
    COMMAND(MI_BATCH_BUFFER_START, mi_batch_buffer_start, true),
    COMMAND(MI_BATCH_BUFFER_END, mi_batch_buffer_end, true),
    COMMAND(MI_SEMAPHORE_WAIT, mi_semaphore_wait),
-   COMMAND(MI_MEM_FENCE, no_effect),
+   COMMAND(MI_MEM_FENCE, mi_mem_fence),
    COMMAND(MI_ARB_CHECK, no_effect),
    COMMAND(PIPE_CONTROL, pipe_control),
    COMMAND(COMPUTE_WALKER, compute_walker),
@@ -258,6 +258,7 @@ streamer_execute(struct streamer *streamer, uint64_t batch_address)
    const bool done = execute_batch(streamer);
    scheduler_end_batch(streamer->scheduler);
    memory_settle(streamer->memory);
+   streamer_complete_stores(streamer);
    if (done)
       return NULL;
 
@@ -285,7 +286,8 @@ streamer_create(void *context, const struct sim_options *options, struct memory 
                     : verx10 == 200 ? GFX200
                                     : GFX125,
       .other_registers = _mesa_hash_table_u64_create(streamer),
+      .warned = _mesa_hash_table_u64_create(streamer),
       .gpgpu = true,
    };
-   return streamer->other_registers ? streamer : NULL;
+   return streamer->other_registers && streamer->warned ? streamer : NULL;
 }

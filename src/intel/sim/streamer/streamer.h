@@ -13,6 +13,14 @@
 #include "eu/scheduler.h"
 #include "memory/memory.h"
 
+/* A store that a later load may pass. */
+struct pending_store {
+   uint64_t address;
+   unsigned size_B;
+   const char *command_name;
+   uint64_t command_address;
+};
+
 struct streamer {
    const struct sim_options *options;
    struct memory *memory;
@@ -38,6 +46,11 @@ struct streamer {
    bool skipping; /* MI_SET_PREDICATE */
    bool ended;
    unsigned jumps_since_wait;
+
+   /* A ring of the latest. */
+   struct pending_store stores[64];
+   unsigned store_count;
+   struct hash_table_u64 *warned; /* the commands whose races have been printed */
 
    /* Those of the last walker's kernel, which is charged for waits. */
    struct sim_counters *wait_counters;
@@ -76,6 +89,11 @@ uint64_t streamer_translate(struct streamer *streamer, uint64_t address);
 /* registers.c */
 uint32_t streamer_read_register(struct streamer *streamer, uint32_t offset);
 
+/* stores.c */
+void streamer_note_store(struct streamer *streamer, uint64_t address, unsigned size_B);
+void streamer_complete_stores(struct streamer *streamer);
+void streamer_check_load(struct streamer *streamer, uint64_t address, unsigned size_B);
+
 /* wait.c. Runs all walkers to their end. */
 void streamer_drain(struct streamer *streamer);
 
@@ -87,6 +105,9 @@ command_handler mi_store_data_imm, mi_copy_mem_mem, mi_atomic;
 /* registers.c */
 command_handler mi_load_register_imm, mi_load_register_reg, mi_load_register_mem,
    mi_store_register_mem, mi_math, mi_predicate;
+
+/* stores.c */
+command_handler mi_mem_fence;
 
 /* wait.c */
 command_handler mi_semaphore_wait, pipe_control, resource_barrier;

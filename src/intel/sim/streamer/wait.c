@@ -91,6 +91,8 @@ pipe_control(struct streamer *streamer, const struct command *command)
                                                       : FIELD(command, PIPE_CONTROL, ImmediateData);
       streamer_store(streamer, FIELD(command, PIPE_CONTROL, Address), value, 8);
    }
+   if (stall)
+      streamer_complete_stores(streamer);
 }
 
 struct semaphore {
@@ -206,6 +208,7 @@ mi_semaphore_wait(struct streamer *streamer, const struct command *command)
 
    semaphore.address = streamer_translate(streamer, address);
    semaphore.region = streamer_region(streamer, semaphore.address, 4, false);
+   streamer_check_load(streamer, semaphore.address, 4);
    streamer->wait_counters->semaphore_waits++;
    streamer->jumps_since_wait = 0;
 

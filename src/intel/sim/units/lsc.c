@@ -167,6 +167,14 @@ check_local(const struct request *request, unsigned size_B)
    }
 }
 
+INLINE void
+watch_local(const struct request *request, unsigned size_B, enum access access)
+{
+   struct port *port = eu_port(request->thread);
+   if (unlikely(port->group_races))
+      port_watch_local(port, request->mask, request->addresses, size_B, access);
+}
+
 /* Where each lane's bytes are in host memory. */
 INLINE void
 locate(const struct request *request, unsigned size_B, bool write, uint8_t **pointers)
@@ -187,6 +195,7 @@ locate(const struct request *request, unsigned size_B, bool write, uint8_t **poi
    }
    if (unlikely(highest + size_B > eu_walker(thread)->local_memory_B))
       check_local(request, size_B);
+   watch_local(request, size_B, write ? ACCESS_STORE : ACCESS_LOAD);
 }
 
 /* The sizes are constants, so that each copy is one move. */
@@ -269,6 +278,7 @@ run_atomic(const struct request *request, const struct eu_message *message)
 
    if (request->local) {
       check_local(request, request->element_B);
+      watch_local(request, request->element_B, ACCESS_ATOMIC);
       eu_counters(thread)->local_atomics += util_bitcount(request->mask);
    }
 
@@ -424,6 +434,8 @@ void
 lsc_local_message(struct eu_thread *thread, const struct eu_message *message)
 {
    struct eu_divided_message room;
-   if (LSC_FIELD(message, opcode) != LSC_OP_FENCE)
+   if (LSC_FIELD(message, opcode) == LSC_OP_FENCE)
+      port_fence_group(eu_port(thread), SPACE_LOCAL);
+   else
       flat_message(thread, divide(thread, message, &room), 0);
 }

@@ -27,6 +27,7 @@ lsc_skips_l1(const struct eu_message *message)
 static inline void
 lsc_fence(struct eu_thread *thread, const struct eu_message *message)
 {
+   port_fence_group(eu_port(thread), SPACE_GLOBAL);
    if (lsc_fence_msg_desc_scope(&lsc_device, message->desc) < LSC_FENCE_TILE)
       return;
 

@@ -3,7 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/fail.h"
 #include "bench.h"
+
+/* Of each kernel. JSON has all. */
+#define PRINTED_LINES 5
 
 void
 bench_print_heading(const struct bench *bench, bool has_builds)
@@ -56,6 +60,15 @@ print_kernel_times(const struct bench_row *row)
 }
 
 static void
+print_line_counts(const struct sim_gpu *gpu, const struct sim_kernel *kernel)
+{
+   struct sim_line_count *counts = allocated(sim_count_lines(gpu, kernel));
+   for (unsigned i = 0; i < PRINTED_LINES && kernel->lines && counts[i].instructions; i++)
+      printf("      %-26s %11" PRIu64 "\n", counts[i].line, counts[i].instructions);
+   free(counts);
+}
+
+static void
 print_kernel_counts(const struct sim_gpu *gpu)
 {
    const struct sim_kernel *kernel;
@@ -65,6 +78,7 @@ print_kernel_counts(const struct sim_gpu *gpu)
          printf("   %-29s %11" PRIu64 " instructions %11" PRIu64 " bytes in %" PRIu64 "\n",
                 kernel->name, counters->eu_instructions, counters->read_B + counters->written_B,
                 counters->walkers);
+         print_line_counts(gpu, kernel);
       }
    }
    putchar('\n');
@@ -126,6 +140,17 @@ kernel_times_json(const struct opencl_statistics *profile)
 }
 
 static json_object *
+line_counts_json(const struct sim_gpu *gpu, const struct sim_kernel *kernel)
+{
+   json_object *lines = json_object_new_object();
+   struct sim_line_count *counts = allocated(sim_count_lines(gpu, kernel));
+   for (const struct sim_line_count *count = counts; count->instructions; count++)
+      add(lines, count->line, uint64, count->instructions);
+   free(counts);
+   return lines;
+}
+
+static json_object *
 kernel_counts_json(const struct sim_gpu *gpu)
 {
    json_object *kernels = json_object_new_object();
@@ -137,6 +162,11 @@ kernel_counts_json(const struct sim_gpu *gpu)
       add(kernel, "walkers", uint64, counted->counters.walkers);
       add(kernel, "eu_instructions", uint64, counted->counters.eu_instructions);
       add(kernel, "bytes", uint64, counted->counters.read_B + counted->counters.written_B);
+      add(kernel, "polling_instructions", uint64, counted->counters.polling_instructions);
+      add(kernel, "l1_misses", uint64, counted->counters.l1_misses);
+      add(kernel, "l3_bytes", uint64, counted->counters.l3_B);
+      add(kernel, "l1_evicted_lines", uint64, counted->counters.l1_evicted_lines);
+      json_object_object_add(kernel, "lines", line_counts_json(gpu, counted));
       json_object_object_add(kernels, counted->name, kernel);
    }
    return kernels;

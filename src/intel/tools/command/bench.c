@@ -182,6 +182,8 @@ open_devices(struct bench *bench, const struct arguments *arguments)
       opencl && bench->profile ? opencl_measure_bandwidth(opencl, &bench->bytes_per_ms) : NULL;
    if (error)
       fail("%s", error);
+   if (!opencl && bench->profile && !sim_enable_profile(runner_gpu(bench->device.runner)))
+      fail("out of memory");
 
    bench->why_no_peer = "--no-vulkan was given";
    if (!option_text(arguments, &no_vulkan_option))

@@ -60,7 +60,7 @@ struct error_state {
 
    /* From the model only. */
    enum stop stop;
-   char fault[512];
+   char fault[1024];
    uint64_t faulting_walker;
    uint64_t gpr[16];
 };

@@ -21,7 +21,9 @@ name_kernel(struct runner *runner, const struct grl_kernel *kernel, uint64_t cod
    if (runner->opencl && !data)
       return false;
 
-   return sim_name_kernel(runner->gpu, code_address + kernel->start_B, kernel->name, data);
+   const uint64_t address = code_address + kernel->start_B;
+   return sim_name_kernel(runner->gpu, address, kernel->name, data) &&
+          sim_set_kernel_lines(runner->gpu, address, kernel->lines);
 }
 
 const struct runner_block *
@@ -38,6 +40,8 @@ runner_get_kernel(struct runner *runner, const struct grl_kernel *kernel)
       return NULL;
 
    grl_copy_kernel(kernel, code->map, code->address);
+   if (!runner_connect_printf(runner, kernel, code->map))
+      return NULL;
 
    if (!name_kernel(runner, kernel, code->address) ||
        !_mesa_hash_table_insert(runner->kernels, kernel, code)) {

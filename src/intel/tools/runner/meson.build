@@ -20,7 +20,7 @@ foreach version : ['125', '200', '300']
 endforeach
 
 librunner = static_library(
-  'runner', files('batch.c', 'kernel.c', 'memory.c', 'runner.c'), runner_sources,
+  'runner', files('batch.c', 'kernel.c', 'memory.c', 'printf.c', 'runner.c'), runner_sources,
   link_whole : runner_commands,
   include_directories : include_directories('..'),
   dependencies : runner_dependencies,

@@ -111,6 +111,7 @@ runner_open(const struct runner_options *options)
 
    list_inithead(&runner->blocks);
    list_inithead(&runner->batches);
+   util_dynarray_init(&runner->formats, runner);
 
    /* No block starts at its base, so that an offset of 0 is a fault. */
    const uint64_t margin_B = 1 << 16;
@@ -199,6 +200,7 @@ runner_submit(struct runner_batch *batch, struct runner_result *result)
    result->fault = sim_execute(runner->gpu, batch->address);
    result->ms = (double)(os_time_get_nano() - start_ns) / 1e6;
    runner->counters = sim_total_counters(runner->gpu);
+   runner_flush_printf(runner);
 
    error = runner->opencl ? opencl_take_statistics(runner->opencl, &result->opencl) : NULL;
    if (result->fault)

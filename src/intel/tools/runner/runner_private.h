@@ -61,6 +61,10 @@ struct runner {
    /* From each grl_kernel to the block with its code. */
    struct hash_table *kernels;
 
+   /* What kernels print into, once one does, and the u_printf_info of all their calls. */
+   struct runner_block *printed;
+   struct util_dynarray formats;
+
    struct sim_counters counters;
 };
 
@@ -98,6 +102,12 @@ void runner_block_destroy(struct runner *runner, struct runner_block *block);
 /* Uploads the kernel unless it is there already. */
 const struct runner_block *runner_get_kernel(struct runner *runner,
                                              const struct grl_kernel *kernel);
+
+/* Lets the uploaded code of a kernel print, if it does. */
+bool runner_connect_printf(struct runner *runner, const struct grl_kernel *kernel, void *code);
+
+/* To standard error. */
+void runner_flush_printf(struct runner *runner);
 
 bool runner_batch_end(struct runner_batch *batch);
 

@@ -112,8 +112,11 @@ device_submit(const struct device *device, struct runner_batch *batch)
       const char *path = device->error_state
                             ? device->error_state
                             : sim_save_error_state(runner_gpu(device->runner), result.fault);
-      if (path)
-         fail("%s: %s (see 'grl decode %s')", device->subject, runner_error(), path);
+      const char *listing = result.fault->listing;
+      if (path) {
+         fail("%s: %s (see 'grl decode %s')%s%.*s", device->subject, runner_error(), path,
+              *listing ? "\n" : "", *listing ? (int)strlen(listing) - 1 : 0, listing);
+      }
    }
    device_check(device, succeeded);
    return result;

@@ -18,7 +18,8 @@ GRL_DIR = Path(__file__).resolve().parent.parent
 
 def toolchain(options: argparse.Namespace) -> Toolchain:
     backend = (MesaClc(options.lanes, options.mesa_clc, options.grl_clc, options.cache)
-               if options.grl_clc else IntelClc(options.lanes, options.intel_clc, options.cache))
+               if options.grl_clc
+               else IntelClc(options.lanes, options.intel_clc, options.cache, options.debug_clc))
     return Toolchain(backend, options.platform or ["dg2"])
 
 
@@ -31,6 +32,8 @@ def run(parser: argparse.ArgumentParser,
     kernels = parser.add_argument_group("compiling kernels")
     kernels.add_argument("--intel-clc", metavar="PROGRAM", type=Path, default="intel_clc",
                          help="Mesa 25.0's kernel compiler")
+    kernels.add_argument("--debug-clc", metavar="PROGRAM", type=Path,
+                         help="a build of that one which also gives source lines; allows printf()")
     kernels.add_argument("--grl-clc", metavar="PROGRAM", type=Path,
                          help="our kernel compiler for later Mesa, to use instead")
     kernels.add_argument("--mesa-clc", metavar="PROGRAM", type=Path, default="mesa_clc",

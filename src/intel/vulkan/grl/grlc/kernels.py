@@ -124,8 +124,8 @@ class KernelFile:
     def _report_scratch(self, entry: str, platform: str, binary: Binary, backend: Backend) -> None:
         message = (f"kernel '{entry}' {'spills' if binary.spills else 'keeps a private array'} in "
                    f"scratch memory on {platform} ({binary.scratch_B} bytes a thread)")
-        if not binary.spills or (backend.lanes <= TUNED_LANES
-                                 and backend.has_tuned_clang(platform)):
+        if not binary.prints and (not binary.spills or (backend.lanes <= TUNED_LANES
+                                                        and backend.has_tuned_clang(platform))):
             raise self.position(entry).error(
                 f"{message}: fix that, or list it with a reason in meson.build")
         self.session.warn(self.position(entry), message)

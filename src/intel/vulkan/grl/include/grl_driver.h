@@ -59,6 +59,11 @@ struct grl_kernel {
    uint32_t argument_count;
    const struct grl_kernel_relocation *relocations;
    uint32_t relocation_count;
+
+   /* NULL unless this is a debug build. A line of text wherever the source's line changes: the
+    * offset from start_B, and a place such as "box.h:12 < leaves.cl:130".
+    */
+   const char *lines;
 };
 
 /* Copies the code_B bytes of a kernel's code, relocated to run at a GPU address. */

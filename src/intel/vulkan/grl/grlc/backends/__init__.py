@@ -37,6 +37,9 @@ class Binary:
     # C that defines the object for grl_kernel.binary, from the array NAME_code.
     mesa_form: str = ""
 
+    lines: str = ""
+    prints: bool = False
+
 
 class Refusal(Exception):
     """A program's name, its exit status and its messages."""
@@ -53,6 +56,9 @@ class Backend(ABC):
         self.programs = programs
         self.cache = cache
 
+        # Names a compiler that gives the same code, and its lines too.
+        self.debug_identity = ""
+
     @abstractmethod
     def _translate(self, source: str, entry: str, platform: str, name: str) -> Binary:
         """Runs the programs."""
@@ -64,12 +70,16 @@ class Backend(ABC):
             return self._translate(source, entry, platform, name)
 
         inputs = [source, entry, platform, name, self.clang_flags, self._identity()]
-        path = self.cache / "kernels" / hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+        plain = self.cache / "kernels" / hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
+        path = plain.with_name(plain.name + self.debug_identity)
         if path.exists():
             return Binary(**json.loads(path.read_text()))
         binary = self._translate(source, entry, platform, name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_files({path: json.dumps(vars(binary))})
+        files = {path: json.dumps(vars(binary))}
+        if not binary.prints:
+            files[plain] = json.dumps({**vars(binary), "lines": ""})
+        write_files(files)
         return binary
 
     def _identity(self) -> list[object]:

@@ -33,6 +33,9 @@ const struct grl_kernel ${kernel.symbol}[GRL_PLATFORM_COUNT] = {
       .shared_B = ${binary.shared_B},
       .scratch_B = ${binary.scratch_B},
       .uses_barrier = ${str(binary.uses_barrier).lower()},
+    % if binary.lines:
+      .lines = ${c_string(binary.lines)},
+    % endif
     % for field, rows in {"argument": binary.arguments, "relocation": binary.relocations}.items():
       % if rows:
       .${field}s = (const struct grl_kernel_${field}[])${braced(map(braced, rows))},
