@@ -7,7 +7,8 @@ llvm_headers = run_command('llvm-config-' + llvm_major, '--includedir', check : 
 # grlc knows it by its bytes, so nothing of this build's folder or flags may get into it.
 debug_clc_hooks = static_library(
   'debug_clc_hooks', 'hooks.c', 'llvm_loops.c', 'nir_places.c', 'spirv_places.c',
-  c_args : ['-O1', '-g0', '-fno-sanitize=all', '-isystem' + llvm_headers],
+  c_args : ['-O1', '-g0', '-fno-sanitize=all', '-D__FILE__=""', '-Wno-builtin-macro-redefined',
+            '-isystem' + llvm_headers],
   dependencies : idep_mesa_headers,
 )
 
