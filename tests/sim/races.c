@@ -187,6 +187,10 @@ from_xe2_the_streamer_must_fence_its_stores(UNUSED void **state)
 
       store_and_load(UNORDERED, OUT);
       rig_wait_until(OUT + 8, SIM_EQUAL, 7);
+      rig_run();
+
+      store_and_load(UNORDERED, OUT);
+      rig_wait_until(OUT + 8, SIM_EQUAL, 0);
       rig_expect_fault(SIM_FAULT_RACE, "with no MI_MEM_FENCE between");
    }
 }

@@ -208,7 +208,11 @@ mi_semaphore_wait(struct streamer *streamer, const struct command *command)
 
    semaphore.address = streamer_translate(streamer, address);
    semaphore.region = streamer_region(streamer, semaphore.address, 4, false);
-   streamer_check_load(streamer, semaphore.address, 4);
+
+   /* To poll for what a store is about to bring does no harm. */
+   if (semaphore.region->buffer.map && !satisfies(&semaphore, peek(&semaphore)))
+      streamer_check_load(streamer, semaphore.address, 4);
+
    streamer->wait_counters->semaphore_waits++;
    streamer->jumps_since_wait = 0;
 
