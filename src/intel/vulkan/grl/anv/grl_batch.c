@@ -4,7 +4,6 @@
 
 #include "../include/grl_debug.h"
 #include "grl_compat.h"
-#include "grl_defer.h"
 
 /* Phases take the names of Mesa's own builder's stages, which profilers know. */
 static void
@@ -58,9 +57,6 @@ struct anv_grl_batch
 anv_grl_batch_start(struct anv_cmd_buffer *cmd_buffer)
 {
    struct anv_device *device = cmd_buffer->device;
-
-   /* Programs do leave out the barrier before a top level, a copy or a query. */
-   grl_catch_up(cmd_buffer);
 
    grl_anv_forget_thread_limits(cmd_buffer);
    return (struct anv_grl_batch){

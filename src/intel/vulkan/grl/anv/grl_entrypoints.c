@@ -28,6 +28,14 @@ room_of(VkAccelerationStructureKHR handle)
    return vk_acceleration_structure_from_handle(handle)->size;
 }
 
+/* Programs do leave out the barrier before a top level, a copy or a query. */
+static struct anv_grl_batch
+start_after_builds(struct anv_cmd_buffer *cmd_buffer)
+{
+   grl_catch_up(cmd_buffer);
+   return anv_grl_batch_start(cmd_buffer);
+}
+
 bool
 grl_builds_for(const struct intel_device_info *devinfo)
 {
@@ -117,7 +125,7 @@ record_at_once(struct anv_cmd_buffer *cmd_buffer, const struct grl_build *builds
                uint32_t top_levels)
 {
    trace_intel_begin_as_build(&cmd_buffer->trace);
-   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   struct anv_grl_batch batch = start_after_builds(cmd_buffer);
    const enum grl_result result = grl_cmd_build(&batch.base, builds, count);
    for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
       grl_dump_build(&batch, &builds[i]);
@@ -186,7 +194,7 @@ grl_CmdCopyAccelerationStructureKHR(VkCommandBuffer commandBuffer,
 {
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
-   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   struct anv_grl_batch batch = start_after_builds(cmd_buffer);
    const struct grl_borrow *borrow = pInfo->pNext;
    if (borrow && borrow->sType == GRL_STRUCTURE_TYPE_BORROW) {
       borrow->record(&batch.base, borrow->data);
@@ -208,7 +216,7 @@ grl_CmdCopyAccelerationStructureToMemoryKHR(VkCommandBuffer commandBuffer,
 {
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
-   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   struct anv_grl_batch batch = start_after_builds(cmd_buffer);
    const enum grl_result result =
       grl_cmd_serialize_sized(&batch.base, address_of(pInfo->src), pInfo->dst.deviceAddress,
                               cmd_buffer->device->physical->driver_uuid, room_of(pInfo->src));
@@ -221,7 +229,7 @@ grl_CmdCopyMemoryToAccelerationStructureKHR(VkCommandBuffer commandBuffer,
 {
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
-   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   struct anv_grl_batch batch = start_after_builds(cmd_buffer);
    const enum grl_result result = grl_cmd_deserialize_sized(
       &batch.base, pInfo->src.deviceAddress, address_of(pInfo->dst), room_of(pInfo->dst));
    grl_dump_copy(&batch, GRL_EVENT_DESERIALIZE, VK_NULL_HANDLE, pInfo->dst);
@@ -300,7 +308,7 @@ grl_write_queries(struct anv_cmd_buffer *cmd_buffer, VkQueryType type, uint32_t 
    for (uint32_t i = 0; i < count; i++)
       addresses[i] = address_of(structures[i]);
 
-   struct anv_grl_batch batch = anv_grl_batch_start(cmd_buffer);
+   struct anv_grl_batch batch = start_after_builds(cmd_buffer);
    const enum grl_result result =
       grl_cmd_query_many(&batch.base, query, addresses, count, address, stride_B);
    anv_grl_batch_finish(&batch, result);
