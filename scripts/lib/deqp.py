@@ -23,7 +23,7 @@ TOO_SLOW = ROOT / "tests/vulkan/deqp/too-slow.txt"
 EXPECTED_FAILURES = ROOT / "tests/vulkan/deqp/expected-failures.txt"
 
 # anv runs out of descriptor memory after about 1,000 cases in one process.
-MAX_CASES_A_PROCESS = 250
+MAX_CASES_A_PROCESS = 500
 
 PASSED = {"Pass", "QualityWarning", "CompatibilityWarning"}
 CASE_START = re.compile(r"Test case '(.*)'\.\.$")
@@ -47,7 +47,7 @@ class Deqp:
 
     def start(self, folder: str, *options: str) -> subprocess.Popen[str]:
         return subprocess.Popen(
-            [self.binary, "--deqp-compute-only=enable", "--deqp-shadercache=disable",
+            [self.binary, "--deqp-compute-only=enable", "--deqp-log-flush=disable",
              "--deqp-log-images=disable", "--deqp-log-shader-sources=disable",
              f"--deqp-log-filename={folder}/log.qpa", *options],
             cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
