@@ -169,31 +169,31 @@ doubles_match_the_host_where_there_are_any(UNUSED void **state)
 static const struct dependency {
    enum brw_reg_type first_type, second_type;
    bool first_writes, second_writes;
+   bool loops;       /* the second stands before the first, in a loop */
    unsigned between; /* instructions of the first one's pipe */
    struct tgl_swsb mark;
    const char *fault;
-   bool loops; /* the second stands before the first, in a loop */
 } dependencies[] = {
 #define INT   BRW_TYPE_D
 #define FLOAT BRW_TYPE_F
-   {INT, INT, true, false, 0, {0}, "it reads g100, which the mov at"},
-   {INT, INT, true, false, 0, {1, TGL_PIPE_INT}},
-   {INT, INT, true, false, 0, {1, TGL_PIPE_ALL}},
-   {INT, INT, true, false, 0, {1, TGL_PIPE_NONE}},
-   {INT, FLOAT, true, false, 0, {1, TGL_PIPE_NONE}, "No wait for I@1"},
-   {INT, INT, true, false, 0, {1, TGL_PIPE_FLOAT}, "No wait for I@1"},
-   {FLOAT, INT, true, false, 2, {3, TGL_PIPE_FLOAT}},
-   {FLOAT, INT, true, false, 2, {2, TGL_PIPE_FLOAT}},
-   {FLOAT, INT, true, false, 2, {4, TGL_PIPE_FLOAT}, "No wait for F@3"},
-   {FLOAT, INT, true, false, 9, {0}, "No wait for F@7"},
-   {FLOAT, INT, true, false, 10, {0}},
-   {FLOAT, FLOAT, true, true, 0, {0}},
-   {FLOAT, INT, true, true, 0, {0}, "may yet write"},
-   {FLOAT, FLOAT, false, true, 0, {0}},
-   {FLOAT, INT, false, true, 0, {0}, "may yet read"},
-   {FLOAT, INT, false, false, 0, {0}},
-   {FLOAT, INT, true, false, 0, {0}, "it reads g100", .loops = true},
-   {FLOAT, INT, true, false, 0, {1, TGL_PIPE_FLOAT}, .loops = true},
+   {INT, INT, true, false, false, 0, {0}, "it reads g100, which the mov at"},
+   {INT, INT, true, false, false, 0, {1, TGL_PIPE_INT}},
+   {INT, INT, true, false, false, 0, {1, TGL_PIPE_ALL}},
+   {INT, INT, true, false, false, 0, {1, TGL_PIPE_NONE}},
+   {INT, FLOAT, true, false, false, 0, {1, TGL_PIPE_NONE}, "No wait for I@1"},
+   {INT, INT, true, false, false, 0, {1, TGL_PIPE_FLOAT}, "No wait for I@1"},
+   {FLOAT, INT, true, false, false, 2, {3, TGL_PIPE_FLOAT}},
+   {FLOAT, INT, true, false, false, 2, {2, TGL_PIPE_FLOAT}},
+   {FLOAT, INT, true, false, false, 2, {4, TGL_PIPE_FLOAT}, "No wait for F@3"},
+   {FLOAT, INT, true, false, false, 9, {0}, "No wait for F@7"},
+   {FLOAT, INT, true, false, false, 10, {0}},
+   {FLOAT, FLOAT, true, true, false, 0, {0}},
+   {FLOAT, INT, true, true, false, 0, {0}, "may yet write"},
+   {FLOAT, FLOAT, false, true, false, 0, {0}},
+   {FLOAT, INT, false, true, false, 0, {0}, "may yet read"},
+   {FLOAT, INT, false, false, false, 0, {0}},
+   {FLOAT, INT, true, false, true, 0, {0}, "it reads g100"},
+   {FLOAT, INT, true, false, true, 0, {1, TGL_PIPE_FLOAT}},
 #undef INT
 #undef FLOAT
 };

@@ -183,9 +183,9 @@ note(const struct group_races *races, const struct thread_access *access,
    footprint->write = touch;
 }
 
-void
-group_races_access(struct group_races *races, const struct thread_access *access, uint64_t address,
-                   struct race *race)
+static ALWAYS_INLINE void
+follow_lane(struct group_races *races, const struct thread_access *access, uint64_t address,
+            struct race *race)
 {
    const uint64_t end = address + access->size_B;
    uint64_t unused_dwords = access->unused_dwords;
@@ -205,4 +205,34 @@ group_races_access(struct group_races *races, const struct thread_access *access
       }
       note(races, access, footprint, touch);
    }
+}
+
+/* With the space and the kind as constants, little is left to decide for each dword. */
+static ALWAYS_INLINE void
+follow_lanes(struct group_races *races, struct thread_access access, enum space space,
+             enum access kind, uint32_t mask, const uint64_t *addresses, struct race *race)
+{
+   access.space = space;
+   access.access = kind;
+   uint64_t last = UINT64_MAX;
+   foreach_lane(lane, mask) {
+      if (addresses[lane] != last)
+         follow_lane(races, &access, addresses[lane], race);
+      last = addresses[lane];
+   }
+}
+
+void
+group_races_access(struct group_races *races, const struct thread_access *access, uint32_t mask,
+                   const uint64_t *addresses, struct race *race)
+{
+#define FOLLOW(space, kind) follow_lanes(races, *access, space, kind, mask, addresses, race)
+   const bool is_local = access->space == SPACE_LOCAL;
+   if (access->access == ACCESS_LOAD)
+      is_local ? FOLLOW(SPACE_LOCAL, ACCESS_LOAD) : FOLLOW(SPACE_GLOBAL, ACCESS_LOAD);
+   else if (access->access == ACCESS_ATOMIC)
+      is_local ? FOLLOW(SPACE_LOCAL, ACCESS_ATOMIC) : FOLLOW(SPACE_GLOBAL, ACCESS_ATOMIC);
+   else
+      is_local ? FOLLOW(SPACE_LOCAL, ACCESS_STORE) : FOLLOW(SPACE_GLOBAL, ACCESS_STORE);
+#undef FOLLOW
 }

@@ -34,9 +34,9 @@ struct group_races *group_races_take(struct group_races **spares);
 void group_races_give_back(struct group_races **spares, struct group_races *races);
 void group_races_free(struct group_races *spares);
 
-/* Notes a lane's access. Sets the race if it has one, unless that is set already. */
+/* Notes the lanes' accesses. Sets the race if they have one, unless that is set already. */
 void group_races_access(struct group_races *races, const struct thread_access *access,
-                        uint64_t address, struct race *race);
+                        uint32_t mask, const uint64_t *addresses, struct race *race);
 
 void group_races_fence(struct group_races *races, enum space space, unsigned thread);
 

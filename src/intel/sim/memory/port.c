@@ -125,6 +125,7 @@ seek_races(struct port *port, struct lanes lanes, uint32_t size_B, enum access a
    struct race race = {RACE_NONE};
    const struct region *region = NULL;
    uint64_t last = UINT64_MAX;
+   uint32_t writable_lanes = 0;
    foreach_lane(lane, lanes.mask) {
       const uint64_t address = lanes.addresses[lane];
       if (address == last)
@@ -135,10 +136,11 @@ seek_races(struct port *port, struct lanes lanes, uint32_t size_B, enum access a
          region = find_region(port, address, size_B, access != ACCESS_LOAD, lanes);
       races_access(&port->memory->races, &port->racer, region, address, size_B, port->unused_dwords,
                    access, &race);
-      if (port->group_races && !region->buffer.read_only && !race.kind) {
-         group_races_access(port->group_races, &own, address, &race);
-         race.region = region;
-      }
+      writable_lanes |= (uint32_t)!region->buffer.read_only << lane;
+   }
+   if (port->group_races && writable_lanes && !race.kind) {
+      group_races_access(port->group_races, &own, writable_lanes, lanes.addresses, &race);
+      race.region = race.kind ? buffers_find(&port->memory->buffers, race.address, 1) : NULL;
    }
 
    if (race.kind && (access != ACCESS_LOAD || size_B != 4)) {
@@ -155,12 +157,7 @@ port_watch_local(struct port *port, uint32_t mask, const uint64_t *addresses, ui
 {
    const struct thread_access own = describe_access(port, SPACE_LOCAL, access, size_B);
    struct race race = {RACE_NONE};
-   uint64_t last = UINT64_MAX;
-   foreach_lane(lane, mask) {
-      if (addresses[lane] != last)
-         group_races_access(port->group_races, &own, addresses[lane], &race);
-      last = addresses[lane];
-   }
+   group_races_access(port->group_races, &own, mask, addresses, &race);
    if (race.kind)
       report(port, port->instruction, &race);
 }
