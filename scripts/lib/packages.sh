@@ -24,10 +24,12 @@ run_apt() {
    output=$("${@:2}" 2>&1 </dev/null) || die "cannot $1: $(first_error "$output")"
 }
 
-# missing_packages LIST...: each names a file of scripts/packages.
+# missing_packages LIST...: each names a file of scripts/packages. There "CODENAME: " may
+# keep a package to one release.
 missing_packages() {
    local wanted
-   mapfile -t wanted < <(sed "/^#/d; /^$/d; s/@LLVM@/$llvm/" "${@/#/"$root/scripts/packages/"}")
+   mapfile -t wanted < <(sed "/^#/d; /^$/d; s/@LLVM@/$llvm/; s/^$codename: //; /: /d" \
+      "${@/#/"$root/scripts/packages/"}")
    comm -23 <(printf '%s\n' "${wanted[@]}" | sort -u) <(
       dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null |
          sed -n 's/^installed //p' | sort)
