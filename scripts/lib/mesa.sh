@@ -132,7 +132,7 @@ mesa_key() {
 
 # unpack_mesa DIR PATCH_SET...: a fresh, patched copy of the source.
 unpack_mesa() {
-   local dir=$1 set patch error
+   local dir=$1 set patch patches=() error i
    shift
    fetch_mesa
    empty_dir "$dir"
@@ -145,12 +145,18 @@ unpack_mesa() {
    check_mesa_version "$dir"
 
    for set; do
-      for patch in "$root/$mesa_patches/$set"/*.patch; do
-         # A user's own tree may have it already.
-         patch -d "$dir" -p1 -R -f --dry-run -i "$patch" &>/dev/null ||
-            patch -d "$dir" -p1 -f -i "$patch" &>/dev/null ||
-            die "${patch#"$root/"} does not apply to $mesa_origin"
-      done
+      patches+=("$root/$mesa_patches/$set"/*.patch)
+   done
+
+   # A user's own tree may have some already. Later ones change the lines of earlier ones.
+   for ((i = ${#patches[@]} - 1; i >= 0; i--)); do
+      if [[ -n $own_mesa ]] && patch -d "$dir" -p1 -R -f --dry-run -i "${patches[i]}" &>/dev/null; then
+         quietly patch -d "$dir" -p1 -R -f -i "${patches[i]}"
+      fi
+   done
+   for patch in "${patches[@]}"; do
+      patch -d "$dir" -p1 -f -i "$patch" &>/dev/null ||
+         die "${patch#"$root/"} does not apply to $mesa_origin"
    done
 }
 

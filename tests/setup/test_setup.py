@@ -152,6 +152,16 @@ def test_a_tree_is_left_as_it_was(machine, text):
     assert files_of(tree) == before
 
 
+def test_a_tree_may_have_a_series_whose_patches_overlap(machine):
+    tree = make_mesa(machine.state / "my mesa", text="patched\n")
+    (tree / "overlap").write_text("second\n")
+    for number, old, new in [(2, "original", "first"), (3, "first", "second")]:
+        (machine.checkout / f"patches/mesa/toolchain/000{number}.patch").write_text(
+            f"--- a/overlap\n+++ b/overlap\n@@ -1 +1 @@\n-{old}\n+{new}\n")
+    machine.run(GRL_MESA=tree)
+    assert next(machine.cache.glob("mesa-*/source/overlap")).read_text() == "second\n"
+
+
 def test_a_tree_is_built_again_only_when_its_source_changes(machine):
     tree = make_mesa(machine.state / "my mesa")
     # Whole seconds, as from a tarball. The folder's next time prints wider.
