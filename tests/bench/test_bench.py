@@ -130,7 +130,7 @@ def test_a_frame_is_the_same_work_in_one_call_and_in_many(grl):
     assert (one["input"], each["input"], report["ray_rows"]) == ("frame", "frame-calls", [])
     assert one["valid"] and each["valid"] and one["primitives"] == each["primitives"]
     assert one["cost"] == pytest.approx(each["cost"], rel=0.05)
-    assert one["walkers"] < each["walkers"]
+    assert one["walkers"] == each["walkers"]
     assert one["kernels"]["copy_structure"]["walkers"] == 1
 
 

@@ -238,7 +238,7 @@ def test_help_builds_nothing(machine):
     (machine.checkout / "tests").mkdir()
     for script in [path.name for path in machine.checkout.glob("scripts/*") if path.is_file()]:
         # These hand the question to a program, which needs two Python packages or Meson.
-        if script not in ("deqp", "grlc", "hardware-check", "meson"):
+        if script not in ("deqp", "grlc", "hardware-check", "meson", "mutate"):
             assert machine.run(script, "--help").startswith(f"Usage: scripts/{script}")
     assert machine.take_steps() == []
     assert not machine.cache.exists()
