@@ -16,6 +16,11 @@
 /* A gathered payload's registers, and their list. */
 #define MAX_READS 16
 
+/* A fence's reply has no data, and Mesa 25.0 protects only this much of a wider register from it.
+ */
+#define FENCE_REPLY_B   32
+#define LSC_OPCODE_BITS 0x3f
+
 /* Of a thread's file. */
 struct span {
    uint16_t start, end;
@@ -85,6 +90,14 @@ operand_span(const struct eu_operand *operand, unsigned lanes)
                   operand_offset_B(operand, lanes - 1) + brw_type_size_bytes(operand->type));
 }
 
+static bool
+is_fence(const struct eu_send *send)
+{
+   const bool to_lsc =
+      send->sfid == GFX12_SFID_UGM || send->sfid == GFX12_SFID_TGM || send->sfid == GFX12_SFID_SLM;
+   return to_lsc && (send->desc & LSC_OPCODE_BITS) == LSC_OP_FENCE;
+}
+
 static void
 describe_message(const struct checker *checker, const struct eu_instruction *instruction,
                  struct use *use)
@@ -104,7 +117,9 @@ describe_message(const struct checker *checker, const struct eu_instruction *ins
       READ(registers_at(checker, send->src1, eu_src1_length(send, send->ex_desc)));
    }
 #undef READ
-   if (send->has_dst) {
+   if (send->has_dst && is_fence(send)) {
+      add_span(use->writes, &use->write_count, span_at(instruction->dst.place, FENCE_REPLY_B));
+   } else if (send->has_dst) {
       add_span(use->writes, &use->write_count,
                registers_at(checker, instruction->dst.place, eu_dst_length(send->desc)));
    }
