@@ -143,8 +143,10 @@ count_work(struct program *program, const struct workload *workload, enum work w
    json_object *row = json_object_new_object();
    json_object_object_add(row, "input", json_object_new_string(workload->name));
    json_object_object_add(row, "work", json_object_new_string(work_names[work]));
+
+   /* Around a build, anv may stall once less than around nothing. */
    for (unsigned i = 0; i < RAY_BLOCKS; i++)
-      add_count(row, counter_names[i], counts.of[i] - program->of_nothing.of[i]);
+      add_count(row, counter_names[i], MAX2(counts.of[i] - program->of_nothing.of[i], 0));
    add_count(row, "compacted_B", compacted_size_B(program->builder.peer, call));
    count_rays(program, workload, call, row);
 
