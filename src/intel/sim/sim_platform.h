@@ -44,8 +44,8 @@ struct sim_platform {
    unsigned eu_registers;       /* shared by its threads */
    bool has_variable_registers; /* a thread has 32 to 256, and not always 128 */
    bool has_int64, has_float64;
-   uint32_t max_local_memory_B; /* of a group */
    bool reorders_loads;         /* the streamer's may pass its stores */
+   uint32_t max_local_memory_B; /* of a group */
 };
 
 /* DG2 first, and NULL past the last. */
