@@ -116,6 +116,8 @@ def test_a_face_of_many_corners(build, name, encode):
     ("STCNOFF\n9 8 0", lambda x, y, z: (x, y, z, 0, 0, 1, 9, 9, 9, 9, 0.5, 0.5), " 0.5 0.5 0.5"),
     ("4OFF\n9\n8 0", lambda x, y, z: (2 * x, 2 * y, 2 * z, 2), " 255 0 0"),
     ("nOFF\n3\n9 8 0", lambda x, y, z: (x, y, z), ""),
+    ("noff\n3\n9 8 0", lambda x, y, z: (x, y, z), ""),
+    ("noff\n9 8 0", lambda x, y, z: (x, y, z, 0, 0, 1), ""),
 ])
 def test_off_headers(build, header, row, colour):
     lines = [header, *(words(row(*v)) for v in VERTICES), *(f"3 {words(f)}{colour}" for f in FACES)]
@@ -154,6 +156,7 @@ def test_other_ways_to_save(build, name, content):
     ("m.off", b"nOFF 7 1 1 0\n", "7 dimensions"),
     ("m.off", b"OFF 4000000000000 1 0\n0 0 0\n", "truncated"),
     ("m.stl", ascii_stl(VERTICES, [(0, 1), (0, 1, 3)]), ":6: a facet has 2 of 3"),
+    ("m.stl", ascii_stl(*SHEET).replace(b"endloop", b"end\0loop"), "a zero byte"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_refusals(refused, write, name, content, cause):
     path = write(name, content)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The header is [ST][C][N][4][n]OFF, or absent. 4 adds a homogeneous coordinate, n a number of
- * dimensions, and the other letters add columns that we do not need.
- */
+/* The header is [ST][C][N][4][n]OFF or absent. 4 means homogeneous; n, that dimensions follow. */
 
 #include "mesh_reader.h"
 
@@ -24,14 +22,17 @@ mesh_read_off(struct mesh_reader *reader)
    char *letters = file->operands, *keyword = letters + strspn(letters, "STCN4stcn");
    const bool named = starts_with(keyword, "OFF");
    const bool homogeneous = named && memchr(letters, '4', keyword - letters);
-   const bool dimensioned = keyword > letters && strncmp(keyword - 1, "nOFF", 4) == 0;
+   const bool with_n = named && keyword > letters && keyword[-1] == 'n';
 
    file->operands = named ? keyword + strlen("OFF") : letters;
    if (starts_with(read_name(file), "BINARY"))
       refuse(file, "is binary OFF, and only the text form is read");
 
-   const double dimensions = dimensioned ? read_count(file) : 3;
-   const double vertices = read_count(file), faces = read_count(file);
+   /* In noff the n may have been an N. A number of dimensions is small, and ends its line. */
+   const double first = read_count(file);
+   const bool dimensioned = with_n && (*keyword == 'O' || (first <= 3 && !*read_name(file)));
+   const double dimensions = dimensioned ? first : 3;
+   const double vertices = dimensioned ? read_count(file) : first, faces = read_count(file);
    const bool has_edges = *read_name(file) && read_count(file) > 0;
    if (dimensions < 2 || dimensions > 3)
       refuse(file, "has %.0f dimensions", dimensions);
@@ -53,6 +54,5 @@ mesh_read_off(struct mesh_reader *reader)
          mesh_add_corner(reader, read_number(file, UNSIGNED_INTEGER), 0, vertices);
       mesh_end_face(reader);
    }
-
    require_no_more_records(file, has_edges ? 3 : 0); /* an edge is shorter than a face */
 }

@@ -14,13 +14,13 @@ read_binary(struct mesh_reader *reader)
 {
    const size_t header_B = 84, facet_B = 50, size_B = reader->size_B;
    uint32_t count = 0;
-
    if (size_B >= header_B)
       memcpy(&count, reader->content + header_B - sizeof(count), sizeof(count));
-   if (size_B < header_B + count * facet_B)
-      refuse(&reader->file, "is truncated: %zu bytes cannot hold its %u facets", size_B, count);
-   if (size_B > header_B + count * facet_B)
-      refuse(&reader->file, "is too long: %zu bytes hold more than its %u facets", size_B, count);
+   if (size_B != header_B + count * facet_B && strcasestr(reader->content, "facet normal"))
+      refuse(&reader->file, "is a text STL file with a zero byte");
+   if (size_B != header_B + count * facet_B)
+      refuse(&reader->file, "is %s: it has %zu bytes for %u facets",
+             size_B < header_B + count * facet_B ? "truncated" : "too long", size_B, count);
 
    for (uint32_t i = 0; i < count; i++) {
       float normal_and_corners[4][3];
