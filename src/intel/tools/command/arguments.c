@@ -15,6 +15,9 @@
 /* getopt's code for an option, clear of the letters. */
 #define FIRST_CODE 256
 
+/* Clear of the longest option that most commands have, --builder. */
+#define HELP_COLUMN 31
+
 static unsigned
 option_count(const struct command *command)
 {
@@ -43,9 +46,9 @@ print_help(const struct command *command)
       const struct command_option *option = command->options[i];
       int width = option->letter ? printf("  -%c,", option->letter) : printf("     ");
       width += printf(" --%s %s", option->name, option->value ? option->value : "");
-      printf("%*s%s\n", MAX2(30 - width, 2), "", option->help);
+      printf("%*s%s\n", MAX2(HELP_COLUMN - width, 2), "", option->help);
    }
-   printf("  %-28s%s\n", "-h, --help", "print this");
+   printf("%-*s%s\n", HELP_COLUMN, "  -h, --help", "print this");
 }
 
 void
