@@ -7,11 +7,11 @@
 
 #include <errno.h>
 #include <getopt.h>
-#include <json-c/json.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "bench/frame.h"
 #include "bench/peer_builder.h"
 #include "rays.h"
@@ -97,12 +97,6 @@ compacted_size_B(struct peer *peer, const struct call *call)
 }
 
 static void
-add_count(json_object *row, const char *key, uint64_t count)
-{
-   json_object_object_add(row, key, json_object_new_uint64(count));
-}
-
-static void
 count_rays(struct program *program, const struct workload *workload, const struct call *call,
            json_object *row)
 {
@@ -121,11 +115,11 @@ count_rays(struct program *program, const struct workload *workload, const struc
    }
 
    take_counts(program->log);
-   add_count(
+   json_set_count(
       row, "hits",
       trace_rays(program->builder.peer, call->structures[call->count - 1], corners[0], corners[1]));
-   add_count(row, "rays", RAY_COUNT);
-   add_count(row, counter_names[RAY_BLOCKS], take_counts(program->log).of[RAY_BLOCKS]);
+   json_set_count(row, "rays", RAY_COUNT);
+   json_set_count(row, counter_names[RAY_BLOCKS], take_counts(program->log).of[RAY_BLOCKS]);
 }
 
 static void
@@ -141,13 +135,13 @@ count_work(struct program *program, const struct workload *workload, enum work w
    const struct counts counts = take_counts(program->log);
 
    json_object *row = json_object_new_object();
-   json_object_object_add(row, "input", json_object_new_string(workload->name));
-   json_object_object_add(row, "work", json_object_new_string(work_names[work]));
+   json_set_text(row, "input", workload->name);
+   json_set_text(row, "work", work_names[work]);
 
    /* Around a build, anv may stall once less than around nothing. */
    for (unsigned i = 0; i < RAY_BLOCKS; i++)
-      add_count(row, counter_names[i], MAX2(counts.of[i] - program->of_nothing.of[i], 0));
-   add_count(row, "compacted_B", compacted_size_B(program->builder.peer, call));
+      json_set_count(row, counter_names[i], MAX2(counts.of[i] - program->of_nothing.of[i], 0));
+   json_set_count(row, "compacted_B", compacted_size_B(program->builder.peer, call));
    count_rays(program, workload, call, row);
 
    puts(json_object_to_json_string(row));

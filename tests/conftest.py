@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: MIT
 """Fixtures for every suite. scripts/test has built what they name."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +29,28 @@ def grl(build_dir):
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
         assert done.returncode == status, done.stderr
         return done
+    return run
+
+
+@pytest.fixture(scope="session")
+def on_device():
+    """The command's options for the device under test."""
+    return "--device", os.environ.get("GRL_TEST_DEVICE", "model")
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(1)
+
+
+@pytest.fixture
+def render(grl, on_device, tmp_path):
+    """Runs 'grl render', and returns its report with the pixels added."""
+    def run(path, *options):
+        output = tmp_path / "picture.png"
+        done = grl("render", path, "-o", output, "--json", *on_device, *options)
+        with Image.open(output) as picture:
+            return {**json.loads(done.stdout), "pixels": np.array(picture).astype(int)}
     return run
 
 

@@ -2,25 +2,16 @@
 """`grl build --instances`, and what the other commands make of its captures."""
 
 import json
-import os
 import resource
 import subprocess
 import time
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import shapes
 from embree import HIT, compare_with_embree
 from scenes import flattened, moved, read_glb, write_gltf
-
-DEVICE = ("--device", os.environ.get("GRL_TEST_DEVICE", "model"))
-
-
-@pytest.fixture
-def random():
-    return np.random.default_rng(1)
 
 
 @pytest.fixture
@@ -34,29 +25,20 @@ def heap(random):
     return meshes, [(number % 3, matrix) for number, matrix in enumerate(matrices)]
 
 
-@pytest.fixture
-def render(grl, tmp_path):
-    def run(path, *options):
-        output = tmp_path / "picture.png"
-        report = json.loads(grl("render", path, "-o", output, "--json", *DEVICE, *options).stdout)
-        with Image.open(output) as picture:
-            return {**report, "pixels": np.array(picture).astype(int)}
-    return run
-
-
 @pytest.mark.parametrize("builder", ["best", "sah", "fast"])
-def test_hits_are_embrees_in_the_flattened_scene(grl, built, heap, random, tmp_path, builder):
+def test_hits_are_embrees_in_the_flattened_scene(grl, on_device, built, heap, random, tmp_path,
+                                                 builder):
     meshes, instances = heap
     rays = np.hstack([random.uniform(-9, 9, (2000, 3)), random.normal(size=(2000, 3)),
                       np.tile([0, np.inf], (2000, 1))]).astype(np.float32)
     np.savetxt(tmp_path / "rays.txt", rays, "%.9g")
-    capture = built(meshes, instances, "--builder", builder, *DEVICE)
+    capture = built(meshes, instances, "--builder", builder, *on_device)
 
     firsts = np.cumsum([0] + [sum(map(len, meshes[mesh])) for mesh, _ in instances])
     hits = np.zeros(len(rays), HIT)
     hits["triangle"] = -1
     for ray, line in enumerate(grl("trace", capture, tmp_path / "rays.txt",
-                                   *DEVICE).stdout.splitlines()):
+                                   *on_device).stdout.splitlines()):
         if line != "miss":
             geometry, primitive, t, u, v, instance = line.split()
             parts = meshes[instances[int(instance)][0]][:int(geometry)]
@@ -65,7 +47,7 @@ def test_hits_are_embrees_in_the_flattened_scene(grl, built, heap, random, tmp_p
     counts = compare_with_embree(flattened(meshes, instances), rays, hits, 1e-5)
     assert counts["hits"] > 800 and counts["ties"] + counts["grazes"] < 10
 
-    any_hits = grl("trace", capture, tmp_path / "rays.txt", "--any-hit", *DEVICE).stdout
+    any_hits = grl("trace", capture, tmp_path / "rays.txt", "--any-hit", *on_device).stdout
     assert [line != "miss" for line in any_hits.splitlines()] == list(hits["triangle"] >= 0)
 
 

@@ -185,7 +185,7 @@ def test_heat_counts_blocks(render, obj, tree, blocks):
 
 def test_heat_has_a_scale(render, obj):
     report = render(obj(sphere(3)), "--mode", "heat", "--size", "64x64")
-    lightness = report["pixels"].astype(int).sum(2)
+    lightness = report["pixels"].sum(2)
     assert report["scale"] > report["mean"][0] > 1
     assert (np.diff(lightness[-5, 3:-3]) >= 0).all() and np.ptp(lightness[-5, 3:-3]) > 600
     assert (lightness[-12:-7] == 3 * 255).any()
