@@ -82,7 +82,11 @@ struct reflection {
 INLINE struct reflection
 evaluate_reflection(frame_pointer frame, uint path, struct surface surface, float3 direction)
 {
-   struct reflection sum = {0, 0};
+   /* Field by field, since Mesa 25.0 cannot read what LLVM 19 makes of {0}. */
+   struct reflection sum;
+   sum.value = 0;
+   sum.density = 0;
+
    const float rise = dot(direction, surface.normal);
    if (!(rise > 0))
       return sum;
