@@ -197,7 +197,10 @@ struct gltf : tinygltf::Model {
                                           : read_view(a.bufferView, a.byteOffset, a.count, width,
                                                       a.componentType, a.normalized);
 
-      if (const auto &[count, is_sparse, at, from] = a.sparse; is_sparse) {
+      if (a.sparse.isSparse) {
+         const auto &at = a.sparse.indices;
+         const auto &from = a.sparse.values;
+         const size_t count = a.sparse.count;
          const auto rows =
             read_view(at.bufferView, at.byteOffset, count, 1, at.componentType, false);
          const auto given = read_view(from.bufferView, from.byteOffset, count, width,
