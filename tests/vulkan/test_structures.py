@@ -4,6 +4,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -111,6 +112,7 @@ def test_safe_waits_stall_more(work_of):
             work_of("secondary_builds")["stalls"])
 
 
+@pytest.mark.skipif(not shutil.which("gfxrecon-replay"), reason="Debian 13 has no gfxreconstruct")
 def test_gfxreconstruct_replays_the_same_work(structures, root, tmp_path, mesa):
     """With one host thread, equal counts of instructions, bytes and blocks mean the same rays
     through the same structures."""
