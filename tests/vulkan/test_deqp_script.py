@@ -6,9 +6,14 @@ import subprocess
 import pytest
 
 STAND_IN = """#!/usr/bin/python3
-import os, sys
+import fnmatch, os, sys
 if "--deqp-runmode=stdout-caselist" in sys.argv:
-    print("GROUP: dEQP-VK.many\\nTEST: dEQP-VK.many.a.Pass\\nTEST: dEQP-VK.many.b.Pass")
+    print("GROUP: dEQP-VK.many")
+    patterns = sys.argv[-1].partition("=")[2].split(",")
+    for name in ["many.a.Pass", "many.b.Pass", "ray_query.a.Pass", "ray_tracing_pipeline.a.Pass",
+                 "ray_tracing_pipeline.misc.maxrtinvocations_tri.Fail"]:
+        if any(fnmatch.fnmatch("dEQP-VK." + name, pattern) for pattern in patterns):
+            print("TEST: dEQP-VK." + name)
     sys.exit()
 for case in open("cases").read().split():
     action = case.split(".")[-1]
@@ -29,8 +34,10 @@ def deqp(root, tmp_path):
     binary.chmod(0o755)
 
     def run(cases, *options):
-        (tmp_path / "list").write_bytes(cases.encode())
-        return subprocess.run([root / "scripts/deqp", binary, tmp_path / "list", *options],
+        if cases is not None:
+            (tmp_path / "list").write_bytes(cases.encode())
+            options = (tmp_path / "list", *options)
+        return subprocess.run([root / "scripts/deqp", binary, *options],
                               capture_output=True, text=True)
     return run
 
@@ -39,6 +46,25 @@ def test_a_list_may_have_patterns_comments_and_crlf(deqp):
     done = deqp("\ufeff# ours\r\n\r\n dEQP-VK.many.* # both\r\ndEQP-VK.one.NotSupported\r\n")
     assert done.returncode == 0, done.stderr
     assert "3 cases with grl: 2 passed, 1 not supported;" in done.stdout
+
+
+def test_without_a_list_both_ray_groups_run_but_for_the_slowest_cases(deqp, tmp_path):
+    done = deqp(None, "--results", tmp_path / "results")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.startswith("left out: the 1 cases of tests/vulkan/deqp/too-slow.txt\n")
+    assert (tmp_path / "results").read_text().splitlines() == [
+        "dEQP-VK.ray_query.a.Pass Pass", "dEQP-VK.ray_tracing_pipeline.a.Pass Pass"]
+
+
+def test_a_list_may_ask_for_the_slowest_cases(deqp):
+    done = deqp("dEQP-VK.ray_tracing_pipeline.*")
+    assert "left out" not in done.stdout and "1 passed, 1 failed;" in done.stdout
+
+
+def test_skipped_cases_do_not_run(deqp, tmp_path):
+    (tmp_path / "skip").write_text("dEQP-VK.many.a.*\ndEQP-VK.Fail\n")
+    done = deqp("dEQP-VK.many.*\ndEQP-VK.Fail", "--skip", tmp_path / "skip")
+    assert done.returncode == 0 and done.stdout.startswith("1 cases with grl: 1 passed;")
 
 
 def test_unsupported_cases_are_counted_by_reason(deqp):
