@@ -48,4 +48,4 @@ def test_a_chip_without_kernels_is_offered_only_the_common_builders_formats(root
 
     ours = vertex_formats()
     nvl = vertex_formats("INTEL_STUB_GPU_DEVICE_ID=d741", "INTEL_FORCE_PROBE=d741")
-    assert len(nvl) == 15 and nvl < ours
+    assert (len(nvl), len(ours)) == (15, 22) and nvl < ours
