@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#include "grl_sah.h"
 #include "harness/suite.h"
 
 static struct geometry *
@@ -58,11 +57,10 @@ mixed_builds_and_updates(struct gpu *gpu)
       check(structures[i]);
 }
 
-/* So many subtrees wait that they are built beside the large tree's loop. */
 static void
 thousands_of_small_builds_and_a_large_one(struct gpu *gpu)
 {
-   struct structure *structures[GRL_SUBTREES_WORTH_A_DISPATCH + 2];
+   struct structure *structures[4098];
    struct grl_build *jobs = ralloc_array(gpu, struct grl_build, ARRAY_SIZE(structures));
 
    for (unsigned i = 0; i < ARRAY_SIZE(structures); i++) {
@@ -349,11 +347,11 @@ work_of_many_updates_against_few(struct gpu *gpu)
    expect_little_more(&many, &few);
 }
 
-/* With so many waiting, subtrees are built beside the loop. Each level peels a cluster off the
- * large build, and the first cluster's odd leaf shares a cache line with the rest's first.
+/* Building the waiting subtrees beside the loop would be a race: the first cluster's odd leaf
+ * shares a cache line with a leaf that a later level moves.
  */
 static void
-subtrees_beside_the_loop(struct gpu *gpu)
+subtrees_wait_for_the_loop(struct gpu *gpu)
 {
    static const struct {
       float x;
@@ -367,7 +365,7 @@ subtrees_beside_the_loop(struct gpu *gpu)
                          random_between(gpu, 0, 1), 0, 0.25f);
    }
 
-   const uint32_t count = 1 + GRL_SUBTREES_WORTH_A_DISPATCH;
+   const uint32_t count = 4097;
    struct grl_build *builds = ralloc_array(gpu, struct grl_build, count);
    struct structure *structure = new_structure(gpu, &large, 1, 0);
    builds[0] = prepare_build(structure);
@@ -379,7 +377,7 @@ subtrees_beside_the_loop(struct gpu *gpu)
 }
 
 const struct test batch_tests[] = {
-   TEST(subtrees_beside_the_loop, ONCE),
+   TEST(subtrees_wait_for_the_loop, ONCE),
    TEST(mixed_builds_and_updates, EVERY_SEED),
    TEST(thousands_of_small_builds_and_a_large_one, ONCE),
    TEST(a_call_too_large_for_one_run, ONCE),

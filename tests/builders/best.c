@@ -148,11 +148,10 @@ the_farthest_pair(struct gpu *gpu)
    }
 }
 
-/* Boxes can be neither paired nor split, so all the gain is reinsertion's. */
-static void
-reinsertion_lifts_large_things(struct gpu *gpu)
+static struct geometry *
+specks_between_floors(struct gpu *gpu, uint32_t specks)
 {
-   struct geometry *boxes = random_aabbs(gpu, 3000);
+   struct geometry *boxes = random_aabbs(gpu, specks);
 
    for (uint32_t i = 0; i < boxes->count; i++) {
       VkAabbPositionsKHR *box = aabb_at(boxes, i);
@@ -161,7 +160,25 @@ reinsertion_lifts_large_things(struct gpu *gpu)
    }
    for (unsigned i = 1; i < 12; i++)
       add_aabb(boxes, (VkAabbPositionsKHR){0, 0, i / 12.0f, 1, 1, i / 12.0f + 0.001f});
+   return boxes;
+}
 
+/* Its levels sort by size, so that reinsertion finds little left to do. */
+static void
+the_sah_builder_lifts_large_things(struct gpu *gpu)
+{
+   struct geometry *boxes = specks_between_floors(gpu, 3000);
+   const double plain = build_geometry(boxes, 0)->validation.cost;
+   gpu->builder = BEST;
+   assert_true(plain < 1.03 * build_geometry(boxes, 0)->validation.cost);
+}
+
+/* Boxes can be neither paired nor split, and these are one subtree. So all the gain is
+ * reinsertion's. */
+static void
+reinsertion_lifts_large_things(struct gpu *gpu)
+{
+   struct geometry *boxes = specks_between_floors(gpu, 500);
    const double plain = build_geometry(boxes, UPDATABLE)->validation.cost;
    gpu->builder = BEST;
    struct structure *structure = build_geometry(boxes, UPDATABLE);
@@ -177,6 +194,7 @@ const struct test best_tests[] = {
    TEST(the_debug_switch_chooses_it, ONCE),
    TEST(pairs_lie_as_far_apart_as_the_layout_allows, ONE_BUILDER),
    TEST(the_farthest_pair, ONCE),
+   TEST(the_sah_builder_lifts_large_things, ONE_BUILDER),
    TEST(reinsertion_lifts_large_things, ONE_BUILDER),
    {0},
 };

@@ -57,9 +57,9 @@ static void
 builds(struct gpu *gpu)
 {
    static const struct budget budgets[BUILDERS][3] = {
-      [SAH] = {{1, 5, 5, 6}, {500, 6, 5, 6}, {4000, 11, 6, 11}},
+      [SAH] = {{1, 5, 5, 6}, {500, 6, 5, 6}, {4000, 9, 6, 9}},
       [FAST] = {{1, 5, 5, 6}, {500, 6, 5, 6}, {4000, 13, 13, 13}},
-      [BEST] = {{1, 5, 5, 6}, {500, 11, 10, 11}, {4000, 16, 11, 16}},
+      [BEST] = {{1, 5, 5, 6}, {500, 11, 10, 11}, {4000, 14, 11, 14}},
    };
 
    for (unsigned i = 0; i < ARRAY_SIZE(budgets[0]); i++) {
@@ -102,7 +102,7 @@ static void
 the_bunny(struct gpu *gpu)
 {
    build_geometry(load_bunny(gpu), 0);
-   assert_in_range(gpu->counters.read_backs, 1, 3);
+   assert_in_range(gpu->counters.read_backs, 1, 2);
    expect_a_flush_a_read_back(gpu);
 }
 

@@ -29,7 +29,7 @@ the_bunny(struct gpu *gpu)
 static void
 long_thin_triangles(struct gpu *gpu)
 {
-   static const double costs[BUILDERS] = {[SAH] = 61.98, [FAST] = 62.79, [BEST] = 41.46};
+   static const double costs[BUILDERS] = {[SAH] = 59.98, [FAST] = 62.79, [BEST] = 41.46};
 
    memcpy(gpu->random_state, (unsigned short[]){1, 2, 3}, sizeof(gpu->random_state));
    struct geometry *room = random_soup(gpu, 4000);

@@ -11,11 +11,11 @@ from grlc_harness import GRL_DIR
 
 
 @pytest.mark.parametrize("file, name, value, kernels, reason", [
-    ("gpu/sah_subtree.h", "BINS", 8, "sah_subtree.cl", "three bins must fit"),
+    ("gpu/sah_segment.h", "BINS", 8, "sah_subtree.cl", "three bins must fit"),
     ("gpu/sah_subtree.cl", "GROUP", 32, "sah_subtree.cl", "places taken has a thread"),
     ("include/grl_sah.h", "GRL_SUBTREE_LEAVES", 1024, "sah_subtree.cl", "local memory"),
-    ("include/grl_sah.h", "GRL_TOP_BINS", 32, "sah_top.cl", "a bit for each bin"),
-    ("include/grl_sah.h", "GRL_CHUNK_LEAVES", 8192, "sah_top.cl", "each of a thread's leaves"),
+    ("gpu/sah_cells.h", "MOST_AXIS_BITS", 5, "sah_top.cl", "slabs must fit"),
+    ("include/grl_sah.h", "GRL_CHUNK_LEAVES", 512, "sah_top.cl", "the records must fit"),
     ("include/grl_sort.h", "GRL_SORT_DIGIT_BITS", 7, "sort.cl", "the last pass must write"),
     ("include/grl_job.h", "GRL_FLAT_GROUP", 192, "leaves.cl", "power of two of rows"),
     ("include/grl_job.h", "GRL_TIERS", 3, "collapse.cl", "must hold the largest tree"),

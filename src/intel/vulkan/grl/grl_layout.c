@@ -35,9 +35,8 @@ builder_state_B(uint64_t leaves)
    if (leaves <= GRL_SUBTREE_LEAVES)
       return sizeof(struct grl_split_sums);
 
-   const uint64_t tasks = leaves / GRL_SUBTREE_LEAVES, tiles = DIV_ROUND_UP(leaves, GRL_SORT_TILE);
-   return MAX2(tasks * sizeof(struct grl_task),
-               sizeof(struct grl_sort_state) + tiles * sizeof(struct grl_digit_counts));
+   const uint64_t tiles = DIV_ROUND_UP(leaves, GRL_SORT_TILE);
+   return sizeof(struct grl_sort_state) + tiles * sizeof(struct grl_digit_counts);
 }
 
 struct grl_layout

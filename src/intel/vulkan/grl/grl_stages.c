@@ -195,16 +195,23 @@ grl_stage_sah(const struct grl_run *run, uint32_t job_count)
    struct grl_batch *batch = run->batch;
    const uint64_t counters = run->counters + offsetof(struct grl_run_counters, sah);
 
-   /* Each split adds a subtree. The halving after the last SAH level makes
-    * fewer tasks than two full levels would.
+   /* Each cut adds a subtree, and the cuts at one depth are of disjoint tasks. The halving
+    * after the last SAH level makes fewer than three full depths would.
     */
    uint64_t max_subtrees = 0, max_chunks = 0;
+   uint32_t first_tasks = 0, first_chunks = 0, most_leaves = 0;
    for (uint32_t i = 0; i < job_count; i++) {
       const uint64_t leaves = run->items[i].shape.max_leaves;
       const uint64_t tasks_a_level = leaves / (GRL_SUBTREE_LEAVES + 1);
-      max_subtrees += 1 + (GRL_SAH_LEVELS + 2) * tasks_a_level;
+      max_subtrees += 1 + (GRL_SAH_LEVELS * GRL_LEVEL_CUTS + 3) * tasks_a_level;
       max_chunks += leaves / GRL_CHUNK_LEAVES + tasks_a_level;
+      first_tasks += tasks_a_level > 0;
+      first_chunks += tasks_a_level > 0 ? DIV_ROUND_UP(leaves, GRL_CHUNK_LEAVES) : 0;
+      most_leaves = MAX2(most_leaves, leaves);
    }
+
+   /* Pairs may halve the leaves. */
+   const bool doubtful = most_leaves <= 2 * GRL_SUBTREE_LEAVES;
 
    const struct grl_allocation queues =
       grl_allocate(batch, GRL_MEMORY_TABLE, 1, sizeof(struct grl_sah_queues));
@@ -223,7 +230,8 @@ grl_stage_sah(const struct grl_run *run, uint32_t job_count)
       .odd_chunks = chunks + max_chunks * sizeof(struct grl_chunk),
    };
    grl_begin_phase(batch, GRL_PHASE_TOP_DOWN);
-   grl_sah_build(batch, run->call, job_count, queues.address, counters, sync);
+   grl_sah_build(batch, run->call, job_count, first_tasks, first_chunks, doubtful, queues.address,
+                 counters, sync);
 }
 
 void

@@ -52,18 +52,65 @@ child_leaf_count(job_ref job, uint child)
 }
 
 INLINE struct cluster
-load_cluster(job_ref job, uint child)
+cluster_of_one(uint child, struct box box)
 {
    struct cluster cluster;
    cluster.child = child;
-   cluster.box = child_box(job, child);
+   cluster.box = box;
    cluster.leaf_count = 1;
    for (uint i = 0; i < GRL_SLOT_COSTS; i++)
       cluster.costs[i] = i == 0 ? 0.0f : IMPOSSIBLE;
+   return cluster;
+}
+
+INLINE struct cluster
+leaf_cluster(job_ref job, uint leaf)
+{
+   return cluster_of_one(GRL_LEAF_BIT | leaf, leaf_box(load_leaf(&job->leaves[leaf])));
+}
+
+INLINE struct cluster
+load_cluster(job_ref job, uint child)
+{
+   struct cluster cluster = cluster_of_one(child, child_box(job, child));
    if (!(child & GRL_LEAF_BIT)) {
       cluster.leaf_count = job->nodes[child].leaf_count;
       for (uint i = 0; i < GRL_SLOT_COSTS; i++)
          cluster.costs[i] = job->costs[child].slots[i];
    }
+   return cluster;
+}
+
+/* A cluster in local memory, less its name. */
+struct kept_cluster {
+   float4 lower_and_count;
+   float4 upper_and_cost;
+   float4 other_costs;
+};
+_Static_assert(GRL_SLOT_COSTS == 5, "a kept cluster has five costs");
+
+INLINE void
+keep_cluster(local struct kept_cluster *to, struct cluster cluster)
+{
+   to->lower_and_count = (float4)(cluster.box.lower, as_float(cluster.leaf_count));
+   to->upper_and_cost = (float4)(cluster.box.upper, cluster.costs[0]);
+   to->other_costs =
+      (float4)(cluster.costs[1], cluster.costs[2], cluster.costs[3], cluster.costs[4]);
+}
+
+INLINE struct cluster
+kept_cluster(local struct kept_cluster *from, uint child)
+{
+   const float4 lower = from->lower_and_count, upper = from->upper_and_cost;
+   const float4 costs = from->other_costs;
+   struct cluster cluster;
+   cluster.box = box_of(lower.xyz, upper.xyz);
+   cluster.costs[0] = upper.w;
+   cluster.costs[1] = costs.x;
+   cluster.costs[2] = costs.y;
+   cluster.costs[3] = costs.z;
+   cluster.costs[4] = costs.w;
+   cluster.leaf_count = as_uint(lower.w);
+   cluster.child = child;
    return cluster;
 }

@@ -17,13 +17,10 @@
 #define RADIUS 4
 ASSERT_RANGE(RADIUS, 1, 15, "a pair's key has four bits for its distance in lanes");
 _Static_assert(2 * KEPT == LANES, "each half of a sub-group takes the clusters of one range");
-_Static_assert(GRL_SLOT_COSTS == 5, "a candidate has five costs");
 
 /* Each lane's cluster. It brings one unused node number to each join. */
 struct candidates {
-   float4 lower_and_count[GRL_FLAT_GROUP];
-   float4 upper_and_cost[GRL_FLAT_GROUP];
-   float4 other_costs[GRL_FLAT_GROUP];
+   struct kept_cluster clusters[GRL_FLAT_GROUP];
    uint2 child_and_spare[GRL_FLAT_GROUP];
 };
 ASSERT_LOCAL(sizeof(struct candidates));
@@ -31,28 +28,14 @@ ASSERT_LOCAL(sizeof(struct candidates));
 INLINE void
 put_candidate(local struct candidates *all, struct cluster cluster)
 {
-   all->lower_and_count[local_id()] = (float4)(cluster.box.lower, as_float(cluster.leaf_count));
-   all->upper_and_cost[local_id()] = (float4)(cluster.box.upper, cluster.costs[0]);
-   all->other_costs[local_id()] =
-      (float4)(cluster.costs[1], cluster.costs[2], cluster.costs[3], cluster.costs[4]);
+   keep_cluster(&all->clusters[local_id()], cluster);
    all->child_and_spare[local_id()].x = cluster.child;
 }
 
 INLINE struct cluster
 get_candidate(local struct candidates *all, uint index)
 {
-   const float4 lower = all->lower_and_count[index], upper = all->upper_and_cost[index];
-   const float4 costs = all->other_costs[index];
-   struct cluster cluster;
-   cluster.box = box_of(lower.xyz, upper.xyz);
-   cluster.costs[0] = upper.w;
-   cluster.costs[1] = costs.x;
-   cluster.costs[2] = costs.y;
-   cluster.costs[3] = costs.z;
-   cluster.costs[4] = costs.w;
-   cluster.leaf_count = as_uint(lower.w);
-   cluster.child = all->child_and_spare[index].x;
-   return cluster;
+   return kept_cluster(&all->clusters[index], all->child_and_spare[index].x);
 }
 
 /* Both lanes of a pair give it the same key, and no two pairs of one lane tie,

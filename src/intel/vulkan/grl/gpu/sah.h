@@ -14,16 +14,10 @@
 
 typedef GRL_TABLE(struct grl_sah_queues) queues_ref;
 
-/* Instead of an axis: no plane parts the leaves, so they are halved. */
-#define BY_COUNT 3
-
 struct bin {
    struct atomic_box box;
    uint count;
 };
-GRL_ASSERT_SIZE(bin, GRL_BIN_WORDS * sizeof(uint));
-
-ASSERT_RANGE(GRL_TOP_BINS, 2, 31, "a word has a bit for each bin and the end");
 
 INLINE struct bin
 empty_bin(void)
@@ -35,7 +29,7 @@ empty_bin(void)
 }
 
 INLINE float3
-bins_per_unit(struct box centers, uint bins)
+bins_per_unit(struct box centers, float3 bins)
 {
    const float3 width = box_extent(centers) * (1.0f / bins);
    return (float3)(reciprocal_or_zero(width.x), reciprocal_or_zero(width.y),
@@ -81,70 +75,13 @@ cost_scale(float3 bins_per_unit)
    return -largest(select(-bins_per_unit, (float3)(-FLT_MAX), bins_per_unit == 0.0f));
 }
 
-/* A side's area counts once for each wide node that its leaves will fill. */
+/* A ray through a side's box meets about the square root of the wide nodes that its leaves fill. */
 INLINE float
 side_cost(struct side side, float scale)
 {
    const float nodes = floor((side.count + (GRL_NODE_WIDTH - 0.5f)) * (1.0f / GRL_NODE_WIDTH));
    const float area = half_area(fmin(box_extent(side.box) * scale, 0x1p40f));
-   return side.count == 0 ? INFINITY : side.count == 1 ? 0.0f : nodes * area;
-}
-
-/* A plane with its cost, as one number that is less for a cheaper plane. */
-#define PLANE_BITS          GRL_BITS_BELOW(GRL_TOP_BINS)
-#define PLANE_AND_AXIS_BITS (PLANE_BITS + 2)
-#define NO_PLANE            as_uint(INFINITY)
-
-INLINE uint
-rate_plane(local struct bin *bins, uint bin_count, uint axis, uint plane, float scale)
-{
-   local struct bin *row = bins + axis * bin_count;
-   const float cost =
-      side_cost(sum_bins(row, 0, plane), scale) + side_cost(sum_bins(row, plane, bin_count), scale);
-   return (as_uint(cost) & ~0u << PLANE_AND_AXIS_BITS) | axis << PLANE_BITS | plane;
-}
-
-struct split {
-   uint axis;
-   uint plane; /* the first bin on the right */
-   uint left_count;
-};
-
-INLINE struct split
-split_at(local struct bin *bins, uint bin_count, uint count, uint rating)
-{
-   struct split split;
-   split.axis = BY_COUNT;
-   split.plane = 0;
-   split.left_count = count / 2;
-   if (rating < NO_PLANE) {
-      split.axis = rating >> PLANE_BITS & 3;
-      split.plane = rating % (1 << PLANE_BITS);
-      split.left_count = sum_bins(bins + split.axis * bin_count, 0, split.plane).count;
-   }
-   return split;
-}
-
-/* Where the centers on one side of a split lie: in its box, and in its bins,
- * of which those that hold a leaf have a bit in occupied.
- */
-INLINE struct box
-side_centers(local struct bin *bins, uint bin_count, struct box centers, uint3 occupied,
-             struct split split, bool is_left)
-{
-   const bool by_count = split.axis == BY_COUNT;
-   const uint begin = is_left || by_count ? 0 : split.plane;
-   const uint end = is_left && !by_count ? split.plane : bin_count;
-   const struct box box = sum_bins(bins + (by_count ? 0 : split.axis) * bin_count, begin, end).box;
-
-   const uint side = (1u << end) - (1u << begin);
-   occupied &= (uint3)(split.axis == 0 ? side : ~0u, split.axis == 1 ? side : ~0u,
-                       split.axis == 2 ? side : ~0u);
-   const float3 width = box_extent(centers) * (1.0f / bin_count);
-   const float3 first = convert_float3(31 - clz(occupied & -occupied));
-   const float3 past = convert_float3(32 - clz(occupied));
-   return box_intersection(box_of(centers.lower + first * width, centers.lower + past * width),
-                           box);
+   return side.count == 0 ? INFINITY : side.count == 1 ? 0.0f : native_sqrt(nodes) * area;
 }
 
 /* Numbering a node by the end of its span that touches its sibling makes the

@@ -1,25 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 
-#define GROUP 128
+#define GROUP TUNED(64, 128)
 
 #include "sah_subtree.h"
 
 ASSERT_GROUP(GROUP);
 
-/* A group for each queued subtree. Dispatches overlap, so groups draw tickets. */
+/* A group for each queued subtree. */
 KERNEL(GROUP) build_subtrees(call_ref call, queues_ref queues)
 {
    local struct subtree tree;
 
-   if (local_id() == 0) {
-      const uint ticket = atomic_inc(&queues->counters->subtrees_taken);
-      device_acquire();
-      tree.span = queues->subtrees[ticket];
-   }
-   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+   if (local_id() == 0)
+      tree.span = queues->subtrees[group_id()];
+   barrier(CLK_LOCAL_MEM_FENCE);
 
    const struct grl_job loaded = load_job(call, tree.span.job), *job = &loaded;
    build_subtree(job, &tree);
+   barrier(CLK_GLOBAL_MEM_FENCE);
    if (local_id() == 0) {
       const uint root =
          join_ancestors(job, span_child(tree.span), tree.span.parent_and_flags & GRL_SPAN_PARENT,

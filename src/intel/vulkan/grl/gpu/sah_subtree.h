@@ -9,10 +9,7 @@
 
 #pragma once
 
-#include "sah.h"
-
-/* More would not fit 32 KiB of local memory, and gain under 1%. */
-#define BINS 4
+#include "sah_segment.h"
 
 /* Binned segments have more leaves than a node, so begin / this is unique. */
 #define LEAST_BINNED (GRL_NODE_WIDTH + 1)
@@ -20,73 +17,44 @@
 
 /* A leaf's whereabouts are its segment's begin, and above that its three bins. */
 #define BEGIN_BITS GRL_BITS_BELOW(GRL_SUBTREE_LEAVES)
-#define BIN_BITS   GRL_BITS_BELOW(BINS)
 #define PLACED     0xffff
 
 /* Deeper segments are halved by count. */
 #define BINNED_LEVELS 24
-#define LEVELS        (BINNED_LEVELS + BEGIN_BITS + 1)
+#define LEVELS        (BINNED_LEVELS + BEGIN_BITS + 2)
 
 /* In a node's children: a place in the final order instead of another node. */
 #define PLACE_BIT 0x8000
 
-ASSERT_RANGE(BINS, 2, GRL_TOP_BINS, "a plane's rating has room for GRL_TOP_BINS");
 _Static_assert(BEGIN_BITS + 3 * BIN_BITS < 16, "a leaf's begin and three bins must fit 15 bits");
-_Static_assert(GRL_SUBTREE_LEAVES < 1 << 12, "a segment's split has 12 bits for each count");
 _Static_assert(GRL_SUBTREE_LEAVES % 8 == 0, "a word counts the places taken of eight segments");
 _Static_assert(GRL_SUBTREE_LEAVES / 8 <= GROUP, "each word of the places taken has a thread");
 _Static_assert(GRL_SUBTREE_LEAVES >= LEAST_BINNED, "a subtree has at least one binned segment");
 
-struct segment {
-   float bins_start[3];
-   float bins_per_unit[3];
-
-   /* Of the segment that was last split here. */
-   uint split; /* axis | plane << 2 | left count << 8 | count << 20 */
-   uint leaves_seen;
-};
-
 struct subtree {
-   struct bin bins[SLOTS][3 * BINS];
+   union {
+      struct bin bins[SLOTS][3 * BINS];
+      struct kept_cluster clusters[GRL_SUBTREE_LEAVES - 1]; /* of the nodes, once all are split */
+   };
    struct segment segments[SLOTS];
    ushort whereabouts[GRL_SUBTREE_LEAVES];
    ushort order[GRL_SUBTREE_LEAVES];
    uint places_taken[GRL_SUBTREE_LEAVES / 8]; /* four bits for each begin */
 
-   /* Level after level: begin and count until split, then the two children. */
+   /* Begin and count until split, then the two children. The root and those that are binned
+    * are numbered from the start, and the others from the end, each level after level.
+    */
    ushort2 nodes[GRL_SUBTREE_LEAVES];
-   ushort level_ends[LEVELS + 1];
-   uint node_count;
+   uint binned_end, small_begin;
+   ushort2 levels[LEVELS]; /* the begin and end of each one's nodes */
    struct grl_span span;
 };
 ASSERT_LOCAL(sizeof(struct subtree));
 
-INLINE uint
-pack_split(struct split split, uint count)
-{
-   return split.axis | split.plane << 2 | split.left_count << 8 | count << 20;
-}
-
 INLINE void
-open_segment(local struct subtree *tree, uint begin, struct box centers)
+open_segment_at(local struct subtree *tree, uint begin, float2 centers)
 {
-   local struct segment *segment = &tree->segments[begin / LEAST_BINNED];
-   vstore3(centers.lower, 0, segment->bins_start);
-   vstore3(bins_per_unit(centers, BINS), 0, segment->bins_per_unit);
-
-   local struct bin *bins = tree->bins[begin / LEAST_BINNED];
-   for (uint i = 0; i < 3 * BINS; i++)
-      bins[i] = empty_bin();
-}
-
-INLINE struct box
-segment_centers(local struct segment *segment)
-{
-   const float3 start = vload3(0, segment->bins_start),
-                per_unit = vload3(0, segment->bins_per_unit);
-   const float3 width = (float3)(reciprocal_or_zero(per_unit.x), reciprocal_or_zero(per_unit.y),
-                                 reciprocal_or_zero(per_unit.z));
-   return box_of(start, start + BINS * width);
+   open_segment(&tree->segments[begin / LEAST_BINNED], tree->bins[begin / LEAST_BINNED], centers);
 }
 
 /* Returns the leaf's whereabouts. */
@@ -137,89 +105,97 @@ descend(local struct subtree *tree, const global struct grl_leaf *leaves, uint l
    }
 }
 
-/* Returns how many leaves go left. */
+/* For a whole sub-group, with four lanes for each segment. Returns how many leaves go left. */
 INLINE uint
 split_segment(local struct subtree *tree, uint begin, uint count, bool by_count)
 {
    local struct segment *segment = &tree->segments[begin / LEAST_BINNED];
    local struct bin *bins = tree->bins[begin / LEAST_BINNED];
-   const float scale = cost_scale(vload3(0, segment->bins_per_unit));
+   const struct split split = choose_split(segment, bins, count, by_count);
+   const float2 left = side_centers(segment, bins, split, true);
+   const float2 right = side_centers(segment, bins, split, false);
 
-   uint best = NO_PLANE, all_occupied = by_count ? ~0u : 0;
-   for (uint axis = 0; axis < (by_count ? 0 : 3); axis++) {
-      for (uint bin = 0; bin < BINS; bin++)
-         all_occupied |= min(bins[axis * BINS + bin].count, 1u) << (axis * BINS + bin);
-#pragma unroll
-      for (uint plane = 1; plane < BINS; plane++)
-         best = min(best, rate_plane(bins, BINS, axis, plane, scale));
-   }
-
-   const struct split split = split_at(bins, BINS, count, best);
+   /* One side takes this segment's slot. */
+   lanes_sync_local();
    segment->split = pack_split(split, count);
    segment->leaves_seen = 0;
-
-   const uint3 occupied = (uint3)(all_occupied) >> (uint3)(0, BINS, 2 * BINS) & ((1u << BINS) - 1);
-
-   const struct box centers = segment_centers(segment);
-
-   /* The left side comes last, since it takes this segment's slot. */
-   for (uint is_left = count - split.left_count < LEAST_BINNED;
-        is_left < 1 + (split.left_count >= LEAST_BINNED); is_left++) {
-      open_segment(tree, begin + (is_left ? 0 : split.left_count),
-                   side_centers(bins, BINS, centers, occupied, split, is_left));
-   }
+   if (split.left_count >= LEAST_BINNED)
+      open_segment_at(tree, begin, left);
+   if (count - split.left_count >= LEAST_BINNED)
+      open_segment_at(tree, begin + split.left_count, right);
    return split.left_count;
 }
 
-INLINE ushort
-add_child(local struct subtree *tree, uint begin, uint count)
+/* Gives a node one of its children. */
+INLINE void
+add_child(local struct subtree *tree, uint node, uint side, ushort2 whole, uint left_count)
 {
+   const uint begin = whole.x + (side ? left_count : 0);
+   const uint count = side ? whole.y - left_count : left_count;
    uint child = PLACE_BIT | begin;
    if (count > 1) {
-      child = atomic_inc(&tree->node_count);
+      child =
+         count >= LEAST_BINNED ? atomic_inc(&tree->binned_end) : atomic_dec(&tree->small_begin) - 1;
       tree->nodes[child] = (ushort2)((ushort)begin, (ushort)count);
    }
-   return child;
+   ((local ushort *)&tree->nodes[node])[side] = child;
 }
 
-INLINE void
-split_node(local struct subtree *tree, uint node, uint level)
-{
-   const uint begin = tree->nodes[node].x, count = tree->nodes[node].y;
-   const uint left_count =
-      count < LEAST_BINNED ? count / 2 : split_segment(tree, begin, count, level >= BINNED_LEVELS);
-   const ushort left = add_child(tree, begin, left_count);
-   tree->nodes[node] = (ushort2)(left, add_child(tree, begin + left_count, count - left_count));
-}
-
-/* Returns the number of levels. */
+/* These two return how many levels there then are. */
 INLINE uint
-split_levels(local struct subtree *tree, const global struct grl_leaf *leaves, uint count)
+split_binned_nodes(local struct subtree *tree, const global struct grl_leaf *leaves, uint count)
 {
-   uint level = 0;
-   for (uint first = 0, end = count > 1; first < end; level++) {
+   for (uint level = 0, first = 0, end = count > 1;; level++) {
       for (uint leaf = local_id(); leaf < count; leaf += GROUP)
          descend(tree, leaves, leaf);
       barrier(CLK_LOCAL_MEM_FENCE);
+      if (first == end)
+         return level;
 
-      for (uint node = first + local_id(); node < end; node += GROUP)
-         split_node(tree, node, level);
-      if (local_id() == 0)
-         tree->level_ends[level + 1] = end;
+      for (uint node = first + local_id() / SEGMENT_LANES; lanes_ballot(node < end);
+           node += GROUP / SEGMENT_LANES) {
+         const ushort2 whole = tree->nodes[min(node, end - 1)];
+         const uint left_count =
+            split_segment(tree, whole.x, whole.y, level >= BINNED_LEVELS || count < LEAST_BINNED);
+         if (node < end && lane_id() % SEGMENT_LANES < 2)
+            add_child(tree, node, lane_id() % 2, whole, left_count);
+      }
+      tree->levels[level] = (ushort2)((ushort)first, (ushort)end);
       barrier(CLK_LOCAL_MEM_FENCE);
-
       first = end;
-      end = tree->node_count;
+      end = tree->binned_end;
+   }
+}
+
+/* Their leaves will mostly share a wide node, so any halves will do. */
+INLINE uint
+halve_small_nodes(local struct subtree *tree, uint count, uint level)
+{
+   for (uint end = count - 1, first = tree->small_begin; first < end; level++) {
+      barrier(CLK_LOCAL_MEM_FENCE);
+      for (uint node = first + local_id(); node < end; node += GROUP) {
+         const ushort2 whole = tree->nodes[node];
+         for (uint side = 0; side < 2; side++)
+            add_child(tree, node, side, whole, whole.y / 2);
+      }
+      tree->levels[level] = (ushort2)((ushort)first, (ushort)end);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      end = first;
+      first = tree->small_begin;
    }
    return level;
 }
 
 /* The subtree's other nodes get the numbers between the ends of its span. */
-INLINE uint
-binary_child(local struct subtree *tree, struct grl_span span, uint child)
+INLINE struct cluster
+child_cluster(local struct subtree *tree, job_ref job, uint begin, uint child)
 {
-   const uint leaf = GRL_LEAF_BIT | (span.begin + tree->order[child & ~PLACE_BIT]);
-   return child & PLACE_BIT ? leaf : span.begin + child;
+   struct cluster cluster;
+   if (child & PLACE_BIT)
+      cluster = leaf_cluster(job, begin + tree->order[child & ~PLACE_BIT]);
+   else
+      cluster = kept_cluster(&tree->clusters[child], begin + child);
+   return cluster;
 }
 
 /* Brings the leaves to the job's own array, and queues the root. */
@@ -237,16 +213,15 @@ start_subtree(local struct subtree *tree, job_ref job)
       tree->places_taken[local_id()] = 0;
 
    /* The root is the left side of a split with no right. */
-   if (local_id() == 0 && span.count > 1) {
-      struct split whole;
-      whole.axis = 0;
-      whole.plane = BINS;
-      whole.left_count = span.count;
+   if (local_id() < SEGMENT_LANES) {
+      const struct split whole = {0, BINS, span.count};
+      const global float *centers = subtree_centers(job, span)->lower;
       tree->segments[0].split = pack_split(whole, span.count);
-      open_segment(tree, 0, load_box(subtree_centers(job, span)));
+      if (span.count > 1)
+         open_segment_at(tree, 0, (float2)(centers[own_axis()], centers[3 + own_axis()]));
       tree->nodes[0] = (ushort2)((ushort)0, (ushort)span.count);
-      tree->level_ends[0] = 0;
-      tree->node_count = 1;
+      tree->binned_end = 1;
+      tree->small_begin = span.count - 1;
    }
    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
@@ -256,13 +231,16 @@ join_levels(local struct subtree *tree, job_ref job, uint levels, float scale)
 {
    const struct grl_span span = tree->span;
    for (uint level = levels; level > 0; level--) {
-      const uint end = tree->level_ends[level];
-      for (uint node = tree->level_ends[level - 1] + local_id(); node < end; node += GROUP) {
-         join_children(job, node ? span.begin + node : span_child(span),
-                       binary_child(tree, span, tree->nodes[node].x),
-                       binary_child(tree, span, tree->nodes[node].y), scale);
+      const ushort2 range = tree->levels[level - 1];
+      for (uint node = range.x + local_id(); node < range.y; node += GROUP) {
+         const ushort2 children = tree->nodes[node];
+         keep_cluster(&tree->clusters[node],
+                      join_clusters(job, node ? span.begin + node : span_child(span),
+                                    child_cluster(tree, job, span.begin, children.x),
+                                    child_cluster(tree, job, span.begin, children.y), scale,
+                                    false));
       }
-      barrier(CLK_GLOBAL_MEM_FENCE);
+      barrier(CLK_LOCAL_MEM_FENCE);
    }
 }
 
@@ -271,6 +249,6 @@ INLINE void
 build_subtree(job_ref job, local struct subtree *tree)
 {
    start_subtree(tree, job);
-   const uint levels = split_levels(tree, job->leaves + tree->span.begin, tree->span.count);
-   join_levels(tree, job, levels, length_scale(job));
+   const uint levels = split_binned_nodes(tree, job->leaves + tree->span.begin, tree->span.count);
+   join_levels(tree, job, halve_small_nodes(tree, tree->span.count, levels), length_scale(job));
 }

@@ -9,19 +9,16 @@
 /* The most leaves that one group builds a tree of. */
 #define GRL_SUBTREE_LEAVES 512
 
-/* Leaves a group, and bins an axis, of the breadth-first phase. */
+/* Leaves a group, in the breadth-first phase. */
 #define GRL_CHUNK_LEAVES 2048
-#define GRL_TOP_BINS     16
 
-/* A box and a count. */
-#define GRL_BIN_WORDS 7
+/* A level of that phase cuts a task in two, and its parts again, up to so many times. */
+#define GRL_LEVEL_CUTS  5
+#define GRL_LEVEL_PARTS (1 << GRL_LEVEL_CUTS)
 
-/* After this many levels tasks are halved by count, until they are subtrees. */
-#define GRL_SAH_LEVELS 40
-#define GRL_TOP_LEVELS (GRL_SAH_LEVELS + 33 - GRL_BITS_BELOW(GRL_SUBTREE_LEAVES))
-
-/* So many waiting subtrees are worth a dispatch beside the loop. */
-#define GRL_SUBTREES_WORTH_A_DISPATCH 4096
+/* After this many levels tasks are cut into 16 by count, until they are subtrees. */
+#define GRL_SAH_LEVELS 12
+#define GRL_TOP_LEVELS (GRL_SAH_LEVELS + 32 / 4)
 
 #define GRL_SPAN_IS_LEFT  (1u << 31)
 #define GRL_SPAN_IN_SPARE (1u << 30) /* in the job's builder_items, not its leaves */
@@ -36,40 +33,18 @@ struct GRL_ALIGNED(16) grl_span {
 };
 GRL_ASSERT_SIZE(grl_span, 16);
 
-/* A span of more than GRL_SUBTREE_LEAVES, to be partitioned in the next level.
- * Such spans never overlap, so begin / GRL_SUBTREE_LEAVES gives each its own.
- */
-struct GRL_ALIGNED(16) grl_task {
-   struct grl_span span;
-
-   /* Left of the split are the leaves whose bin on the axis is below the plane, or
-    * without an axis the first left_count.
-    */
-   uint32_t axis;
-   uint32_t plane;
-   float bins_start;
-   float bins_per_unit;
-   uint32_t left_count; /* as the parent's bins have it */
-
-   uint32_t moved[2];
-   uint32_t chunks_done;
-
-   struct grl_box centers[2];
-   uint32_t bins[2][3][GRL_TOP_BINS][GRL_BIN_WORDS];
-};
-GRL_ASSERT_SIZE(grl_task, 96 + 24 * GRL_TOP_BINS * GRL_BIN_WORDS);
-
-struct GRL_ALIGNED(16) grl_chunk {
-   GRL_POINTER(struct grl_task) task;
-   uint32_t job;
+/* A group's share of a task, which is a span of more than GRL_SUBTREE_LEAVES. */
+struct GRL_ALIGNED(32) grl_chunk {
+   struct grl_span task;
    uint32_t index;
+   uint32_t grid; /* see gpu/sah_cells.h */
+   struct grl_box centers;
+   uint32_t pad[4];
 };
-GRL_ASSERT_SIZE(grl_chunk, 16);
+GRL_ASSERT_SIZE(grl_chunk, 64);
 
 struct grl_sah_counters {
    uint32_t subtrees;
-   uint32_t subtrees_taken;
-   uint32_t large_builds;
    uint32_t chunks[GRL_TOP_LEVELS];
 
    /* The next even and odd level. Arguments that changed would cost a flush of L3. */
