@@ -47,6 +47,11 @@ USERS = {
     **dict.fromkeys(["update", "refit", "refit_leaf"], ("sah", ["budgets", "updates"])),
 }
 
+# Of tests/vulkan/structures, for what only anv runs.
+VULKAN_PROGRAM = "tests/vulkan/structures/structures"
+VULKAN_RUNS = [("dg2", "update_*"), ("bmg", "update_*"), ("dg2", "copy_*"), ("bmg", "copy_*"),
+               ("dg2", "calls_*"), ("bmg", "calls_*")]
+
 # For what survives those.
 SUITES = ["builders", "grlc", "runner", "vulkan", "capture"]
 
@@ -161,8 +166,26 @@ def require_pass(program: str, pattern: str, device: str) -> None:
         sys.exit(f"scripts/mutate: {case} fails on {device} with nothing removed")
 
 
+def run_vulkan_tests() -> str:
+    for platform, pattern in VULKAN_RUNS:
+        in_tree('scripts/with-anv --platform "$1" true', platform)
+        command = ["scripts/with-anv", "--platform", platform, f"build/{VULKAN_PROGRAM}", pattern]
+        if case := first_failure(command, r"\[  FAILED  \] (\w+)"):
+            return f"{case} on {platform}"
+    return ""
+
+
+@functools.cache
+def require_vulkan_pass() -> None:
+    in_tree('build "$1"', VULKAN_PROGRAM)
+    if case := run_vulkan_tests():
+        sys.exit(f"scripts/mutate: {case} fails with nothing removed")
+
+
 def run_quick_tests(mutant: Mutant, killers: list[str]) -> str:
     """The cases that caught the file's other mutants go first."""
+    if not programs_of(mutant) and (case := run_vulkan_tests()):
+        return f"caught by {case}"
     for device, program in programs_of(mutant).items():
         if not rebuild(mutant, program):
             return "does not build"
@@ -180,6 +203,8 @@ def run_suites() -> str:
 
 
 def build_unchanged(mutant: Mutant) -> None:
+    if not programs_of(mutant):
+        require_vulkan_pass()
     for program in programs_of(mutant).values():
         in_tree('build "$1"; cp "build/$1" "build/$1$2"', program, UNCHANGED)
 
