@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "grl_capture.h"
 #include "harness/suite.h"
 
 static void
@@ -135,6 +136,52 @@ build_query_and_copy_in_one_batch(struct gpu *gpu)
    assert_int_equal(*(uint64_t *)size->data, structure->validation.header.size_B);
 }
 
+/* An application's barrier is for kernels, so the streamer's loads need a wait of their own. */
+static void
+a_query_waits_for_the_build(struct gpu *gpu)
+{
+   struct geometry *sheet = random_sheet(gpu, 20);
+   struct structure *structure = new_structure(gpu, &sheet, 1, 0);
+   const struct grl_build job = prepare_build(structure);
+   const struct buffer *size = gpu_output(gpu, "a query", sizeof(uint64_t));
+
+   record_builds(gpu, &job, 1);
+   assert_int_equal(
+      grl_cmd_query(gpu_commands(gpu), GRL_QUERY_COMPACTED_SIZE, job.destination, size->address),
+      GRL_SUCCESS);
+   gpu_run(gpu);
+
+   expect_valid(structure);
+   assert_int_equal(*(uint64_t *)size->data, structure->validation.header.size_B);
+}
+
+/* The application knows nothing of a snapshot, so none of its barriers surrounds one. */
+static void
+a_snapshot_lies_between_its_neighbours(struct gpu *gpu)
+{
+   struct geometry *sheet = random_sheet(gpu, 20);
+   struct structure *structure = new_structure(gpu, &sheet, 1, 0);
+   const struct structure *other = build_geometry(random_soup(gpu, 3), 0);
+   const struct grl_build job = prepare_build(structure);
+   const struct grl_event event = {
+      .kind = GRL_EVENT_CLONE, .address = job.destination, .room_B = structure->size_B};
+   const struct buffer *saved = gpu_output(gpu, "a snapshot", grl_snapshot_size(&event));
+   const struct buffer *clock = gpu_output(gpu, "the clock", sizeof(uint64_t));
+   memset(clock->data, 0, sizeof(uint64_t));
+   gpu_write(gpu, clock);
+
+   record_builds(gpu, &job, 1);
+   assert_int_equal(
+      grl_cmd_snapshot(gpu_commands(gpu), &event, NULL, saved->address, clock->address),
+      GRL_SUCCESS);
+   assert_int_equal(grl_cmd_copy(gpu_commands(gpu), other->address, job.destination), GRL_SUCCESS);
+   gpu_run(gpu);
+
+   const struct grl_snapshot *snapshot = (const void *)saved->data;
+   assert_int_equal(snapshot->time, 1);
+   assert_int_equal(((const struct grl_header *)(snapshot + 1))->primitive_count, 20);
+}
+
 static void
 many_queries_share_one_wait(struct gpu *gpu)
 {
@@ -209,6 +256,8 @@ copies_take_groups_by_size_and_never_wait(struct gpu *gpu)
 const struct test copy_tests[] = {
    TEST(copies_take_groups_by_size_and_never_wait, ONCE),
    TEST(many_queries_share_one_wait, ONCE),
+   TEST(a_query_waits_for_the_build, ONCE),
+   TEST(a_snapshot_lies_between_its_neighbours, ONCE),
    TEST(copies_are_the_same_bytes, EACH_BUILDER),
    TEST(an_empty_structure, EVERY_SEED),
    TEST(serialized_header_and_queries, EVERY_SEED),

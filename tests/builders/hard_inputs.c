@@ -2,7 +2,7 @@
 
 /* Triangles that have broken other builders. */
 
-#include "grl_job.h"
+#include "grl_sah.h"
 #include "harness/suite.h"
 
 #define SIGNALLING_NAN 0x7f800001
@@ -190,6 +190,20 @@ exponential_clusters(struct gpu *gpu)
    expect_all_reachable(build_geometry(chain, 0), 0);
 }
 
+/* A level of the SAH builder sheds only a few of the chain, so it ends by cutting by count. */
+static void
+a_chain_that_outlasts_the_levels(struct gpu *gpu)
+{
+   struct geometry *chain = random_soup(gpu, 2 * GRL_CHUNK_LEAVES);
+
+   for (int i = 1; i < 120; i++)
+      add_triangle_at(chain, ldexpf(1, i), 0, 0, ldexpf(0.01f, i));
+   build_untraced(new_structure(gpu, &chain, 1, 0), false);
+
+   const uint64_t levels = (gpu->counters.walkers - 7) / 2;
+   assert_int_equal(levels, GRL_SAH_LEVELS + 1);
+}
+
 /* The structure has exactly its queried size, with guard bytes after it. */
 static void
 clusters_that_need_many_nodes(struct gpu *gpu)
@@ -365,6 +379,7 @@ const struct test hard_input_tests[] = {
    TEST(copies_of_one_triangle_65537, EACH_BUILDER),
    TEST(exponential_sizes, EVERY_SEED),
    TEST(exponential_clusters, EVERY_SEED),
+   TEST(a_chain_that_outlasts_the_levels, ONE_BUILDER),
    TEST(clusters_that_need_many_nodes, EVERY_SEED),
    TEST(huge_beside_unit, EVERY_SEED),
    TEST(a_crowd_beside_huge_triangles, EVERY_SEED),
