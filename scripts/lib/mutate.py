@@ -11,7 +11,7 @@ import re
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -51,6 +51,10 @@ USERS = {
 VULKAN_PROGRAM = "tests/vulkan/structures/structures"
 VULKAN_RUNS = [("dg2", "update_*"), ("bmg", "update_*"), ("dg2", "copy_*"), ("bmg", "copy_*"),
                ("dg2", "calls_*"), ("bmg", "calls_*")]
+
+# What the streamer emits is read back by these, and this is what they load.
+BATCH_TESTS = "tests/grlc/test_grlc_batches.py"
+BATCH_HARNESS = "tests/grlc/libharness.so"
 
 # For what survives those.
 SUITES = ["builders", "grlc", "runner", "vulkan", "capture"]
@@ -167,6 +171,7 @@ def require_pass(program: str, pattern: str, device: str) -> None:
 
 
 def run_vulkan_tests() -> str:
+    in_tree('build "$1"', VULKAN_PROGRAM)
     for platform, pattern in VULKAN_RUNS:
         in_tree('scripts/with-anv --platform "$1" true', platform)
         command = ["scripts/with-anv", "--platform", platform, f"build/{VULKAN_PROGRAM}", pattern]
@@ -175,16 +180,25 @@ def run_vulkan_tests() -> str:
     return ""
 
 
+def run_batch_tests() -> str:
+    in_tree('build "$1"', BATCH_HARNESS)
+    return first_failure([sys.executable, "-m", "pytest", "-qx", "-rf", BATCH_TESTS, "-k",
+                          "fence or flush or overlap"], r"FAILED \S*::(\w+)")
+
+
 @functools.cache
-def require_vulkan_pass() -> None:
-    in_tree('build "$1"', VULKAN_PROGRAM)
-    if case := run_vulkan_tests():
+def require_other_pass(run: Callable[[], str]) -> None:
+    if case := run():
         sys.exit(f"scripts/mutate: {case} fails with nothing removed")
+
+
+# By a file's folder: what goes before the builders' tests.
+OTHER_TESTS = {"anv": run_vulkan_tests, "streamer": run_batch_tests}
 
 
 def run_quick_tests(mutant: Mutant, killers: list[str]) -> str:
     """The cases that caught the file's other mutants go first."""
-    if not programs_of(mutant) and (case := run_vulkan_tests()):
+    if (run := OTHER_TESTS.get(mutant.file.parts[0])) and (case := run()):
         return f"caught by {case}"
     for device, program in programs_of(mutant).items():
         if not rebuild(mutant, program):
@@ -203,8 +217,8 @@ def run_suites() -> str:
 
 
 def build_unchanged(mutant: Mutant) -> None:
-    if not programs_of(mutant):
-        require_vulkan_pass()
+    if run := OTHER_TESTS.get(mutant.file.parts[0]):
+        require_other_pass(run)
     for program in programs_of(mutant).values():
         in_tree('build "$1"; cp "build/$1" "build/$1$2"', program, UNCHANGED)
 

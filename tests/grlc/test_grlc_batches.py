@@ -156,6 +156,26 @@ def test_xe2_fences_a_store_before_a_load_or_a_jump(decode):
         "STORE_REGISTER_MEM", "MEM_FENCE", "BATCH_BUFFER_START"]
 
 
+@pytest.mark.parametrize("before, after, user", [
+    ("", "", None),
+    ("", "again: REG1 = REG1 + 1; goto again if (REG1);", "SET_PREDICATE"),
+    ("", "goto out if (REG0); REG1 = 1; out:", "BATCH_BUFFER_START"),
+    ("", RUN, "COMPUTE_WALKER"),
+    (RUN, IDLE, "PIPE_CONTROL"),
+    (RUN, "semaphore_wait while (*a != 1);", "SEMAPHORE_WAIT"),
+    ("store_dword(a, 0); dispatch k(1, 1, 1) args(a) postsync store_dword(a, 1);",
+     "semaphore_wait while (*a != 1);", "SEMAPHORE_WAIT"),
+    ("", LOAD, "LOAD_REGISTER_MEM"),
+    ("", "REG1 = load_qword(REG0);", "MATH"),
+    ("", "store_dword(a, load_dword(a + 8));", "COPY_MEM_MEM"),
+    ("", "atomic add qword(a, 5);", "ATOMIC"),
+])
+def test_a_stored_register_is_fenced_before_its_next_user(decode, before, after, user):
+    commands = names(decode(f"REG0 = a; {before} store_dword(a + 8, REG0); {after}", "lnl"))
+    commands = commands[commands.index("STORE_REGISTER_MEM"):]
+    assert "MEM_FENCE" in commands[:commands.index(user) if user else None]
+
+
 def test_store_completes_before_the_dispatch(decode):
     store, _ = decode("store_dword(a, 0); dispatch k(1, 1, 1) postsync store_dword(a, 1);")
     assert store.field("Force Write Completion Check ") == "true"
