@@ -197,13 +197,10 @@ struct gltf : tinygltf::Model {
                                           : read_view(a.bufferView, a.byteOffset, a.count, width,
                                                       a.componentType, a.normalized);
 
-      if (a.sparse.isSparse) {
-         const auto &at = a.sparse.indices;
-         const auto &from = a.sparse.values;
-         const size_t count = a.sparse.count;
-         const auto rows =
-            read_view(at.bufferView, at.byteOffset, count, 1, at.componentType, false);
-         const auto given = read_view(from.bufferView, from.byteOffset, count, width,
+      if (const auto &s = a.sparse; s.isSparse) {
+         const auto rows = read_view(s.indices.bufferView, s.indices.byteOffset, s.count, 1,
+                                     s.indices.componentType, false);
+         const auto given = read_view(s.values.bufferView, s.values.byteOffset, s.count, width,
                                       a.componentType, a.normalized);
          for (size_t i = 0; i < given.size(); i++)
             ITEM(values, rows[i / width] * width + i % width) = given[i];
