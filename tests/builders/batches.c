@@ -128,6 +128,37 @@ deferred_builds_are_one_call(struct gpu *gpu)
 }
 
 static void
+deferred_copies_share_a_walker_until_a_build(struct gpu *gpu)
+{
+   const struct structure *sources[] = {build_geometry(random_sheet(gpu, 2000), 0),
+                                        build_geometry(random_soup(gpu, 1), 0),
+                                        build_geometry(random_aabbs(gpu, 500), UPDATABLE)};
+   struct structure *between = new_structure(gpu, (struct geometry *[]){random_soup(gpu, 9)}, 1, 0);
+   const struct grl_build job = prepare_build(between);
+   const struct buffer *copies[2 * ARRAY_SIZE(sources)];
+   struct grl_deferred *deferred = NULL;
+
+   for (unsigned i = 0; i < ARRAY_SIZE(copies); i++) {
+      const struct structure *source = sources[i % ARRAY_SIZE(sources)];
+      const uint64_t size_B = source->validation.header.size_B;
+      copies[i] = gpu_output(gpu, "copy", size_B);
+      const struct grl_copy copy = {source->address, copies[i]->address, size_B};
+      assert_int_equal(grl_defer_copy(&deferred, copy), GRL_SUCCESS);
+      if (i == 3)
+         assert_int_equal(grl_defer_builds(&deferred, &job, 1), GRL_SUCCESS);
+   }
+   assert_int_equal(grl_cmd_build_deferred(gpu_commands(gpu), &deferred), GRL_SUCCESS);
+
+   gpu_run(gpu);
+   assert_int_equal(gpu->counters.walkers, 3);
+   for (unsigned i = 0; i < ARRAY_SIZE(copies); i++) {
+      const struct structure *source = sources[i % ARRAY_SIZE(sources)];
+      assert_memory_equal(copies[i]->data, stored_bytes(source), source->validation.header.size_B);
+   }
+   check(between);
+}
+
+static void
 no_builds(struct gpu *gpu)
 {
    record_builds(gpu, NULL, 0);
@@ -382,6 +413,7 @@ const struct test batch_tests[] = {
    TEST(thousands_of_small_builds_and_a_large_one, ONCE),
    TEST(a_call_too_large_for_one_run, ONCE),
    TEST(deferred_builds_are_one_call, ONCE),
+   TEST(deferred_copies_share_a_walker_until_a_build, ONCE),
    TEST(no_builds, ONCE),
    TEST(memory_that_touches, EVERY_SEED),
    TEST(submitted_three_times, EVERY_SEED),

@@ -108,23 +108,21 @@ record_step(struct own_builder *own, const struct call *call, const struct step 
    struct grl_batch *commands = runner_batch_commands(batch);
    const uint64_t *structures = &call->structures[step->first];
    enum grl_result result = GRL_SUCCESS;
-   struct grl_deferred *deferred = NULL;
+   struct grl_deferred *deferred = NULL; /* as in anv */
 
    switch (step->kind) {
    case STEP_BUILD:
       result = grl_cmd_build(commands, &builds[step->first], step->count);
       break;
    case STEP_BUILD_EACH:
-      /* As anv does, until the next command of another kind. */
       for (uint32_t i = 0; i < step->count && result == GRL_SUCCESS; i++)
          result = grl_defer_builds(&deferred, &builds[step->first + i], 1);
-      if (result == GRL_SUCCESS)
-         result = grl_cmd_build_deferred(commands, &deferred);
       break;
    case STEP_COMPACT:
       for (uint32_t i = 0; i < step->count && result == GRL_SUCCESS; i++)
-         result = grl_cmd_copy_sized(commands, step->sources->structures[i], structures[i],
-                                     room_of(call, step->first + i).size_B);
+         result =
+            grl_defer_copy(&deferred, (struct grl_copy){step->sources->structures[i], structures[i],
+                                                        room_of(call, step->first + i).size_B});
       break;
    case STEP_BARRIER:
       runner_batch_barrier(batch);
@@ -135,6 +133,7 @@ record_step(struct own_builder *own, const struct call *call, const struct step 
       break;
    }
    device_check_result(own->device, result);
+   device_check_result(own->device, grl_cmd_build_deferred(commands, &deferred));
 }
 
 void

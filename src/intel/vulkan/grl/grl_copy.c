@@ -52,11 +52,28 @@ groups_for(uint64_t size_B)
 }
 
 enum grl_result
+grl_cmd_copy_many(struct grl_batch *batch, const struct grl_copy *copies, uint32_t count)
+{
+   const struct grl_allocation table =
+      grl_allocate(batch, GRL_MEMORY_TABLE, count, sizeof(struct grl_clone));
+   struct grl_spreader by_copy = grl_spreader_create(batch, count);
+   if (batch->out_of_memory || count == 0)
+      return grl_batch_result(batch);
+
+   struct grl_clone *clones = table.map;
+   for (uint32_t i = 0; i < count; i++) {
+      clones[i] = (struct grl_clone){copies[i].source, copies[i].destination};
+      grl_spreader_add(&by_copy, groups_for(copies[i].size_B));
+   }
+   grl_begin_phase(batch, GRL_PHASE_COPY);
+   grl_copy_clone(batch, table.address, by_copy.spread);
+   return grl_batch_result(batch);
+}
+
+enum grl_result
 grl_cmd_copy_sized(struct grl_batch *batch, uint64_t source, uint64_t destination, uint64_t size_B)
 {
-   grl_begin_phase(batch, GRL_PHASE_COPY);
-   grl_copy_clone(batch, source, destination, groups_for(size_B));
-   return grl_batch_result(batch);
+   return grl_cmd_copy_many(batch, &(struct grl_copy){source, destination, size_B}, 1);
 }
 
 enum grl_result

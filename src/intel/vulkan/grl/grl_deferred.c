@@ -1,60 +1,75 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Keeps copies of builds, so that those of many calls share their dispatches and waits. */
+/* Keeps builds and copies back, so that those of many calls share their dispatches and waits. */
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "grl_input.h"
 
-/* One build with all that it points to, in a list from the latest back. */
+/* A copy, or a build with all that it points to, in a list from the latest back. */
 struct grl_deferred {
    struct grl_deferred *earlier;
    uint32_t earlier_count;
-   struct grl_build build;
+   struct grl_copy copy;
+   struct grl_build build; /* with no info for a copy */
    VkAccelerationStructureBuildGeometryInfoKHR info;
    VkAccelerationStructureGeometryKHR geometries[]; /* then a range, or a count, for each */
 };
 
 static struct grl_deferred *
-copy_build(const struct grl_build *build)
+keep_build(const struct grl_build *build)
 {
    const size_t count = build->info->geometryCount;
-   struct grl_deferred *copy =
-      malloc(sizeof(*copy) + count * (sizeof(*copy->geometries) + sizeof(*build->ranges)));
-   if (!copy)
+   struct grl_deferred *kept =
+      malloc(sizeof(*kept) + count * (sizeof(*kept->geometries) + sizeof(*build->ranges)));
+   if (!kept)
       return NULL;
 
-   copy->build = *build;
-   copy->build.info = &copy->info;
-   copy->info = *build->info;
-   copy->info.pGeometries = copy->geometries;
-   copy->info.ppGeometries = NULL;
+   *kept = (struct grl_deferred){.build = *build, .info = *build->info};
+   kept->build.info = &kept->info;
+   kept->info.pGeometries = kept->geometries;
+   kept->info.ppGeometries = NULL;
    for (uint32_t i = 0; i < count; i++)
-      copy->geometries[i] = *grl_geometry_at(build->info, i);
+      kept->geometries[i] = *grl_geometry_at(build->info, i);
 
-   void *counts = &copy->geometries[count];
+   void *counts = &kept->geometries[count];
    if (count > 0 && build->ranges)
-      copy->build.ranges = memcpy(counts, build->ranges, count * sizeof(*build->ranges));
+      kept->build.ranges = memcpy(counts, build->ranges, count * sizeof(*build->ranges));
    else if (count > 0)
-      copy->build.max_primitive_counts =
+      kept->build.max_primitive_counts =
          memcpy(counts, build->max_primitive_counts, count * sizeof(uint32_t));
-   return copy;
+   return kept;
+}
+
+static enum grl_result
+append(struct grl_deferred **deferred, struct grl_deferred *kept)
+{
+   if (!kept)
+      return GRL_ERROR_OUT_OF_MEMORY;
+
+   kept->earlier = *deferred;
+   kept->earlier_count = *deferred ? (*deferred)->earlier_count + 1 : 0;
+   *deferred = kept;
+   return GRL_SUCCESS;
 }
 
 enum grl_result
 grl_defer_builds(struct grl_deferred **deferred, const struct grl_build *builds, uint32_t count)
 {
-   for (uint32_t i = 0; i < count; i++) {
-      struct grl_deferred *copy = copy_build(&builds[i]);
-      if (!copy)
-         return GRL_ERROR_OUT_OF_MEMORY;
+   enum grl_result result = GRL_SUCCESS;
+   for (uint32_t i = 0; i < count && result == GRL_SUCCESS; i++)
+      result = append(deferred, keep_build(&builds[i]));
+   return result;
+}
 
-      copy->earlier = *deferred;
-      copy->earlier_count = *deferred ? (*deferred)->earlier_count + 1 : 0;
-      *deferred = copy;
-   }
-   return GRL_SUCCESS;
+enum grl_result
+grl_defer_copy(struct grl_deferred **deferred, struct grl_copy copy)
+{
+   struct grl_deferred *kept = malloc(sizeof(*kept));
+   if (kept)
+      *kept = (struct grl_deferred){.copy = copy};
+   return append(deferred, kept);
 }
 
 enum grl_result
@@ -65,12 +80,22 @@ grl_cmd_build_deferred(struct grl_batch *batch, struct grl_deferred **deferred)
 
    const uint32_t count = (*deferred)->earlier_count + 1;
    struct grl_build *builds = calloc(count, sizeof(*builds));
-   for (const struct grl_deferred *each = *deferred; builds && each; each = each->earlier)
+   struct grl_copy *copies = calloc(count, sizeof(*copies));
+   enum grl_result result = builds && copies ? GRL_SUCCESS : GRL_ERROR_OUT_OF_MEMORY;
+   for (struct grl_deferred *each = *deferred; each && result == GRL_SUCCESS;
+        each = each->earlier) {
       builds[each->earlier_count] = each->build;
+      copies[each->earlier_count] = each->copy;
+   }
 
-   const enum grl_result result =
-      builds ? grl_cmd_build(batch, builds, count) : GRL_ERROR_OUT_OF_MEMORY;
+   for (uint32_t first = 0, end = 0; first < count && result == GRL_SUCCESS; first = end) {
+      while (end < count && !builds[end].info == !builds[first].info)
+         end++;
+      result = builds[first].info ? grl_cmd_build(batch, &builds[first], end - first)
+                                  : grl_cmd_copy_many(batch, &copies[first], end - first);
+   }
    free(builds);
+   free(copies);
    grl_discard_deferred(deferred);
    return result;
 }

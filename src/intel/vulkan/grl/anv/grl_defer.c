@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Vulkan orders nothing after a build until a synchronization command. So bottom levels are kept
- * back until then, and a program that makes a call for each costs no more than one that makes one.
+/* Vulkan orders nothing after a build until a synchronization command. So bottom levels and copies
+ * are kept back until then, and a call for each costs no more than one call for all.
  */
 
 #include "grl_defer.h"

@@ -28,7 +28,7 @@ room_of(VkAccelerationStructureKHR handle)
    return vk_acceleration_structure_from_handle(handle)->size;
 }
 
-/* Programs do leave out the barrier before a top level, a copy or a query. */
+/* Programs do leave out the barrier before a top level, a serialization or a query. */
 static struct anv_grl_batch
 start_after_builds(struct anv_cmd_buffer *cmd_buffer)
 {
@@ -194,17 +194,23 @@ grl_CmdCopyAccelerationStructureKHR(VkCommandBuffer commandBuffer,
 {
    ANV_FROM_HANDLE(anv_cmd_buffer, cmd_buffer, commandBuffer);
 
-   struct anv_grl_batch batch = start_after_builds(cmd_buffer);
    const struct grl_borrow *borrow = pInfo->pNext;
    if (borrow && borrow->sType == GRL_STRUCTURE_TYPE_BORROW) {
+      struct anv_grl_batch batch = start_after_builds(cmd_buffer);
       borrow->record(&batch.base, borrow->data);
       anv_grl_batch_finish(&batch, GRL_SUCCESS);
       return;
    }
 
-   const enum grl_result result =
-      grl_cmd_copy_sized(&batch.base, address_of(pInfo->src), address_of(pInfo->dst),
-                         MIN2(room_of(pInfo->src), room_of(pInfo->dst)));
+   const struct grl_copy copy = {address_of(pInfo->src), address_of(pInfo->dst),
+                                 MIN2(room_of(pInfo->src), room_of(pInfo->dst))};
+   if (grl_may_defer(cmd_buffer)) {
+      anv_grl_note_result(cmd_buffer, grl_defer_copy(&cmd_buffer->state.grl_deferred, copy));
+      return;
+   }
+
+   struct anv_grl_batch batch = start_after_builds(cmd_buffer);
+   const enum grl_result result = grl_cmd_copy_many(&batch.base, &copy, 1);
    const bool compacts = pInfo->mode == VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR;
    grl_dump_copy(&batch, compacts ? GRL_EVENT_COMPACT : GRL_EVENT_CLONE, pInfo->src, pInfo->dst);
    anv_grl_batch_finish(&batch, result);

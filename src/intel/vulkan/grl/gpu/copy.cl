@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Copies. Only the GPU knows a structure's size, so the groups that the host guesses at stride
- * over it. Each copy is one dispatch, which spares the command streamer a wait.
+ * over it. No copy needs a second dispatch, which spares the command streamer a wait.
  */
 
 #include "copy.h"
@@ -28,9 +28,12 @@ serialized_addresses(global struct grl_serialized_header *data)
 }
 
 KERNEL(GRL_FLAT_GROUP)
-copy_structure(global struct grl_header *from, global struct grl_header *to, uint groups)
+copy_structure(GRL_TABLE(struct grl_clone) clones, GRL_TABLE(uint) first_groups, uint count)
 {
-   copy_structure_bytes(to, from, thread_id(), groups * GRL_FLAT_GROUP);
+   const struct share share = find_share(first_groups, count);
+   const uint groups = first_groups[share.item + 1] - first_groups[share.item];
+   copy_structure_bytes(clones[share.item].destination, clones[share.item].source,
+                        share.group * GRL_FLAT_GROUP + local_id(), groups * GRL_FLAT_GROUP);
 }
 
 KERNEL(GRL_FLAT_GROUP)

@@ -70,17 +70,6 @@ struct grl_build {
 enum grl_result grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds,
                               uint32_t count);
 
-/* Builds that are kept back, to be recorded with those of later calls. NULL is none. */
-struct grl_deferred;
-
-/* Adds copies of the builds. None may depend on another that is kept. */
-enum grl_result grl_defer_builds(struct grl_deferred **deferred, const struct grl_build *builds,
-                                 uint32_t count);
-
-/* These two leave none. The first is one grl_cmd_build() of them all. */
-enum grl_result grl_cmd_build_deferred(struct grl_batch *batch, struct grl_deferred **deferred);
-void grl_discard_deferred(struct grl_deferred **deferred);
-
 /* Where a build leaves its binary tree, until its scratch is used again. */
 struct grl_binary_tree grl_get_binary_tree(const struct grl_build *build);
 
@@ -102,6 +91,27 @@ enum grl_result grl_cmd_serialize_sized(struct grl_batch *batch, uint64_t struct
                                         const uint8_t driver_uuid[GRL_UUID_B], uint64_t size_B);
 enum grl_result grl_cmd_deserialize_sized(struct grl_batch *batch, uint64_t data,
                                           uint64_t structure, uint64_t size_B);
+
+/* The arguments of a grl_cmd_copy_sized(). */
+struct grl_copy {
+   uint64_t source, destination, size_B;
+};
+
+/* In one dispatch. None may depend on another. */
+enum grl_result grl_cmd_copy_many(struct grl_batch *batch, const struct grl_copy *copies,
+                                  uint32_t count);
+
+/* Work that is kept back, to be recorded with that of later calls. NULL is none. */
+struct grl_deferred;
+
+/* These keep nothing that the caller owns. Nothing that is kept may depend on another. */
+enum grl_result grl_defer_builds(struct grl_deferred **deferred, const struct grl_build *builds,
+                                 uint32_t count);
+enum grl_result grl_defer_copy(struct grl_deferred **deferred, struct grl_copy copy);
+
+/* These two leave none. The first records each run of builds, or of copies, as one command. */
+enum grl_result grl_cmd_build_deferred(struct grl_batch *batch, struct grl_deferred **deferred);
+void grl_discard_deferred(struct grl_deferred **deferred);
 
 enum grl_query {
    GRL_QUERY_COMPACTED_SIZE,

@@ -195,6 +195,12 @@ struct GRL_ALIGNED(16) grl_update {
 };
 GRL_ASSERT_SIZE(grl_update, 96);
 
+struct grl_clone {
+   GRL_POINTER(struct grl_header) source;
+   GRL_POINTER(struct grl_header) destination;
+};
+GRL_ASSERT_SIZE(grl_clone, 16);
+
 /* Shares a dispatch's groups among items, such as jobs or geometries. */
 struct grl_spread {
    GRL_TABLE(uint32_t) first_groups; /* of each item, then the total */
