@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#define GROUP TUNED(64, 256)
+#define GROUP TUNED(64, 512)
 
 #include "collapse.h"
 

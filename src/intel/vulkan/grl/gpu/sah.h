@@ -49,6 +49,18 @@ grow_bin(local struct bin *bin, struct atomic_box box)
       atomic_min(&bin->box.sides[i], box.sides[i]);
 }
 
+INLINE void
+add_to_bin(local struct bin *bin, struct atomic_box leaf)
+{
+   /* Where atomics on one address are slow, most can be spared by a look. */
+   bool grows = TUNED(true, false);
+   for (uint i = 0; i < 6; i++)
+      grows |= leaf.sides[i] < bin->box.sides[i];
+   if (grows)
+      grow_bin(bin, leaf);
+   atomic_inc(&bin->count);
+}
+
 /* Some neighbouring bins of one axis, together. */
 struct side {
    struct box box;

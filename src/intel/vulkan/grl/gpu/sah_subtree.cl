@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#define GROUP TUNED(64, 128)
+#define GROUP TUNED(64, 256)
 
 #include "sah_subtree.h"
 

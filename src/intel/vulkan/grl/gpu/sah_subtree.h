@@ -69,9 +69,7 @@ bin_leaf(local struct subtree *tree, uint begin, struct box box)
    for (uint axis = 0; axis < 3; axis++) {
       const uint index = bin_of(component(center, axis), segment->bins_start[axis],
                                 segment->bins_per_unit[axis], BINS);
-      local struct bin *bin = &tree->bins[begin / LEAST_BINNED][axis * BINS + index];
-      atomic_inc(&bin->count);
-      grow_bin(bin, sides);
+      add_to_bin(&tree->bins[begin / LEAST_BINNED][axis * BINS + index], sides);
       whereabouts |= index << (BEGIN_BITS + BIN_BITS * axis);
    }
    return whereabouts;

@@ -11,6 +11,7 @@
 #include "sah_cells.h"
 
 #define LEAVES_A_THREAD (GRL_CHUNK_LEAVES / GROUP)
+#define LOADS_AHEAD     TUNED(1, LEAVES_A_THREAD)
 
 ASSERT_GROUP(GROUP);
 _Static_assert(GROUP >= PARTS, "each part has a thread");
@@ -168,20 +169,22 @@ INLINE void
 sum_chunk(job_ref job, local struct bin *cells, struct chunk chunk)
 {
    const global struct grl_leaf *leaves = task_leaves(job, chunk.task, false);
-   for (uint i = chunk.begin + local_id(); i < chunk.end; i += GROUP) {
-      const struct box box = leaf_box(load_leaf(&leaves[i]));
-      const uint cell = chunk.grid == GRID_BY_COUNT ? cell_by_count(i, chunk.task.count)
-                                                    : cell_of(chunk.grid, chunk.centers, box);
-      leaf_cells(job)[chunk.task.begin + i] = cell;
-
-      /* Where atomics on one address are slow, most can be spared by a look. */
-      const struct atomic_box sides = to_atomic_box(box);
-      bool grows = TUNED(true, false);
-      for (uint side = 0; side < 6; side++)
-         grows |= sides.sides[side] < cells[cell].box.sides[side];
-      if (grows)
-         grow_bin(&cells[cell], sides);
-      atomic_inc(&cells[cell].count);
+   for (uint first = chunk.begin + local_id(); first < chunk.end; first += LOADS_AHEAD * GROUP) {
+      struct box boxes[LOADS_AHEAD];
+#pragma unroll
+      for (uint i = 0; i < LOADS_AHEAD; i++)
+         boxes[i] = leaf_box(load_leaf(&leaves[min(first + i * GROUP, chunk.end - 1)]));
+#pragma unroll
+      for (uint i = 0; i < LOADS_AHEAD; i++) {
+         const uint leaf = first + i * GROUP;
+         if (leaf >= chunk.end)
+            break;
+         const uint cell = chunk.grid == GRID_BY_COUNT
+                              ? cell_by_count(leaf, chunk.task.count)
+                              : cell_of(chunk.grid, chunk.centers, boxes[i]);
+         leaf_cells(job)[chunk.task.begin + leaf] = cell;
+         add_to_bin(&cells[cell], to_atomic_box(boxes[i]));
+      }
    }
 }
 

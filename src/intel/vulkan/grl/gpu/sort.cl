@@ -26,6 +26,9 @@ ASSERT_RANGE(GRL_SORT_TILE, GROUP, USHRT_MAX, "a tile's counts have 16 bits");
 #define RUNNING_COUNT (1u << 31)
 #define COUNT_BITS    (OWN_COUNT - 1)
 
+/* Earlier tiles whose counts are loaded at once. */
+#define LOOK_BACK TUNED(1, 4)
+
 INLINE global struct grl_digit_counts *
 tile_counts(job_ref job, uint tile)
 {
@@ -108,9 +111,18 @@ count_in_earlier_tiles(job_ref job, uint pass, uint tile, uint own_count)
 
    uint earlier = 0;
    while (tile > 0) {
-      const uint word = device_load(&tile_counts(job, tile - 1)->passes[pass][local_id()]);
-      earlier += word & COUNT_BITS;
-      tile = word & RUNNING_COUNT ? 0 : word & OWN_COUNT ? tile - 1 : tile;
+      uint words[LOOK_BACK];
+#pragma unroll
+      for (uint i = 1; i <= LOOK_BACK; i++)
+         words[i - 1] = device_load(&tile_counts(job, max(tile, i) - i)->passes[pass][local_id()]);
+
+      uint word = OWN_COUNT;
+#pragma unroll
+      for (uint i = 0; i < LOOK_BACK; i++) {
+         word = word & OWN_COUNT && tile > 0 ? words[i] : 0;
+         earlier += word & COUNT_BITS;
+         tile = word & RUNNING_COUNT ? 0 : word & OWN_COUNT ? tile - 1 : tile;
+      }
    }
    atomic_xchg(own, (earlier + own_count) | RUNNING_COUNT);
    return earlier;
