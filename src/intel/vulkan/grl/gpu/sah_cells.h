@@ -16,7 +16,7 @@
 #define AXES       4
 
 /* Of the width of a task's centers. */
-#define LARGE_LEAF 0.25f
+#define LARGE_LEAF 0.4f
 
 /* A slab is the cells with one coordinate on one axis. An axis of space has 2 to 16. */
 #define MOST_AXIS_BITS 4
