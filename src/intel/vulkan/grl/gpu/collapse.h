@@ -149,7 +149,7 @@ collapse_root(call_ref call, local struct queue *queue, struct grl_collapse_root
       queue->end = 1;
       queue->job = root.job;
    }
-   barrier(CLK_LOCAL_MEM_FENCE);
+   lanes_sync_local(); /* the root is the first sub-group's alone */
 
    uint begin = 0, end = 1;
    do {

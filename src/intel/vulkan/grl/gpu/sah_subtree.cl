@@ -17,7 +17,8 @@ KERNEL(GROUP) build_subtrees(call_ref call, queues_ref queues)
 
    const struct grl_job loaded = load_job(call, tree.span.job), *job = &loaded;
    build_subtree(job, &tree);
-   barrier(CLK_GLOBAL_MEM_FENCE);
+
+   /* The ancestors need only the root, which this thread wrote. */
    if (local_id() == 0) {
       const uint root =
          join_ancestors(job, span_child(tree.span), tree.span.parent_and_flags & GRL_SPAN_PARENT,
