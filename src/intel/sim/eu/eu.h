@@ -103,7 +103,7 @@ struct eu_thread {
 
    uint64_t barrier_phase; /* which it waits for */
 
-   /* After a poll, it sits out some turns. */
+   /* After a poll or a fence, it sits out some turns. */
    unsigned naps, last_naps;
 
    struct port_thread port;

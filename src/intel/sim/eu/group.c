@@ -7,6 +7,8 @@
 /* A turn lasts a random power of two of messages and iterations, below 2 to this. */
 #define TURN_LENGTHS 9
 
+#define FENCE_NAPS 256
+
 /* Enough to get round any polling loop. */
 #define POLLING_BUDGET 64
 #define MAX_NAPS       64
@@ -192,6 +194,17 @@ eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads)
    open_barrier_if_full(group);
 }
 
+/* A fence is slow, and what other groups do meanwhile shows whether a second one is missing. */
+void
+eu_linger_at_fence(struct eu_thread *thread)
+{
+   uint64_t *random = &thread->group->core->random;
+   if (thread->group->port.group_races && random_below(random, 2)) {
+      thread->naps = random_below(random, FENCE_NAPS);
+      thread->budget = 1;
+   }
+}
+
 bool
 eu_group_take_turn(struct eu_group *group)
 {
@@ -207,7 +220,8 @@ eu_group_take_turn(struct eu_group *group)
    eu_thread_run(thread, was_polling ? POLLING_BUDGET : 1 << random_below(random, TURN_LENGTHS));
 
    const bool polled = thread->state == THREAD_POLLED;
-   thread->naps = thread->last_naps = polled ? MIN2(2 * thread->last_naps + 1, MAX_NAPS) : 0;
+   thread->last_naps = polled ? MIN2(2 * thread->last_naps + 1, MAX_NAPS) : 0;
+   thread->naps += thread->last_naps;
 
    if (thread->state == THREAD_AT_BARRIER || thread->state == THREAD_ENDED)
       swap_threads(group, index, --group->runnable_count);

@@ -106,6 +106,9 @@ uint32_t eu_random_below(struct eu_thread *thread, uint32_t limit);
 void eu_note_read(struct eu_thread *thread, uint64_t address);
 void eu_note_write(struct eu_thread *thread);
 
+/* After a fence at device scope. It may end the turn. */
+void eu_linger_at_fence(struct eu_thread *thread);
+
 const struct sim_platform *eu_platform(const struct eu_thread *thread);
 const struct sim_walker *eu_walker(const struct eu_thread *thread);
 struct sim_counters *eu_counters(struct eu_thread *thread);

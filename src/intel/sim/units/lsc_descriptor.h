@@ -36,4 +36,5 @@ lsc_fence(struct eu_thread *thread, const struct eu_message *message)
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "a fence that discards writes is not implemented");
    port_fence(eu_port(thread), type == LSC_FLUSH_TYPE_EVICT || type == LSC_FLUSH_TYPE_CLEAN,
               type == LSC_FLUSH_TYPE_EVICT || type == LSC_FLUSH_TYPE_INVALIDATE);
+   eu_linger_at_fence(thread);
 }
