@@ -176,6 +176,11 @@ def test_a_stored_register_is_fenced_before_its_next_user(decode, before, after,
     assert "MEM_FENCE" in commands[:commands.index(user) if user else None]
 
 
+def test_dg2_fences_a_stored_register_in_its_alu_before_a_semaphore(decode):
+    commands = decode(f"REG0 = a; {RUN} store_dword(a, REG0); semaphore_wait while (*a != 1);")
+    assert names(commands)[-3:] == ["STORE_REGISTER_MEM", "MATH", "SEMAPHORE_WAIT"]
+
+
 def test_store_completes_before_the_dispatch(decode):
     store, _ = decode("store_dword(a, 0); dispatch k(1, 1, 1) postsync store_dword(a, 1);")
     assert store.field("Force Write Completion Check ") == "true"
