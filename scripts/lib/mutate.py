@@ -32,7 +32,7 @@ MUTATIONS = [
     ("streamer/*.c", r"(?<=  )(grl_cs_fence|grl_cs_wait_idle|\S*driver->flush)\(.*\)(?=;)", NEVER),
     ("streamer/*.c", r"(?<=  )(settle|order_load)\(cs\)(?=;)", NEVER),
     ("include/*.h", r"(?<=Flush = )true", "false"),
-    ("anv/*.c", r"(?<=  )\S*(write_fence|pipe_flushes\)|driver->flush)\(.*\)(?=;)", NEVER),
+    ("anv/*.c", r"(?<=  )\S*(pipe_flushes\)|driver->flush)\(.*\)(?=;)", NEVER),
     ("anv/*.c", r"ANV_PIPE_\w+_BIT", "0"),
 ]
 

@@ -13,8 +13,6 @@
 
 #include "genxml/genX_pack.h"
 
-#include "genX_mi_builder.h"
-
 #include "../include/genX_grl_walker.h"
 #include "grl_compat.h"
 
@@ -43,10 +41,6 @@ begin(struct grl_batch *batch)
    grl_anv_select_compute(cmd_buffer);
    genX(cmd_buffer_apply_pipe_flushes)(cmd_buffer);
    genX(cmd_buffer_ensure_cfe_state)(cmd_buffer, grl_max_scratch_B(batch->devinfo));
-
-   struct mi_builder b;
-   mi_builder_init(&b, batch->devinfo, &cmd_buffer->batch);
-   mi_ensure_write_fence(&b);
 }
 
 static uint32_t *
@@ -170,8 +164,9 @@ flush(struct grl_batch *batch, enum grl_flush kind)
 {
    struct anv_cmd_buffer *cmd_buffer = cmd_buffer_of(batch);
 
-   const enum anv_pipe_bits bits = ANV_PIPE_CS_STALL_BIT | ANV_PIPE_HDC_PIPELINE_FLUSH_BIT |
-                                   ANV_PIPE_UNTYPED_DATAPORT_CACHE_FLUSH_BIT;
+   /* anv adds the flush of the pipeline, without which this one has no effect. */
+   const enum anv_pipe_bits bits =
+      ANV_PIPE_CS_STALL_BIT | ANV_PIPE_UNTYPED_DATAPORT_CACHE_FLUSH_BIT;
    if (kind == GRL_FLUSH_FOR_KERNELS) {
       genx_batch_emit_pipe_control(&cmd_buffer->batch, batch->devinfo, GPGPU, bits);
       return;
