@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "dev/intel_device_info.h"
+#include "util/u_math.h"
 
 #include "fake_thread.h"
 #include "units/image/image.h"
@@ -83,6 +84,73 @@ tile4_texels_lie_where_isl_puts_them(UNUSED void **state)
    }
 }
 
+/* `bits` names the bit of x or y that each bit of the offset is, from the lowest. */
+static uint32_t
+interleave(const char *bits, uint32_t x_B, uint32_t y)
+{
+   uint32_t offset = 0;
+   for (unsigned i = 0; bits[i]; i++) {
+      uint32_t *source = bits[i] == 'x' ? &x_B : &y;
+      offset |= (*source & 1) << i;
+      *source >>= 1;
+   }
+   return offset;
+}
+
+static void
+check_tile64(enum isl_format format, const char *bits, uint32_t width, uint32_t height)
+{
+   const uint32_t levels = util_logbase2(MAX2(width, height)) + 1;
+   const uint32_t texel_B = isl_format_get_layout(format)->bpb / 8;
+   struct isl_surf surf;
+   const bool fits = isl_surf_init(
+      &isl, &surf, .dim = ISL_SURF_DIM_2D, .format = format, .width = width, .height = height,
+      .depth = 1, .levels = levels, .array_len = LAYERS, .samples = 1,
+      .usage = ISL_SURF_USAGE_TEXTURE_BIT, .tiling_flags = ISL_TILING_64_BIT);
+   assert_true(fits);
+
+   const struct isl_view view = {
+      .usage = ISL_SURF_USAGE_TEXTURE_BIT,
+      .format = format,
+      .levels = levels,
+      .array_len = LAYERS,
+      .swizzle = ISL_SWIZZLE_IDENTITY,
+   };
+   isl_surf_fill_state(&isl, surface_state, .surf = &surf, .view = &view,
+                       .mocs = isl.mocs.internal);
+   const struct image whole = described_image();
+
+   for (unsigned i = 0; i < levels * LAYERS * 64; i++) {
+      const uint32_t level = i % levels, layer = i / levels % LAYERS;
+      const uint32_t at[3] = {i * 37 % u_minify(width, level), i * 59 % u_minify(height, level),
+                              layer};
+      uint32_t x, y, z, slice;
+      uint64_t tile_B, address;
+      isl_surf_get_image_offset_el(&surf, level, layer, 0, &x, &y, &z, &slice);
+      isl_tiling_get_intratile_offset_el(surf.tiling, surf.dim, surf.msaa_layout, texel_B * 8, 1,
+                                         surf.row_pitch_B, surf.array_pitch_el_rows, x + at[0],
+                                         y + at[1], z, slice, &tile_B, &x, &y, &z, &slice);
+
+      const struct image image = image_level(&fake, &whole, level);
+      assert_true(image_locate(&image, at, &address));
+      assert_int_equal(address, tile_B + interleave(bits, x * texel_B, y));
+   }
+}
+
+static void
+tile64_levels_lie_where_isl_puts_them(UNUSED void **state)
+{
+   const uint32_t sizes[][2] = {{512, 512}, {1000, 300}, {WIDTH, HEIGHT}, {9, 2048}};
+   for (unsigned i = 0; i < ARRAY_SIZE(sizes); i++) {
+      const uint32_t width = sizes[i][0], height = sizes[i][1];
+      check_tile64(ISL_FORMAT_R8_UINT, "xxxxyyxxyxyyxyyy", width, height);
+      check_tile64(ISL_FORMAT_R16_UINT, "xxxxyyxxyxyyxxyy", width, height);
+      check_tile64(ISL_FORMAT_R32_UINT, "xxxxyyxxyxyyxxyy", width, height);
+      check_tile64(ISL_FORMAT_R32G32_UINT, "xxxxyyxxyxyyxxxy", width, height);
+      check_tile64(ISL_FORMAT_R32G32B32A32_UINT, "xxxxyyxxyxyyxxxy", width, height);
+   }
+}
+
 static void
 nothing_is_touched_outside_an_image(UNUSED void **state)
 {
@@ -102,7 +170,7 @@ static void
 another_tiling_is_a_fault(UNUSED void **state)
 {
    describe(ISL_TILING_X, 0);
-   assert_faults(described_image(), "neither linear nor Tile4");
+   assert_faults(described_image(), "an X-tiled image");
 }
 
 int
@@ -110,6 +178,7 @@ main(void)
 {
    const struct CMUnitTest tests[] = {
       cmocka_unit_test(tile4_texels_lie_where_isl_puts_them),
+      cmocka_unit_test(tile64_levels_lie_where_isl_puts_them),
       cmocka_unit_test(nothing_is_touched_outside_an_image),
       cmocka_unit_test(another_tiling_is_a_fault),
    };

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The sources are Mesa's gen125.xml, isl_surface_state.c and docs/isl/tiling.rst. */
+/* The sources are Mesa's gen125.xml, isl.c, isl_surface_state.c and docs/isl/tiling.rst. */
 
 #include "image.h"
 
@@ -24,18 +24,45 @@
 #define FIRST_LAYER(state)       GET_BITS((state)[4], 28, 18)
 #define MIP_COUNT(state)         GET_BITS((state)[5], 3, 0)
 #define MIN_LOD(state)           GET_BITS((state)[5], 7, 4)
+#define TAIL_LOD(state)          GET_BITS((state)[5], 11, 8)
 #define Y_OFFSET(state)          GET_BITS((state)[5], 23, 21)
 #define X_OFFSET(state)          GET_BITS((state)[5], 31, 25)
 #define AUX_MODE(state)          GET_BITS((state)[6], 2, 0)
 #define CHANNEL_SELECT(state, c) ((state)[7] >> (25 - 3 * (c)) & 7)
 
-enum tile_mode {
-   TILE_LINEAR = 0,
-   TILE_4 = 3,
-};
-
 #define TILE_WIDTH_B 128
 #define TILE_ROWS    32
+#define TAIL_LEVELS  15
+
+/* A tile of 64 KiB is rows of Tile4 tiles. Its shape goes by the size of a texel. */
+struct tile64 {
+   uint32_t width_B, rows;
+   uint16_t tail_x_B[TAIL_LEVELS], tail_y[TAIL_LEVELS];
+};
+
+static const struct tile64 *
+tile64_of(const struct image *image)
+{
+   static const struct tile64 square = {
+      .width_B = 256,
+      .rows = 256,
+      .tail_x_B = {128, 0, 64, 0, 32, 16, 0, 0, 16, 16, 0, 0, 0, 0, 0},
+      .tail_y = {0, 128, 0, 64, 0, 32, 48, 32, 16, 0, 16, 0, 4, 8, 12},
+   };
+   static const struct tile64 wide = {
+      .width_B = 512,
+      .rows = 128,
+      .tail_x_B = {256, 0, 128, 0, 64, 32, 0, 0, 32, 32, 0, 0, 0, 16, 16},
+      .tail_y = {0, 64, 0, 32, 0, 16, 24, 16, 8, 0, 8, 0, 4, 0, 4},
+   };
+   static const struct tile64 widest = {
+      .width_B = 1024,
+      .rows = 64,
+      .tail_x_B = {512, 0, 256, 0, 128, 64, 0, 0, 64, 64, 0, 0, 16, 32, 48},
+      .tail_y = {0, 32, 0, 16, 0, 8, 12, 8, 4, 0, 4, 0, 0, 0, 0},
+   };
+   return image->texel_B > 4 ? &widest : image->texel_B > 1 ? &wide : &square;
+}
 
 /* Whether isl_color_value_pack() and isl_color_value_unpack() know it. */
 static bool
@@ -63,8 +90,10 @@ unimplemented_feature(const uint32_t *state)
       return NULL;
    if (TYPE(state) > IMAGE_3D)
       return "a cube image";
-   if (TILE_MODE(state) != TILE_LINEAR && TILE_MODE(state) != TILE_4)
-      return "an image that is neither linear nor Tile4";
+   if (TILE_MODE(state) == IMAGE_TILE_64 && TYPE(state) != IMAGE_2D)
+      return "a Tile64 image that is not 2D";
+   if (TILE_MODE(state) == IMAGE_TILE_X)
+      return "an X-tiled image";
    if (AUX_MODE(state))
       return "a compressed image (set INTEL_DEBUG=noccs)";
    if (SAMPLES_LOG2(state))
@@ -100,7 +129,7 @@ image_of_state(struct eu_thread *thread, const uint32_t *state)
       .first_level = MIN_LOD(state),
       .alignment = {16 << HALIGN(state), 2 << VALIGN(state)},
       .address = (uint64_t)state[9] << 32 | state[8],
-      .tiled = TILE_MODE(state) == TILE_4,
+      .tiling = TILE_MODE(state),
       .pitch_B = PITCH(state) + 1,
    };
    for (unsigned c = 0; c < 4; c++)
@@ -115,10 +144,16 @@ image_of_state(struct eu_thread *thread, const uint32_t *state)
    decode_extent(state, &image);
    if (is_plain_format(image.format))
       image.texel_B = isl_format_get_layout(image.format)->bpb / 8;
+   if (image.tiling == IMAGE_TILE_64) {
+      image.alignment[0] = tile64_of(&image)->width_B;
+      image.alignment[1] = tile64_of(&image)->rows;
+      image.tail_level = TAIL_LOD(state);
+   }
    return image;
 }
 
 /* Level 1 is below level 0, level 2 to the right of level 1, and each other below the one before.
+ * Those of a Tile64 image's tail all lie in the tile where its first would.
  */
 struct image
 image_level(struct eu_thread *thread, const struct image *image, uint32_t level)
@@ -132,16 +167,26 @@ image_level(struct eu_thread *thread, const struct image *image, uint32_t level)
    }
 
    level += image->first_level;
-   if (level && (image->type == IMAGE_1D || !util_is_power_of_two_nonzero(image->texel_B)))
+   const bool in_tail = image->tiling == IMAGE_TILE_64 && level >= image->tail_level;
+   if ((level || in_tail) &&
+       (image->type == IMAGE_1D || !util_is_power_of_two_nonzero(image->texel_B)))
       eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "the smaller levels of this kind of image");
 
    for (unsigned above = 0; above < level; above++) {
-      if (above == 1)
+      const bool takes_room = !in_tail || above < image->tail_level;
+      if (takes_room && above == 1)
          result.first[0] += align(result.size[0], image->alignment[0] / image->texel_B);
-      else
+      else if (takes_room)
          result.first[1] += align(result.size[1], image->alignment[1]);
       for (unsigned axis = 0; axis <= image->type; axis++)
          result.size[axis] = u_minify(result.size[axis], 1);
+   }
+   if (in_tail) {
+      const uint32_t slot = level - image->tail_level;
+      if (slot >= TAIL_LEVELS)
+         eu_fault(thread, SIM_FAULT_INVALID, "level %u is past the image's tail", level);
+      result.first[0] += tile64_of(image)->tail_x_B[slot] / image->texel_B;
+      result.first[1] += tile64_of(image)->tail_y[slot];
    }
    return result;
 }
@@ -162,6 +207,13 @@ tile4_offset(uint32_t x_B, uint64_t y, uint32_t pitch_B)
           (y & 0x4) << 6 | (x_B & 0x40) << 3 | (y & 0x18) << 7;
 }
 
+static uint64_t
+tile64_offset(const struct tile64 *shape, uint32_t x_B, uint64_t y, uint32_t pitch_B)
+{
+   const uint64_t tile = y / shape->rows * (pitch_B / shape->width_B) + x_B / shape->width_B;
+   return tile << 16 | tile4_offset(x_B % shape->width_B, y % shape->rows, shape->width_B);
+}
+
 bool
 image_locate(const struct image *image, const uint32_t coordinates[3], uint64_t *address)
 {
@@ -179,7 +231,9 @@ image_locate(const struct image *image, const uint32_t coordinates[3], uint64_t 
       *address += at[0] * image->pitch_B;
    else if (image->type == IMAGE_1D)
       *address += (at[0] + at[1] * image->layer_pitch) * image->texel_B;
-   else if (image->tiled)
+   else if (image->tiling == IMAGE_TILE_64)
+      *address += tile64_offset(tile64_of(image), at[0] * image->texel_B, row, image->pitch_B);
+   else if (image->tiling == IMAGE_TILE_4)
       *address += tile4_offset(at[0] * image->texel_B, row, image->pitch_B);
    else
       *address += at[0] * image->texel_B + row * image->pitch_B;

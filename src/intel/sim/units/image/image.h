@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Typed surfaces: buffers of texels, and linear and Tile4 images. */
+/* Typed surfaces: buffers of texels, and linear, Tile4 and Tile64 images. */
 
 #pragma once
 
@@ -15,6 +15,13 @@ enum image_type {
    IMAGE_NULL = 7,
 };
 
+enum image_tiling {
+   IMAGE_LINEAR = 0,
+   IMAGE_TILE_64 = 1,
+   IMAGE_TILE_X = 2,
+   IMAGE_TILE_4 = 3,
+};
+
 /* A RENDER_SURFACE_STATE. */
 struct image {
    enum image_type type;
@@ -23,9 +30,10 @@ struct image {
    uint32_t size[3]; /* along each coordinate; the last that the type has picks the layer */
    uint32_t levels, first_level;
    uint32_t alignment[2]; /* of levels: in bytes, and in rows */
+   uint32_t tail_level;   /* with Tile64, the first of the levels that share one tile */
 
    uint64_t address;
-   bool tiled;
+   enum image_tiling tiling;
    uint32_t texel_B;
    uint32_t pitch_B;     /* between rows, or between a buffer's texels */
    uint32_t layer_pitch; /* in rows; in texels for IMAGE_1D */
