@@ -5,11 +5,14 @@
 #include <stdalign.h>
 #include <string.h>
 
+#include "compiler/brw_eu_defines.h"
 #include "dev/intel_device_info.h"
 #include "util/u_math.h"
 
 #include "fake_thread.h"
 #include "units/image/image.h"
+#include "units/image/image_messages.h"
+#include "units/surface.h"
 
 enum {
    WIDTH = 70,
@@ -173,6 +176,42 @@ another_tiling_is_a_fault(UNUSED void **state)
    assert_faults(described_image(), "an X-tiled image");
 }
 
+const uint32_t *
+legacy_surface_state(UNUSED struct eu_thread *thread, UNUSED const struct eu_message *message)
+{
+   return surface_state;
+}
+
+static void
+a_sample_may_overwrite_its_own_header(UNUSED void **state)
+{
+   /* Each texel is the offset of the second state, which the sampler refuses. */
+   static const uint32_t sampler_states[2][8] = {{0}, {~0u, ~0u, ~0u, ~0u}};
+   const uint32_t texel = sizeof(sampler_states[0]);
+   describe(ISL_TILING_LINEAR, 0);
+   for (unsigned at_B = 0; at_B < MEMORY_B; at_B += sizeof(texel))
+      memcpy(memory + at_B, &texel, sizeof(texel));
+   fake.walker.state.dynamic_base = (uintptr_t)sampler_states;
+
+   uint32_t registers[3][8] = {0};
+   const uint32_t has_header = 1 << 19, simd8 = 1 << 17;
+   const struct eu_message message = {
+      .desc = has_header | simd8 | GFX9_SAMPLER_MESSAGE_SAMPLE_LZ << 12,
+      .exec_size = 8,
+      .mask = 0xff,
+      .src0 = registers[0],
+      .src0_length = 1,
+      .src1 = registers[1],
+      .src1_length = 2,
+      .dst = registers[0],
+      .dst_length = 1,
+      .register_B = sizeof(registers[0]),
+   };
+   sampler_message(&fake, &message);
+   for (unsigned lane = 0; lane < message.exec_size; lane++)
+      assert_int_equal(registers[0][lane], texel);
+}
+
 int
 main(void)
 {
@@ -181,6 +220,7 @@ main(void)
       cmocka_unit_test(tile64_levels_lie_where_isl_puts_them),
       cmocka_unit_test(nothing_is_touched_outside_an_image),
       cmocka_unit_test(another_tiling_is_a_fault),
+      cmocka_unit_test(a_sample_may_overwrite_its_own_header),
    };
    return cmocka_run_group_tests(tests, init_isl, NULL);
 }

@@ -5,7 +5,8 @@ sim_folder = '../../src/intel/sim'
 foreach name, sources : {
   'ray_unit' : [sim_folder / 'units/rt/rt_codec.c', sim_folder / 'units/rt/rt_intersect.c',
                 sim_folder / 'units/rt/rt_traverse.c'],
-  'images' : [sim_folder / 'units/image/image.c'],
+  'images' : [sim_folder / 'units/image/filter.c', sim_folder / 'units/image/image.c',
+              sim_folder / 'units/image/sampler.c'],
 }
   test(
     name,

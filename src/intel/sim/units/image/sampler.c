@@ -101,6 +101,10 @@ sampler_message(struct eu_thread *thread, const struct eu_message *message)
                message->desc, options);
    }
 
+   /* The reply may overwrite the header. */
+   struct eu_message copy = *message;
+   copy.src0 = payload;
+
    const struct image image = image_of_state(thread, legacy_surface_state(thread, message));
    const unsigned channels = ~options >> SKIPPED_CHANNELS_SHIFT & 0xf;
    uint32_t *result = message->dst;
@@ -110,7 +114,7 @@ sampler_message(struct eu_thread *thread, const struct eu_message *message)
       for (unsigned i = 0; i < MAX_PARAMETERS; i++)
          parameter[i] = payload[header_dwords + i * lanes + lane];
 
-      const union isl_color_value color = answer(thread, message, &image, parameter);
+      const union isl_color_value color = answer(thread, &copy, &image, parameter);
 
       unsigned place = lane;
       u_foreach_bit(channel, channels) {
