@@ -40,6 +40,9 @@ MUTATIONS = [
 AREAS = ["budgets", "sizes", "copies", "instances", "games", "geometry", "updates", "commands",
          "scales", "batches"]
 
+# The model's fences are slow under even seeds.
+SLOW_FENCES = "budgets/*/2"
+
 # By a file's stem: the builder that uses it, and the areas that go first.
 USERS = {
     **dict.fromkeys(["fast", "sort", "ties", "hploc"], ("fast", ["budgets", "batches"])),
@@ -155,7 +158,7 @@ def quick_patterns(mutant: Mutant, killers: list[str]) -> list[str]:
     builder, first_areas = USERS.get(mutant.file.stem, ("sah", []))
     areas = [f"{area}/*/{'*' if area == builder else builder}/1" for area in first_areas + AREAS]
     every_builder = ["budgets/*/1"] * (mutant.file.stem not in USERS)
-    return list(dict.fromkeys(killers + every_builder + areas))
+    return list(dict.fromkeys(killers + every_builder + areas + [SLOW_FENCES]))
 
 
 def run_cases(program: str, pattern: str, device: str) -> str:

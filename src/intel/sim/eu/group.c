@@ -194,12 +194,16 @@ eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads)
    open_barrier_if_full(group);
 }
 
-/* A fence is slow, and what other groups do meanwhile shows whether a second one is missing. */
+/* Under half of the seeds a fence is slow. What other groups do meanwhile shows whether a second
+ * one is missing.
+ */
 void
 eu_linger_at_fence(struct eu_thread *thread)
 {
-   uint64_t *random = &thread->group->core->random;
-   if (thread->group->port.group_races && random_below(random, 2)) {
+   struct eu_core *core = thread->group->core;
+   uint64_t *random = &core->random;
+   if (thread->group->port.group_races && core->shared->options->seed % 2 == 0 &&
+       random_below(random, 2)) {
       thread->naps = random_below(random, FENCE_NAPS);
       thread->budget = 1;
    }
