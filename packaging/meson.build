@@ -52,7 +52,8 @@ install_data(mesa_build / 'src/intel/tools/libintel_noop_drm_shim.so', install_d
 
 # grlc looks for gpu/ and include/ beside its own folder.
 foreach dir : ['gpu', 'grlc', 'include']
-  install_subdir(product / dir, install_dir : data_dir, exclude_directories : '__pycache__')
+  install_subdir(product / dir, install_dir : data_dir,
+                 exclude_directories : ['__pycache__', 'backends/__pycache__'])
 endforeach
 install_data('../src/intel/tools/runner/gpu/portable_nvidia.h', install_dir : data_dir / 'gpu')
 install_data(product / 'compile_metakernels.py', install_dir : data_dir)

@@ -183,7 +183,7 @@ def test_files_of_other_programs(grl, name, triangles, geometries):
     ("m.ply", ascii_ply(*SHEET).replace(b"face 18", b"face 17"), ":43: has more records"),
     ("m.ply", binary_ply(*SHEET).replace(b"face 18", b"face 17"), "has more records"),
     ("m.off", off(*SHEET).replace(b"16 18 0", b"16 17 0"), ":36: has more records"),
-    ("m.stl", binary_stl(*SHEET) + bytes(50), "more than its 18 facets"),
+    ("m.stl", binary_stl(*SHEET) + bytes(50), "is too long: it has 1034 bytes for 18 facets"),
     ("m.txt", b"Dear reader,\n" * 20, "cannot be read as a mesh"),
     ("m.glb", bytes(range(256)), "cannot be read as a mesh"),
 ], ids=lambda value: value if isinstance(value, str) else "")

@@ -61,9 +61,14 @@ parse(const char *text, enum json_tokener_error *error, unsigned *line)
 {
    json_tokener *tokener = allocated(json_tokener_new_ex(MAX_NESTING));
 
-   json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+   /* Not strictly, since json-c 0.18 then refuses every character outside ASCII. */
    json_object *object = json_tokener_parse_ex(tokener, text, strlen(text));
    *error = json_tokener_get_error(tokener);
+   if (object && text[json_tokener_get_parse_end(tokener)]) {
+      json_object_put(object);
+      object = NULL;
+      *error = json_tokener_error_parse_unexpected;
+   }
    *line = 1;
    for (size_t i = json_tokener_get_parse_end(tokener); i-- > 0;)
       *line += text[i] == '\n';
