@@ -47,6 +47,12 @@ def test_a_wrong_manifest_is_refused_with_the_cause(grl, stored, change, cause):
     assert str(stored) in done.stderr and cause in done.stderr
 
 
+def test_text_after_the_manifest_is_refused(grl, stored):
+    path = stored / "manifest.json"
+    path.write_bytes(path.read_bytes() * 2)
+    assert "manifest.json: unexpected character" in grl("info", stored, status=1).stderr
+
+
 def test_a_folder_without_a_manifest_is_refused(grl, tmp_path):
     assert "no capture: manifest.json: No such file" in grl("info", tmp_path, status=1).stderr
 
