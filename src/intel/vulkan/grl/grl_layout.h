@@ -26,7 +26,7 @@ struct grl_layout {
 
    /* In the destination, until the collapse writes over them. */
    uint64_t builder_items_B; /* any stage before the collapse; itself or the next */
-   uint64_t costs_B;         /* builder; plan */
+   uint64_t costs_B;         /* builder (first the SAH levels' cells); plan */
 
    /* In an update's scratch, which starts with the nodes' boxes. */
    uint64_t leaf_boxes_B;

@@ -189,21 +189,26 @@ grl_stage_rework(const struct grl_run *run, struct grl_jobs jobs)
    grl_best_rework(run->batch, run->call, jobs.first, by_draft.spread, by_piece.spread);
 }
 
+/* Each cut adds a subtree, and the cuts at one depth are of disjoint tasks. The halving
+ * after the last SAH level makes fewer than three full depths would.
+ */
+#define SUBTREES_A_TASK (GRL_SAH_LEVELS * GRL_LEVEL_CUTS + 3)
+_Static_assert(sizeof(struct grl_span) * SUBTREES_A_TASK * (100000000 / (GRL_SUBTREE_LEAVES + 1)) <
+                  128 << 20,
+               "the subtrees of 100 million leaves must fit anv's largest allocation");
+
 void
 grl_stage_sah(const struct grl_run *run, uint32_t job_count)
 {
    struct grl_batch *batch = run->batch;
    const uint64_t counters = run->counters + offsetof(struct grl_run_counters, sah);
 
-   /* Each cut adds a subtree, and the cuts at one depth are of disjoint tasks. The halving
-    * after the last SAH level makes fewer than three full depths would.
-    */
    uint64_t max_subtrees = 0, max_chunks = 0;
    uint32_t first_tasks = 0, first_chunks = 0, most_leaves = 0;
    for (uint32_t i = 0; i < job_count; i++) {
       const uint64_t leaves = run->items[i].shape.max_leaves;
       const uint64_t tasks_a_level = leaves / (GRL_SUBTREE_LEAVES + 1);
-      max_subtrees += 1 + (GRL_SAH_LEVELS * GRL_LEVEL_CUTS + 3) * tasks_a_level;
+      max_subtrees += 1 + SUBTREES_A_TASK * tasks_a_level;
       max_chunks += leaves / GRL_CHUNK_LEAVES + tasks_a_level;
       first_tasks += tasks_a_level > 0;
       first_chunks += tasks_a_level > 0 ? DIV_ROUND_UP(leaves, GRL_CHUNK_LEAVES) : 0;

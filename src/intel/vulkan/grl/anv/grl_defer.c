@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Vulkan orders nothing after a build until a synchronization command. So bottom levels and copies
- * are kept back until then, and a call for each costs no more than one call for all.
+ * are kept back until then, and a run of calls of one kind costs no more than one call.
  */
 
 #include "grl_defer.h"

@@ -17,7 +17,7 @@
 #define GRL_LEVEL_PARTS (1 << GRL_LEVEL_CUTS)
 
 /* After this many levels tasks are cut into 16 by count, until they are subtrees. */
-#define GRL_SAH_LEVELS 12
+#define GRL_SAH_LEVELS 8
 #define GRL_TOP_LEVELS (GRL_SAH_LEVELS + 32 / 4)
 
 #define GRL_SPAN_IS_LEFT  (1u << 31)
