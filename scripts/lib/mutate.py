@@ -41,7 +41,7 @@ AREAS = ["budgets", "sizes", "copies", "instances", "games", "geometry", "update
          "scales", "batches"]
 
 # The model's fences are slow under even seeds.
-SLOW_FENCES = "budgets/*/2"
+SLOW_FENCES = "hard/groups_*/2"
 
 # By a file's stem: the builder that uses it, and the areas that go first.
 USERS = {

@@ -204,6 +204,16 @@ a_chain_that_outlasts_the_levels(struct gpu *gpu)
    assert_int_equal(levels, GRL_SAH_LEVELS + 1);
 }
 
+/* Equal chunks end at about the same time, so any may be the last to add its sums. */
+static void
+groups_that_finish_a_task_together(struct gpu *gpu)
+{
+   struct geometry *boxes = random_aabbs(gpu, 3 * GRL_CHUNK_LEAVES);
+
+   for (unsigned i = 0; i < 4; i++)
+      build_untraced(new_structure(gpu, &boxes, 1, 0), false);
+}
+
 /* The structure has exactly its queried size, with guard bytes after it. */
 static void
 clusters_that_need_many_nodes(struct gpu *gpu)
@@ -380,6 +390,7 @@ const struct test hard_input_tests[] = {
    TEST(exponential_sizes, EVERY_SEED),
    TEST(exponential_clusters, EVERY_SEED),
    TEST(a_chain_that_outlasts_the_levels, ONE_BUILDER),
+   TEST(groups_that_finish_a_task_together, ONE_BUILDER),
    TEST(clusters_that_need_many_nodes, EVERY_SEED),
    TEST(huge_beside_unit, EVERY_SEED),
    TEST(a_crowd_beside_huge_triangles, EVERY_SEED),
