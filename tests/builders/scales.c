@@ -68,9 +68,12 @@ static void
 expect_no_cliff(struct gpu *gpu, struct structure *model)
 {
    static const struct surroundings scenes[] = {
-      {.outliers = 1},           {.grounds = {150}},
-      {.grounds = {1e3f}},       {.grounds = {1e5f}, .outliers = 1},
-      {.grounds = {1e3f, 1e6f}}, {.grounds = {300, 1e5f}, .outliers = 2},
+      {.outliers = 1},
+      {.grounds = {150}},
+      {.grounds = {1e3f}},
+      {.grounds = {1e5f}, .outliers = 1},
+      {.grounds = {300, 1e5f}, .outliers = 2},
+      {.grounds = {1e3f, 1e6f}},
       {.other_details = 12},
    };
    const double alone = blocks_at_detail(gpu, model, &(struct surroundings){0});

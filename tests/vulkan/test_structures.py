@@ -123,7 +123,8 @@ def test_gfxreconstruct_replays_the_same_work(structures, root, tmp_path, mesa):
                         GFXRECON_MEMORY_TRACKING_MODE="unassisted")
     output += subprocess.check_output(
         [root / "scripts/with-anv", "--mesa", mesa, "gfxrecon-replay", capture], text=True,
-        env={**os.environ, "GRL_MODEL_THREADS": "1", "GRL_MODEL_COUNTERS": str(replayed)})
+        env={"GRL_MODEL_RACES": "fault", **os.environ, "GRL_MODEL_THREADS": "1",
+             "GRL_MODEL_COUNTERS": str(replayed)})
     assert "WARNING" not in output
     assert replayed.read_text() == captured.read_text()
     assert sum(json.loads(line)["rays"] for line in replayed.read_text().splitlines()) > 1000
