@@ -54,6 +54,32 @@ eight_groups_are_resident(UNUSED void **state)
    assert_int_equal(rig.in[0], 8);
 }
 
+/* As in Mesa's common builder, which encodes each structure of a call by a walker of its own. */
+static void
+ordered_groups_may_wait_for_the_next_few_of_their_walker(UNUSED void **state)
+{
+   const unsigned walkers = 12;
+   for (unsigned seed = 0; seed < 4; seed++) {
+      rig_reset((struct sim_options){
+         .seed = seed, .ordered_groups = true, .max_thread_instructions = 1000000});
+      for (size_t i = 0; i < walkers; i++) {
+         rig.in[2 * i + 1] = 8;
+         rig_dispatch("meet", 8, IN + 2 * i * sizeof(*rig.in), OUT, NO_POST_SYNC);
+      }
+      rig_run();
+      for (size_t i = 0; i < walkers; i++)
+         assert_int_equal(rig.in[2 * i], 8);
+   }
+}
+
+static void
+a_hang_tells_of_the_groups_that_cannot_start(UNUSED void **state)
+{
+   rig_reset((struct sim_options){0});
+   rig_dispatch("sum_one_word", SIM_DSS_COUNT + 3, IN, OUT, NO_POST_SYNC);
+   rig_expect_fault(SIM_HANG_KERNEL, "3 more groups cannot start");
+}
+
 static struct sim_counters
 wait_for_first(unsigned groups, unsigned steps)
 {
@@ -204,6 +230,8 @@ run_ordering_tests(void)
       cmocka_unit_test(a_seed_fixes_the_order_of_groups),
       cmocka_unit_test(a_group_may_wait_for_one_that_has_started),
       cmocka_unit_test(eight_groups_are_resident),
+      cmocka_unit_test(ordered_groups_may_wait_for_the_next_few_of_their_walker),
+      cmocka_unit_test(a_hang_tells_of_the_groups_that_cannot_start),
       cmocka_unit_test(polling_is_counted_apart_from_work),
       cmocka_unit_test(a_loop_that_gets_somewhere_is_work),
       cmocka_unit_test(a_missing_wait_gives_a_wrong_result),

@@ -40,8 +40,8 @@ struct sim_options {
     */
    bool incoherent_streamer;
 
-   /* Starts each walker's groups in order, as hardware does. For shaders that wait
-    * for a group with a lower ID.
+   /* Starts a walker's groups by rising ID, with none of another walker between. For
+    * shaders that wait for a group with a lower ID, or for one of the next few.
     */
    bool ordered_groups;
 

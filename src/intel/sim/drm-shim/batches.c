@@ -30,7 +30,8 @@ shim_platform(void)
 struct sim_gpu *
 shim_create_gpu(void)
 {
-   /* The radix sort of Mesa's common builder waits for groups with lower IDs. */
+   /* In Mesa's common builder the sort waits for earlier groups, and anv's encoder for later ones.
+    */
    struct sim_gpu *gpu =
       sim_create(&(struct sim_options){.ordered_groups = true, .platform = shim_platform()});
    if (gpu && getenv("GRL_MODEL_COUNTERS") && !sim_enable_profile(gpu)) {

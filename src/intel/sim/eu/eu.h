@@ -181,7 +181,7 @@ void eu_group_destroy(struct eu_group *group);
 
 /* Runs one of its threads for a while. False if that only went on polling. */
 bool eu_group_take_turn(struct eu_group *group);
-_Noreturn void eu_group_report_polling(struct eu_group *group);
+_Noreturn void eu_group_report_polling(struct eu_group *group, uint64_t unstarted_groups);
 
 /* With 0 expected threads, it waits for all that have not ended. */
 void eu_group_arrive_at_barrier(struct eu_thread *thread, unsigned expected_threads);

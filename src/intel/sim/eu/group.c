@@ -2,6 +2,8 @@
 
 /* A work-group on its DSS: payloads, turns and the barrier. */
 
+#include <inttypes.h>
+
 #include "eu.h"
 
 /* A turn lasts a random power of two of messages and iterations, below 2 to this. */
@@ -247,8 +249,12 @@ eu_group_take_turn(struct eu_group *group)
 }
 
 void
-eu_group_report_polling(struct eu_group *group)
+eu_group_report_polling(struct eu_group *group, uint64_t unstarted_groups)
 {
+   const char *hang = "hang: every thread that can run polls memory that nothing changes";
+   if (!unstarted_groups)
+      eu_fault(group->threads[0], SIM_HANG_KERNEL, "%s", hang);
    eu_fault(group->threads[0], SIM_HANG_KERNEL,
-            "hang: every thread that can run polls memory that nothing changes");
+            "%s. %" PRIu64 " more groups cannot start, since no Xe-core is free", hang,
+            unstarted_groups);
 }

@@ -143,10 +143,25 @@ scheduler_walkers(const struct scheduler *scheduler)
    return scheduler->launch_count;
 }
 
+static bool
+is_partly_started(const struct launch *launch)
+{
+   return launch->started_groups && launch->started_groups < launch->group_count;
+}
+
 /* Mostly by priority, so that one walker can get far ahead of another. */
 static struct launch *
 choose_launch(struct scheduler *scheduler)
 {
+   /* Otherwise groups of many walkers could take every DSS, each waiting for the next of its own.
+    */
+   if (scheduler->shared.options->ordered_groups) {
+      list_for_each_entry(struct launch, launch, &scheduler->launches, link) {
+         if (is_partly_started(launch))
+            return launch;
+      }
+   }
+
    const bool by_priority = next_random(&scheduler->random) % 8 || seeks_races(scheduler);
    struct launch *best = NULL;
    uint64_t best_rank = 0;
@@ -253,7 +268,7 @@ handle_stall(struct worker *worker)
    worker->idle_turns = 0;
    const uint64_t least = count_stall(worker);
    if (least >= HANG_STALLS)
-      eu_group_report_polling(worker->groups[0]);
+      eu_group_report_polling(worker->groups[0], worker->scheduler->waiting_groups);
 
    /* Another worker may yet end the wait. If none can, a later group might. */
    if (least < worker->stalls)
