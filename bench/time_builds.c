@@ -119,7 +119,7 @@ time_rays(struct peer *peer, uint64_t top, const struct mesh *mesh, enum ray_set
    free(hits);
    free(rays);
 
-   json_object *result = json_object_new_object();
+   json_object *result = json_new_object();
    json_set_count(result, "count", count);
    json_set_count(result, "hits", hit_count);
    json_set_real(result, "ms", ms);
@@ -134,7 +134,7 @@ time_work(struct peer *peer, const struct workload *workload, enum work work,
    const struct call *call = builder_prepare(&builder.base, workload, work);
    struct clocks clocks = {peer, INFINITY};
 
-   json_object *row = json_object_new_object();
+   json_object *row = json_new_object();
    json_set_text(row, "device", peer->name);
    json_set_text(row, "work", work_names[work]);
    json_set_count(row, "primitives", workload_primitives(workload));

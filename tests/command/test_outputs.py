@@ -14,12 +14,12 @@ TRIANGLE = by_index([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_leaves_a_whole_file(build_dir, tmp_path, number):
+def test_a_signal_leaves_a_whole_file(grl_program, tmp_path, number):
     """The kernel sends it at the moment that a file appears in the folder."""
     folder, pipe = tmp_path / "out", tmp_path / "m.obj"
     folder.mkdir()
     os.mkfifo(pipe)
-    command = [build_dir / "src/intel/tools/grl", "build", pipe, "-o", folder / "m.as"]
+    command = [grl_program, "build", pipe, "-o", folder / "m.as"]
     with subprocess.Popen(command, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as grl:
         watch = os.open(folder, os.O_RDONLY)
         fcntl.fcntl(watch, fcntl.F_SETOWN, grl.pid)
@@ -32,16 +32,30 @@ def test_a_signal_leaves_a_whole_file(build_dir, tmp_path, number):
     assert stored_triangles(folder / "m.as") == by_index(*SHEET)
 
 
-@pytest.mark.parametrize("other", ["same", "./same", "here/same", "link"])
+@pytest.mark.parametrize("other", ["same", "./same", "here/same", "link", "link ahead"])
 def test_two_outputs_with_one_name(refused, write, tmp_path, other):
     mesh = write("m.obj", obj(*SHEET))
     (tmp_path / "here").symlink_to(".")
     (tmp_path / "link").symlink_to("same")
+    (tmp_path / "link ahead").symlink_to("link")
     if other == "link":
         write("same", b"")
     refused("build", mesh, "-o", "same", "--error-state", other, file="same", cause="two outputs",
             cwd=tmp_path)
     assert not (tmp_path / "same").exists() or (tmp_path / "same").read_bytes() == b""
+
+
+@pytest.mark.parametrize("options", [[], ["--instances"]], ids=["file", "capture"])
+def test_a_link_may_lead_to_an_output_that_is_yet_to_be_made(grl, refused, write, tmp_path,
+                                                             options):
+    mesh, link, target = write("m.obj", obj(*SHEET)), tmp_path / "link", tmp_path / "far/new"
+    link.symlink_to("far/new")
+    refused("build", mesh, *options, "-o", link, file=tmp_path, cause="No such file")
+
+    target.parent.mkdir()
+    grl("build", mesh, *options, "-o", link)
+    assert link.is_symlink()
+    grl("info", target)
 
 
 def test_the_longest_name(grl, refused, write, tmp_path):

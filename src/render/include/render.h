@@ -19,7 +19,7 @@
 /* Its memory starts with a struct cwbvh_counts. */
 struct render_cwbvh {
    uint64_t address;
-   uint32_t triangle_count; /* one with several leaves counts for each */
+   uint32_t triangle_count; /* of the build; the sizes allow for those that it splits */
    enum render_format format;
 };
 

@@ -3,9 +3,7 @@
 #include "files.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +12,12 @@
 #include <unistd.h>
 
 #include "fail.h"
+#include "signals.h"
+#include "text.h"
 #include "util/os_file.h"
+
+/* In a row. Linux follows no more either. */
+#define MAX_LINKS 40
 
 char *
 read_file(const char *path, size_t *size_B)
@@ -29,14 +32,6 @@ read_file(const char *path, size_t *size_B)
    if (!content)
       fail("%s: %s", path, strerror(errno));
    return content;
-}
-
-char *
-skip_byte_order_mark(char *text)
-{
-   static const char mark[] = "\xef\xbb\xbf";
-
-   return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
 }
 
 bool
@@ -56,73 +51,51 @@ write_and_close(FILE *stream, const void *data, size_t size_B)
    return fclose(stream) == 0 && written;
 }
 
-static mode_t
-new_file_mode(void)
+mode_t
+without_umask(mode_t mode)
 {
    const mode_t mask = umask(0);
    umask(mask);
-   return 0666 & ~mask;
+   return mode & ~mask;
 }
 
-static volatile sig_atomic_t held_signal;
-
-static void
-hold_signal(int number)
+/* A name in the path's folder. */
+static char *
+beside(const char *path, const char *name)
 {
-   held_signal = number;
-}
-
-/* Of the signals that end a process, and that it does not raise itself. A mask would not do: any
- * thread may get them.
- */
-static void
-swap_signal_handlers(sighandler_t from, sighandler_t to)
-{
-   static const int numbers[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGALRM, SIGUSR1,  SIGUSR2,
-                                 SIGXCPU, SIGPIPE, SIGPOLL, SIGPWR,  SIGPROF, SIGVTALRM};
-
-   for (unsigned i = 0; i < ARRAY_SIZE(numbers); i++) {
-      struct sigaction action;
-      if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler == from)
-         signal(numbers[i], to);
-   }
-}
-
-static unsigned holds;
-
-void
-hold_signals(void)
-{
-   if (holds++ == 0)
-      swap_signal_handlers(SIG_DFL, hold_signal);
-}
-
-void
-release_signals(void)
-{
-   if (--holds > 0)
-      return;
-
-   swap_signal_handlers(hold_signal, SIG_DFL);
-   if (held_signal)
-      raise(held_signal);
+   const char *slash = strrchr(path, '/');
+   return format_text("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
 }
 
 /* The name is short, since the target's may be as long as a name can be. */
 char *
 temporary_beside(const char *target)
 {
-   const char *slash = strrchr(target, '/');
-   char *temporary;
-   if (asprintf(&temporary, "%.*s.grl-XXXXXX", slash ? (int)(slash + 1 - target) : 0, target) < 0)
-      fail("out of memory");
-   return temporary;
+   return beside(target, ".grl-XXXXXX");
 }
 
-static void
-replace_file(const char *path, const char *target, mode_t mode, const void *data, size_t size_B)
+char *
+follow_links(const char *path)
 {
-   char *temporary = temporary_beside(target);
+   char *target = allocated(strdup(path));
+
+   for (unsigned links = 0; links < MAX_LINKS; links++) {
+      char text[PATH_MAX] = "";
+      if (readlink(target, text, sizeof(text) - 1) < 0)
+         return target;
+
+      char *next = beside(*text == '/' ? "" : target, text);
+      free(target);
+      target = next;
+   }
+   fail("%s: %s", path, strerror(ELOOP));
+}
+
+/* A symbolic link stays one. */
+static void
+replace_file(const char *path, mode_t mode, const void *data, size_t size_B)
+{
+   char *target = follow_links(path), *temporary = temporary_beside(target);
 
    hold_signals();
    const int fd = mkstemp(temporary);
@@ -137,6 +110,7 @@ replace_file(const char *path, const char *target, mode_t mode, const void *data
    if (!written)
       fail("%s: %s", path, strerror(cause));
    free(temporary);
+   free(target);
 }
 
 void
@@ -145,28 +119,33 @@ write_file(const char *path, const void *data, size_t size_B)
    struct stat status;
 
    if (stat(path, &status) != 0) {
-      replace_file(path, path, new_file_mode(), data, size_B);
+      replace_file(path, without_umask(0666), data, size_B);
    } else if (S_ISREG(status.st_mode)) {
-      /* A symbolic link stays one. */
-      char *target = realpath(path, NULL);
-      if (!target || access(target, W_OK) != 0)
+      if (access(path, W_OK) != 0)
          fail("%s: %s", path, strerror(errno));
-      replace_file(path, target, status.st_mode & 0777, data, size_B);
-      free(target);
+      replace_file(path, status.st_mode & 0777, data, size_B);
    } else if (!write_and_close(fopen(path, "wb"), data, size_B)) {
       fail("%s: %s", path, strerror(errno));
    }
 }
 
+bool
+is_same_file(const char *path, const char *other)
+{
+   struct stat first, second;
+   return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+          first.st_ino == second.st_ino;
+}
+
 void
 check_writable(const char *path, const char *input)
 {
-   struct stat status, input_status;
+   struct stat status;
+
+   if (is_same_file(path, input))
+      fail("%s: is the input: give the output another name", path);
 
    if (stat(path, &status) == 0) {
-      if (stat(input, &input_status) == 0 && status.st_dev == input_status.st_dev &&
-          status.st_ino == input_status.st_ino)
-         fail("%s: is the input: give the output another name", path);
       if (S_ISDIR(status.st_mode))
          fail("%s: is a directory", path);
       if (access(path, W_OK) != 0)
@@ -174,38 +153,40 @@ check_writable(const char *path, const char *input)
       return;
    }
 
-   char *copy = allocated(strdup(path));
-   if (errno != ENOENT || access(dirname(copy), W_OK) != 0)
+   if (errno != ENOENT)
       fail("%s: %s", path, strerror(errno));
-   free(copy);
+
+   char *target = follow_links(path), *folder = beside(target, ".");
+   if (access(folder, W_OK) != 0)
+      fail("%s: %s", path, strerror(errno));
+   free(folder);
+   free(target);
 }
 
-/* Without links or dots, though the file need not exist. Its folder must. */
-static void
-resolve(const char *path, char resolved[2 * PATH_MAX])
+/* Whether writing to them would replace one entry of one folder. Neither need exist. */
+static bool
+is_same_entry(const char *path, const char *other)
 {
-   const char *slash = strrchr(path, '/');
-   char *copy = allocated(strdup(path));
+   char *targets[] = {follow_links(path), follow_links(other)};
+   char *folders[] = {beside(targets[0], "."), beside(targets[1], ".")};
+   const bool same = is_same_file(folders[0], folders[1]) &&
+                     strcmp(basename(targets[0]), basename(targets[1])) == 0;
 
-   if (!realpath(path, resolved)) {
-      if (!realpath(dirname(copy), resolved))
-         fail("%s: %s", path, strerror(errno));
-      snprintf(strchr(resolved, '\0'), PATH_MAX, "/%s", slash ? slash + 1 : path);
+   for (unsigned i = 0; i < 2; i++) {
+      free(targets[i]);
+      free(folders[i]);
    }
-   free(copy);
+   return same;
 }
 
 void
 check_distinct_outputs(const char *path, const char *other)
 {
-   char resolved[2][2 * PATH_MAX];
    struct stat status;
 
    /* A terminal or /dev/null can take both. */
    if (!path || !other || (stat(path, &status) == 0 && S_ISCHR(status.st_mode)))
       return;
-   resolve(path, resolved[0]);
-   resolve(other, resolved[1]);
-   if (strcmp(resolved[0], resolved[1]) == 0)
+   if (is_same_entry(path, other))
       fail("%s: would hold two outputs: give one another name", path);
 }

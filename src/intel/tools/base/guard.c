@@ -3,6 +3,7 @@
 #include "guard.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -33,6 +34,20 @@ leave(void)
    _exit(EXIT_REFUSED);
 }
 
+/* What RLIMIT_DATA counts is the sixth number there, in pages. */
+static uint64_t
+data_in_use_B(void)
+{
+   static const char path[] = "/proc/self/statm";
+   FILE *statm = fopen(path, "r");
+   uint64_t pages;
+
+   if (!statm || fscanf(statm, "%*u %*u %*u %*u %*u %" SCNu64, &pages) != 1)
+      fail("%s: cannot be read", path);
+   fclose(statm);
+   return pages * getpagesize();
+}
+
 void
 guard_allow(size_t size_B)
 {
@@ -43,18 +58,10 @@ guard_allow(size_t size_B)
    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {us / 1000000, us % 1000000}}, NULL);
    alarm(WAITING_FACTOR * us / 1000000);
 
-   char usage[200] = "";
-   FILE *statm = allocated(fopen("/proc/self/statm", "r"));
-   const char *data_pages = fgets(usage, sizeof(usage), statm);
-   for (unsigned field = 0; data_pages && field < 5; field++)
-      data_pages = strchr(data_pages + 1, ' ');
-   fclose(statm);
-
    struct rlimit limit;
    getrlimit(RLIMIT_DATA, &limit);
    limit.rlim_cur =
-      MIN2(limit.rlim_max, strtoull(allocated((void *)data_pages), NULL, 10) * getpagesize() +
-                              BASE_MEMORY_B + MEMORY_FOR_EACH_BYTE * size_B);
+      MIN2(limit.rlim_max, data_in_use_B() + BASE_MEMORY_B + MEMORY_FOR_EACH_BYTE * size_B);
    setrlimit(RLIMIT_DATA, &limit);
 }
 

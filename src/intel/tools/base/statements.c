@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "fail.h"
+#include "text.h"
 
 void
 refuse(const struct statements *file, const char *format, ...)
@@ -20,12 +21,6 @@ refuse(const struct statements *file, const char *format, ...)
    va_end(args);
    fail("%s%s%.0u: %.*s", file->path, file->line ? ":" : "", file->line,
         (int)strcspn(cause, "\r\n"), cause);
-}
-
-bool
-starts_with(const char *text, const char *prefix)
-{
-   return strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* Without its comment. MSVC's 1.#QNAN starts none. */
@@ -67,9 +62,16 @@ next_operand(struct statements *file)
 }
 
 bool
+next_keyword(struct statements *file)
+{
+   file->keyword = next_operand(file);
+   return file->keyword;
+}
+
+bool
 next_statement(struct statements *file)
 {
-   return next_record(file) && (file->keyword = next_operand(file));
+   return next_record(file) && next_keyword(file);
 }
 
 bool

@@ -33,10 +33,12 @@ NORETURN void refuse(const struct statements *file, const char *format, ...) PRI
 bool next_record(struct statements *file);
 bool next_statement(struct statements *file);
 bool keyword_is(const struct statements *file, const char *keyword);
-bool starts_with(const char *text, const char *prefix);
 
 /* NULL after the statement's last. */
 char *next_operand(struct statements *file);
+
+/* Makes that the keyword. False if there is none. */
+bool next_keyword(struct statements *file);
 
 /* The rest of the statement: a name may have spaces in it. */
 char *read_name(struct statements *file);

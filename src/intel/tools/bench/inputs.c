@@ -59,12 +59,15 @@ get_mesh(struct inputs *inputs, enum input input)
    if (mesh->triangle_count)
       return mesh;
 
+   if (input == INPUT_SUBDIVIDED || input == INPUT_SLICES)
+      return get_subdivided(inputs);
+
    if (triangles[input])
       *mesh = mesh_piece(bunny, 0, triangles[input]);
    else if (input == INPUT_GRID)
       *mesh = grid_of_meshes(get_subdivided(inputs), GRID_SIDE);
    else
-      return input == INPUT_SUBDIVIDED || input == INPUT_SLICES ? get_subdivided(inputs) : bunny;
+      return bunny;
    return mesh;
 }
 

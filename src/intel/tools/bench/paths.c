@@ -4,9 +4,9 @@
 
 #include "util/rand_xor.h"
 
+#include "random.h"
 #include "structure/host_trace.h"
 #include "structure/tree.h"
-#include "workload.h"
 
 #define PATHS        8192
 #define MAX_SEGMENTS 4

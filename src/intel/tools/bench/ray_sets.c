@@ -9,7 +9,7 @@
 #include "base/fail.h"
 #include "peer/ray_tiles.h"
 #include "picture/camera.h"
-#include "workload.h"
+#include "random.h"
 
 const char *const ray_set_names[RAY_SET_COUNT] = {"primary", "incoherent"};
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "peer/hit_key.h"
 #include "peer/ray_pipeline.h"
 #include "ray_sets.h"
@@ -42,23 +43,11 @@ struct ray_bench {
    struct runner_batch *batch;
 };
 
-static void
-add_figure(json_object *row, const char *key, double figure)
-{
-   json_object_object_add(row, key, json_object_new_double(figure));
-}
-
-static double
-figure_of(json_object *row, const char *key)
-{
-   return json_object_get_double(json_object_object_get(row, key));
-}
-
 /* Of the variant that is set against the peer. */
 static double
 own_speed(json_object *row)
 {
-   return figure_of(row, json_object_object_get(row, "cwbvh") ? "cwbvh" : "xe");
+   return json_get_real(row, json_object_object_get(row, "cwbvh") ? "cwbvh" : "xe");
 }
 
 static double
@@ -154,12 +143,12 @@ measure_peer(const struct ray_bench *b, const struct render_ray *rays, json_obje
       .hits = hits.address,
    };
    ray_pipeline_record(peer, &pipeline, &arguments, b->side);
-   add_figure(row, "vulkan", mrays_per_second(b, run_peer, peer));
-   add_figure(row, "speedup", own_speed(row) / figure_of(row, "vulkan"));
+   json_set_real(row, "vulkan", mrays_per_second(b, run_peer, peer));
+   json_set_real(row, "speedup", own_speed(row) / json_get_real(row, "vulkan"));
 
    struct render_hit *theirs = ALLOCATE(struct render_hit, b->count);
    peer_read(peer, &hits, theirs, b->hits.size_B);
-   json_object_object_add(row, "differences", json_object_new_uint64(count_differences(b, theirs)));
+   json_set_count(row, "differences", count_differences(b, theirs));
    free(theirs);
 
    ray_pipeline_destroy(peer, &pipeline);
@@ -170,18 +159,20 @@ static json_object *
 measure_set(struct ray_bench *b, enum ray_set set)
 {
    struct render_ray *rays = make_rays(scene_outline(&b->scenes[RENDER_FORMAT_XE]), set, b->side);
-   json_object *row = json_object_new_object();
+   json_object *row = json_new_object();
 
-   json_object_object_add(row, "input", json_object_new_string(b->workload->name));
-   json_object_object_add(row, "rays", json_object_new_string(ray_set_names[set]));
-   json_object_object_add(row, "count", json_object_new_uint64(b->count));
+   json_set_text(row, "input", b->workload->name);
+   json_set_text(row, "rays", ray_set_names[set]);
+   json_set_count(row, "count", b->count);
    device_check(&b->device, runner_write(b->device.runner, b->rays.address, rays, b->rays.size_B));
 
    bool compares = b->bench->peer && b->bench->peer->has_ray_pipelines;
    for (unsigned i = 0; i < ARRAY_SIZE(variants); i++) {
       if (!b->scenes[variants[i].format].device)
          continue;
-      add_figure(row, variants[i].key, measure_variant(b, &variants[i]));
+      json_set_real(row, variants[i].key, measure_variant(b, &variants[i]));
+
+      /* The peer is set against the first variant, while its hits are still there. */
       if (compares)
          measure_peer(b, rays, row);
       compares = false;
@@ -234,7 +225,8 @@ bench_rays(const struct bench *bench, const struct workload *workload, json_obje
       b.scenes[RENDER_FORMAT_XE] = build_instances(&b, &instanced_meshes);
    }
    for (unsigned format = 0; !b.has_instances && format < RENDER_FORMAT_COUNT; format++)
-      b.scenes[format] = scene_build(&b.device, workload->mesh, format, work_flags[bench->traced]);
+      b.scenes[format] =
+         scene_of_mesh(&b.device, workload->mesh, format, work_flags[bench->traced]);
 
    for (unsigned set = 0; set < RAY_SET_COUNT; set++)
       json_object_array_add(rows, measure_set(&b, set));
@@ -252,18 +244,17 @@ print_row(json_object *row)
 {
    const int decimals = own_speed(row) < 100 ? 3 : 0;
 
-   printf("%-14s %-10s", json_object_get_string(json_object_object_get(row, "input")),
-          json_object_get_string(json_object_object_get(row, "rays")));
+   printf("%-14s %-10s", json_get_text(row, "input"), json_get_text(row, "rays"));
    for (unsigned i = 0; i < ARRAY_SIZE(variants); i++) {
       if (json_object_object_get(row, variants[i].key))
-         printf(" %9.*f", decimals, figure_of(row, variants[i].key));
+         printf(" %9.*f", decimals, json_get_real(row, variants[i].key));
       else
          printf(" %9s", "-");
    }
 
-   if (figure_of(row, "vulkan") > 0) {
-      printf(" %9.*f %8.2f %7.0f\n", decimals, figure_of(row, "vulkan"), figure_of(row, "speedup"),
-             figure_of(row, "differences"));
+   if (json_get_real(row, "vulkan") > 0) {
+      printf(" %9.*f %8.2f %7.0f\n", decimals, json_get_real(row, "vulkan"),
+             json_get_real(row, "speedup"), json_get_real(row, "differences"));
    } else {
       printf(" %9s %8s %7s\n", "-", "-", "-");
    }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "bench.h"
 
 /* Of each kernel. JSON has all. */
@@ -108,20 +109,17 @@ bench_print_row(const struct bench *bench, const struct bench_row *row)
    fflush(stdout);
 }
 
-#define add(object, key, type, value) \
-   json_object_object_add(object, key, json_object_new_##type(value))
-
 json_object *
 bench_heading_json(const struct bench *bench)
 {
-   json_object *heading = json_object_new_object();
-   add(heading, "device", string, runner_device_name(bench->device.runner));
-   add(heading, "runs", uint64, bench->runs);
+   json_object *heading = json_new_object();
+   json_set_text(heading, "device", runner_device_name(bench->device.runner));
+   json_set_count(heading, "runs", bench->runs);
    if (bench->peer) {
-      add(heading, "vulkan_device", string, bench->peer->name);
-      add(heading, "vulkan_driver", string, bench->peer->driver);
+      json_set_text(heading, "vulkan_device", bench->peer->name);
+      json_set_text(heading, "vulkan_driver", bench->peer->driver);
    } else {
-      add(heading, "not_compared", string, bench->why_no_peer);
+      json_set_text(heading, "not_compared", bench->why_no_peer);
    }
    return heading;
 }
@@ -129,11 +127,11 @@ bench_heading_json(const struct bench *bench)
 static json_object *
 kernel_times_json(const struct opencl_statistics *profile)
 {
-   json_object *kernels = json_object_new_object();
+   json_object *kernels = json_new_object();
    for (uint32_t i = 0; i < profile->kernel_count; i++) {
-      json_object *kernel = json_object_new_object();
-      add(kernel, "walkers", uint64, profile->kernels[i].launches);
-      add(kernel, "ms", double, profile->kernels[i].ms);
+      json_object *kernel = json_new_object();
+      json_set_count(kernel, "walkers", profile->kernels[i].launches);
+      json_set_real(kernel, "ms", profile->kernels[i].ms);
       json_object_object_add(kernels, profile->kernels[i].name, kernel);
    }
    return kernels;
@@ -142,10 +140,10 @@ kernel_times_json(const struct opencl_statistics *profile)
 static json_object *
 line_counts_json(const struct sim_gpu *gpu, const struct sim_kernel *kernel)
 {
-   json_object *lines = json_object_new_object();
+   json_object *lines = json_new_object();
    struct sim_line_count *counts = allocated(sim_count_lines(gpu, kernel));
    for (const struct sim_line_count *count = counts; count->instructions; count++)
-      add(lines, count->line, uint64, count->instructions);
+      json_set_count(lines, count->line, count->instructions);
    free(counts);
    return lines;
 }
@@ -153,19 +151,19 @@ line_counts_json(const struct sim_gpu *gpu, const struct sim_kernel *kernel)
 static json_object *
 kernel_counts_json(const struct sim_gpu *gpu)
 {
-   json_object *kernels = json_object_new_object();
+   json_object *kernels = json_new_object();
    const struct sim_kernel *counted;
    for (unsigned i = 0; (counted = sim_get_kernel(gpu, i)); i++) {
       if (!counted->counters.walkers)
          continue;
-      json_object *kernel = json_object_new_object();
-      add(kernel, "walkers", uint64, counted->counters.walkers);
-      add(kernel, "eu_instructions", uint64, counted->counters.eu_instructions);
-      add(kernel, "bytes", uint64, counted->counters.read_B + counted->counters.written_B);
-      add(kernel, "polling_instructions", uint64, counted->counters.polling_instructions);
-      add(kernel, "l1_misses", uint64, counted->counters.l1_misses);
-      add(kernel, "l3_bytes", uint64, counted->counters.l3_B);
-      add(kernel, "l1_evicted_lines", uint64, counted->counters.l1_evicted_lines);
+      json_object *kernel = json_new_object();
+      json_set_count(kernel, "walkers", counted->counters.walkers);
+      json_set_count(kernel, "eu_instructions", counted->counters.eu_instructions);
+      json_set_count(kernel, "bytes", counted->counters.read_B + counted->counters.written_B);
+      json_set_count(kernel, "polling_instructions", counted->counters.polling_instructions);
+      json_set_count(kernel, "l1_misses", counted->counters.l1_misses);
+      json_set_count(kernel, "l3_bytes", counted->counters.l3_B);
+      json_set_count(kernel, "l1_evicted_lines", counted->counters.l1_evicted_lines);
       json_object_object_add(kernel, "lines", line_counts_json(gpu, counted));
       json_object_object_add(kernels, counted->name, kernel);
    }
@@ -175,34 +173,34 @@ kernel_counts_json(const struct sim_gpu *gpu)
 json_object *
 bench_row_json(const struct bench *bench, const struct bench_row *row)
 {
-   json_object *object = json_object_new_object();
-   add(object, "input", string, row->workload->name);
-   add(object, "work", string, work_names[row->work]);
-   add(object, "primitives", uint64, work_primitives(row->workload, row->work));
-   add(object, "ms", double, row->ms);
-   add(object, "reserved_bytes", uint64, row->reserved_B);
-   add(object, "scratch_bytes", uint64, row->scratch_B);
-   add(object, "walkers", uint64, row->counters.walkers);
-   add(object, "stalls", uint64, row->counters.stalls);
-   add(object, "read_backs", uint64, row->read_backs);
+   json_object *object = json_new_object();
+   json_set_text(object, "input", row->workload->name);
+   json_set_text(object, "work", work_names[row->work]);
+   json_set_count(object, "primitives", work_primitives(row->workload, row->work));
+   json_set_real(object, "ms", row->ms);
+   json_set_count(object, "reserved_bytes", row->reserved_B);
+   json_set_count(object, "scratch_bytes", row->scratch_B);
+   json_set_count(object, "walkers", row->counters.walkers);
+   json_set_count(object, "stalls", row->counters.stalls);
+   json_set_count(object, "read_backs", row->read_backs);
 
    if (bench->peer) {
-      add(object, "vulkan_ms", double, row->peer_ms);
-      add(object, "vulkan_reserved_bytes", uint64, row->peer_reserved_B);
-      add(object, "vulkan_scratch_bytes", uint64, row->peer_scratch_B);
-      add(object, "ratio", double, ratio(row));
+      json_set_real(object, "vulkan_ms", row->peer_ms);
+      json_set_count(object, "vulkan_reserved_bytes", row->peer_reserved_B);
+      json_set_count(object, "vulkan_scratch_bytes", row->peer_scratch_B);
+      json_set_real(object, "ratio", ratio(row));
    }
 
    if (*row->trees.error) {
-      add(object, "valid", boolean, false);
-      add(object, "error", string, row->trees.error);
+      json_set_flag(object, "valid", false);
+      json_set_text(object, "error", row->trees.error);
    } else if (bench->validation != VALIDATE_NONE) {
-      add(object, "valid", boolean, true);
-      add(object, "cost", double, row->trees.cost);
-      add(object, "depth", uint64, row->trees.depth);
-      add(object, "compacted_bytes", uint64, row->trees.size_B);
+      json_set_flag(object, "valid", true);
+      json_set_real(object, "cost", row->trees.cost);
+      json_set_count(object, "depth", row->trees.depth);
+      json_set_count(object, "compacted_bytes", row->trees.size_B);
       if (row->trees.path_blocks > 0)
-         add(object, "path_blocks", double, row->trees.path_blocks);
+         json_set_real(object, "path_blocks", row->trees.path_blocks);
    }
 
    if (bench->profile && runner_is_model(bench->device.runner)) {
@@ -210,8 +208,8 @@ bench_row_json(const struct bench *bench, const struct bench_row *row)
                              kernel_counts_json(runner_gpu(bench->device.runner)));
    } else if (bench->profile) {
       json_object_object_add(object, "kernels", kernel_times_json(&row->profile));
-      add(object, "read_back_ms", double, row->profile.read_back_ms);
-      add(object, "floor_ms", double, row->floor_ms);
+      json_set_real(object, "read_back_ms", row->profile.read_back_ms);
+      json_set_real(object, "floor_ms", row->floor_ms);
    }
    return object;
 }

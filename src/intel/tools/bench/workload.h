@@ -6,8 +6,7 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include "base/vector.h"
-#include "mesh/mesh.h"
+#include "meshes.h"
 
 struct workload {
    const char *name;
@@ -40,16 +39,6 @@ struct workload {
 /* In all the structures of its mesh. */
 uint32_t workload_primitives(const struct workload *workload);
 
-/* From 0 to under 1, by xorshift128+. */
-float random_fraction(uint64_t state[2]);
-
-/* In the unit cube, and on the unit sphere. */
-struct vector random_point(uint64_t state[2]);
-struct vector random_direction(uint64_t state[2]);
-
-/* Of its vertices along one axis, leaving out NaNs. */
-void mesh_span(const struct mesh *mesh, unsigned axis, float *lower, float *upper);
-
 /* The side of the cube, with a corner at the origin, that so many instances are strewn in. */
 float instances_span(const struct mesh *mesh, uint32_t count);
 
@@ -59,12 +48,3 @@ float instances_span(const struct mesh *mesh, uint32_t count);
 float *moved_vertices(const struct mesh *mesh);
 VkAccelerationStructureInstanceKHR *workload_instances(const struct workload *workload,
                                                        uint64_t structure, bool moved);
-
-/* Each triangle becomes four, which share the midpoints of edges with their neighbours. */
-struct mesh subdivided_mesh(const struct mesh *mesh);
-
-/* So many triangles that are nearest to one, in the mesh's order, with vertices of their own. */
-struct mesh mesh_piece(const struct mesh *mesh, uint32_t centre, uint32_t count);
-
-/* Copies that stand side by side, side x side of them. */
-struct mesh grid_of_meshes(const struct mesh *mesh, uint32_t side);

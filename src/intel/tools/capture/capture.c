@@ -4,11 +4,49 @@
 
 #include "capture.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/fail.h"
 #include "structure/as_file.h"
 #include "structure/walkable.h"
+
+bool
+is_capture(const char *path)
+{
+   struct stat status;
+   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+char *
+capture_read_file(const struct capture *capture, const char *name, uint64_t max_B, uint64_t *size_B,
+                  const char **cause)
+{
+   /* A link could lead out of the folder, and a pipe might never open. */
+   const int fd = openat(capture->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+   struct stat status;
+   if (fd < 0 || fstat(fd, &status) != 0) {
+      *cause = errno == ELOOP ? "is a symbolic link" : strerror(errno);
+      if (fd >= 0)
+         close(fd);
+      return NULL;
+   }
+   if (!S_ISREG(status.st_mode) || (uint64_t)status.st_size > max_B) {
+      *cause = S_ISREG(status.st_mode) ? "is too long" : "is not a file";
+      close(fd);
+      return NULL;
+   }
+
+   FILE *file = allocated(fdopen(fd, "rb"));
+   char *content = allocated(malloc(status.st_size + 1));
+   *size_B = fread(content, 1, status.st_size, file);
+   content[*size_B] = '\0';
+   fclose(file);
+   return content;
+}
 
 static int
 compare_id(const void *id, const void *captured)
@@ -88,8 +126,8 @@ captured_origin(struct captured *captured)
 bool
 captured_load(const struct capture *capture, struct captured *captured)
 {
-   if (captured->verdict != VERDICT_UNREAD)
-      return captured->verdict != VERDICT_DAMAGED;
+   if (captured->validity != VALIDITY_UNREAD)
+      return captured->validity != VALIDITY_DAMAGED;
 
    char name[32];
    snprintf(name, sizeof(name), "%u.as", captured->id);
@@ -104,7 +142,7 @@ captured_load(const struct capture *capture, struct captured *captured)
 
    captured->structure = file.structure;
    captured->size_B = file.structure_B;
-   captured->verdict = cause ? VERDICT_DAMAGED : VERDICT_UNCHECKED;
+   captured->validity = cause ? VALIDITY_DAMAGED : VALIDITY_UNCHECKED;
    if (cause) {
       snprintf(captured->validation.error, sizeof(captured->validation.error), "%s: %.300s", name,
                cause);
@@ -117,13 +155,13 @@ captured_is_sound(const struct capture *capture, struct captured *captured)
 {
    struct validation *validation = &captured->validation;
 
-   if (captured_load(capture, captured) && captured->verdict == VERDICT_UNCHECKED) {
+   if (captured_load(capture, captured) && captured->validity == VALIDITY_UNCHECKED) {
       if (validate_structure(captured->structure, captured->size_B, NULL, validation) &&
           captured->event.top_level != (validation->header.leaf_type == GRL_BLOCK_INSTANCE))
          strcpy(validation->error, "header: its leaf type is not for this level of structure");
-      captured->verdict = *validation->error ? VERDICT_INVALID : VERDICT_VALID;
+      captured->validity = *validation->error ? VALIDITY_INVALID : VALIDITY_VALID;
    }
-   return captured->verdict == VERDICT_VALID;
+   return captured->validity == VALIDITY_VALID;
 }
 
 bool
@@ -132,7 +170,7 @@ captured_is_walkable(const struct capture *capture, struct captured *captured)
    const bool sound = captured_is_sound(capture, captured);
    const struct grl_header *header = captured->structure;
 
-   return sound || (captured->verdict == VERDICT_INVALID &&
+   return sound || (captured->validity == VALIDITY_INVALID &&
                     tree_is_walkable(captured->structure, captured->size_B) &&
                     captured->event.top_level == (header->leaf_type == GRL_BLOCK_INSTANCE));
 }
@@ -171,25 +209,8 @@ captured_scene(struct capture *capture, const struct captured *top, captured_tes
    struct linker linker = {capture, top, passes, capture_new_mark(capture)};
 
    tree_walk(top->structure, link_instance, &linker);
-   const struct host_memory memory =
-      sorted_host_memory(util_dynarray_begin(&linker.ranges),
-                         util_dynarray_num_elements(&linker.ranges, struct host_range));
+   const struct host_memory memory = host_memory_of(&linker.ranges);
    const struct instanced scene = instanced_link(top->structure, &memory);
    util_dynarray_fini(&linker.ranges);
    return scene;
-}
-
-char *
-printable(const char *text)
-{
-   unsigned char *copy = allocated(strdup(text));
-
-   for (unsigned char *c = copy; *c; c++) {
-      /* Terminals also obey U+0080 to U+009F. */
-      if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
-         c[0] = c[1] = '?';
-      if (*c < ' ' || *c == 0x7f)
-         *c = '?';
-   }
-   return (char *)copy;
 }

@@ -14,12 +14,12 @@
 
 #define STILL_LIVE UINT32_MAX
 
-enum verdict {
-   VERDICT_UNREAD,
-   VERDICT_UNCHECKED,
-   VERDICT_DAMAGED, /* its file is missing or is no serialized structure */
-   VERDICT_INVALID,
-   VERDICT_VALID,
+enum validity {
+   VALIDITY_UNREAD,
+   VALIDITY_UNCHECKED, /* read, but not yet validated */
+   VALIDITY_DAMAGED,   /* its file is missing or is no serialized structure */
+   VALIDITY_INVALID,
+   VALIDITY_VALID,
 };
 
 /* The structure that one event made. */
@@ -27,9 +27,9 @@ struct captured {
    struct grl_event event; /* its geometries are NULL if no inputs were kept */
    uint32_t id;
    uint64_t submission;
-   bool earlier;
-   char *name; /* UTF-8, which may hold control characters */
-   struct captured *source;
+   bool earlier;            /* it ran before the wanted submissions */
+   char *name;              /* UTF-8, which may hold control characters */
+   struct captured *source; /* an update's first build, or what a copy came from; may be NULL */
 
    /* Among the manifest's events: its own, and the one that replaced or destroyed it. */
    uint32_t start, end;
@@ -37,7 +37,7 @@ struct captured {
    uint64_t end_submission; /* the first after it was destroyed */
 
    /* Of the structure alone. Unless it is valid, validation.error says why. */
-   enum verdict verdict;
+   enum validity validity;
    struct validation validation;
    void *structure;
    uint64_t size_B;
@@ -106,6 +106,3 @@ typedef bool captured_test(const struct capture *capture, struct captured *captu
 /* Of a top-level structure that passes the test. Instances of those that fail it have no bottom. */
 struct instanced captured_scene(struct capture *capture, const struct captured *top,
                                 captured_test *passes);
-
-/* A copy for a terminal, without control characters. The caller frees it. */
-char *printable(const char *text);

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/json_fields.h"
+#include "base/text.h"
 #include "folder.h"
 #include "inputs.h"
 
@@ -63,9 +64,7 @@ keep(struct cutter *cutter, struct captured *captured, enum need need)
 static void
 put_file(struct cutter *cutter, const char *name, const void *data, uint64_t size_B)
 {
-   char *path;
-   if (asprintf(&path, "%s/%s", cutter->folder, name) < 0)
-      fail("out of memory");
+   char *path = format_text("%s/%s", cutter->folder, name);
    write_file(path, data, size_B);
    cutter->size_B += size_B;
    free(path);
@@ -84,13 +83,6 @@ copy_file(struct cutter *cutter, uint32_t id, const char *extension)
       fail("%s/%s: %s", cutter->capture->path, name, cause);
    put_file(cutter, name, content, size_B);
    free(content);
-}
-
-static const char *
-json_text(json_object *object)
-{
-   return json_object_to_json_string_ext(object,
-                                         JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
 }
 
 static void

@@ -11,6 +11,8 @@
 
 #include "base/fail.h"
 #include "base/files.h"
+#include "base/signals.h"
+#include "base/text.h"
 #include "grl_capture.h"
 
 static const char *given_path;
@@ -62,60 +64,73 @@ has_capture_manifest(DIR *folder)
 void
 check_output_file(const char *path, const char *input)
 {
-   struct stat output, status;
-   DIR *folder = stat(path, &output) == 0 ? opendir(input) : NULL;
+   DIR *folder = opendir(input);
 
    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-      if (is_capture_file(entry->d_name) &&
-          fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&
-          status.st_dev == output.st_dev && status.st_ino == output.st_ino)
+      char *part = format_text("%s/%s", input, entry->d_name);
+      if (is_capture_file(entry->d_name) && is_same_file(path, part))
          fail("%s: is a part of the input: give the output another name", path);
+      free(part);
    }
    if (folder)
       closedir(folder);
    check_writable(path, input);
 }
 
-/* Without links, or a slash at its end. The caller frees it. */
+static char *
+cut_final_slashes(char *path)
+{
+   for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
+      path[end - 1] = '\0';
+   return path;
+}
+
+/* A name that rename() takes: no link, no dot, and no slash at its end. The caller frees it. */
 static char *
 resolve_folder(const char *path)
 {
    char *resolved = realpath(path, NULL);
-   if (!resolved)
-      resolved = allocated(strdup(path));
-   for (size_t end = strlen(resolved); end > 1 && resolved[end - 1] == '/'; end--)
-      resolved[end - 1] = '\0';
+   if (resolved)
+      return resolved;
+
+   char *name = cut_final_slashes(allocated(strdup(path)));
+   resolved = cut_final_slashes(follow_links(name));
+   free(name);
    return resolved;
+}
+
+static bool
+is_empty_or_a_capture(DIR *folder)
+{
+   bool empty = true;
+
+   for (const struct dirent *entry; (entry = readdir(folder));) {
+      if (is_capture_file(entry->d_name))
+         empty = false;
+      else if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+         return false;
+   }
+   return empty || has_capture_manifest(folder);
 }
 
 void
 check_output_folder(const char *path, const char *input)
 {
-   char *resolved = resolve_folder(path), *resolved_input = resolve_folder(input);
-   if (strcmp(resolved, resolved_input) == 0)
+   char *resolved = resolve_folder(path);
+   if (is_same_file(resolved, input))
       fail("%s: is the input: give the output another name", path);
 
    DIR *folder = opendir(resolved);
-   if (!folder && errno != ENOENT)
-      fail("%s: %s", path, strerror(errno));
-   if (!folder)
+   if (folder) {
+      if (!is_empty_or_a_capture(folder))
+         fail("%s: holds files that are no capture's: give the output another name", path);
+      closedir(folder);
+   } else if (errno == ENOENT) {
       check_writable(resolved, input);
-   free(resolved);
-   free(resolved_input);
-   if (!folder)
-      return;
-
-   bool has_files = false, has_others = false;
-   for (const struct dirent *entry; (entry = readdir(folder));) {
-      if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
-         has_files = true;
-         has_others |= !is_capture_file(entry->d_name);
-      }
+   } else {
+      fail("%s: %s", path, strerror(errno));
    }
-   const bool has_manifest = has_capture_manifest(folder);
-   closedir(folder);
-   if (has_others || (has_files && !has_manifest))
-      fail("%s: holds files that are no capture's: give the output another name", path);
+   free(resolved);
 }
 
 static char *
@@ -141,9 +156,7 @@ capture_folder_begin(const char *path)
 void
 capture_folder_commit(void)
 {
-   const mode_t mask = umask(0);
-   umask(mask);
-   chmod(temporary, 0777 & ~mask);
+   chmod(temporary, without_umask(0777));
 
    char *old = make_sibling();
    const bool replaces = rename(target, old) == 0;

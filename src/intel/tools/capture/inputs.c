@@ -136,8 +136,7 @@ validate_against(struct captured *captured, const struct captured_inputs *inputs
 
    *APPEND(ranges, struct host_range) =
       (struct host_range){INPUTS_ADDRESS, inputs->size_B, inputs->data};
-   const struct host_memory memory = sorted_host_memory(
-      util_dynarray_begin(ranges), util_dynarray_num_elements(ranges, struct host_range));
+   const struct host_memory memory = host_memory_of(ranges);
    const VkAccelerationStructureBuildGeometryInfoKHR info = {
       .type = event->top_level ? VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR
                                : VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
@@ -212,16 +211,16 @@ check_against_inputs(struct capture *capture, struct captured *captured,
    struct validation validation;
 
    if (!captured_inputs_load(capture, origin, &inputs)) {
-      check->verdict = VERDICT_DAMAGED;
+      check->validity = VALIDITY_DAMAGED;
       snprintf(check->error, sizeof(check->error), "%s", inputs.error);
    } else if (!captured->event.top_level ||
               gather_bottoms(capture, captured, &inputs, &ranges, check)) {
       check->against_inputs = true;
       if (validate_against(captured, &inputs, &ranges, &validation)) {
-         check->verdict = captured->verdict = VERDICT_VALID;
+         check->validity = captured->validity = VALIDITY_VALID;
          captured->validation = validation;
       } else {
-         check->verdict = VERDICT_INVALID;
+         check->validity = VALIDITY_INVALID;
          memcpy(check->error, validation.error, sizeof(check->error));
       }
    }
@@ -237,14 +236,14 @@ captured_check(struct capture *capture, struct captured *captured)
    if (captured->event.top_level && origin != captured)
       origin = NULL;
 
-   struct check check = {VERDICT_UNCHECKED};
+   struct check check = {VALIDITY_UNCHECKED};
    if (origin && captured_load(capture, captured))
       check_against_inputs(capture, captured, origin, &check);
 
-   if (check.verdict == VERDICT_UNCHECKED) {
+   if (check.validity == VALIDITY_UNCHECKED) {
       if (captured_is_sound(capture, captured) && captured->event.top_level && !origin)
          find_dangling_leaves(capture, captured, &check);
-      check.verdict = captured->verdict;
+      check.validity = captured->validity;
       memcpy(check.error, captured->validation.error, sizeof(check.error));
    }
    return check;

@@ -50,7 +50,7 @@ VkAccelerationStructureGeometryKHR captured_geometry_at(const struct grl_event_g
                                                         const struct geometry_places *places);
 
 struct check {
-   enum verdict verdict;
+   enum validity validity;
    bool against_inputs;
    char error[sizeof(((struct validation *)0)->error)];
 

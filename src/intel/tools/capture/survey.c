@@ -39,7 +39,7 @@ static void PRINTFLIKE(4, 5) add_finding(struct survey *survey, enum finding_kin
    va_end(args);
 }
 
-static struct standing *
+struct standing *
 standing_of(const struct survey *survey, const struct captured *captured)
 {
    return &survey->standings[captured - survey->capture->structures];
@@ -242,8 +242,8 @@ check_all(struct survey *survey)
       const struct check check = captured_check(survey->capture, captured);
 
       survey->standings[i] = (struct standing){captured, check};
-      survey->invalid += check.verdict == VERDICT_INVALID;
-      survey->damaged += check.verdict == VERDICT_DAMAGED;
+      survey->invalid += check.validity == VALIDITY_INVALID;
+      survey->damaged += check.validity == VALIDITY_DAMAGED;
 
       /* A top level that was kept only as an update's source has outlived its structures. */
       if (check.dangling &&
@@ -293,7 +293,7 @@ struct captured *
 survey_update_of(const struct standing *standing)
 {
    struct captured *origin = captured_origin(standing->captured);
-   return standing->check.verdict == VERDICT_VALID && matters(standing) && origin &&
+   return standing->check.validity == VALIDITY_VALID && matters(standing) && origin &&
                 origin->event.kind == GRL_EVENT_UPDATE
              ? origin
              : NULL;

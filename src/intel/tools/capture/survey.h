@@ -26,6 +26,7 @@ struct finding {
    char message[200];
 };
 
+/* What the survey knows of one structure. */
 struct standing {
    struct captured *captured;
    struct check check;
@@ -51,6 +52,8 @@ struct survey {
 /* Checks every structure. The top level may be NULL. */
 struct survey survey_create(struct capture *capture, struct captured *top);
 void survey_finish(struct survey *survey);
+
+struct standing *standing_of(const struct survey *survey, const struct captured *captured);
 
 /* The update that gave a valid structure its content, if it is live or in the scene. */
 struct captured *survey_update_of(const struct standing *standing);

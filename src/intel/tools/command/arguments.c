@@ -182,6 +182,28 @@ option_choice(const struct arguments *arguments, const struct command_option *op
    fail_usage(arguments, "--%s takes %s, not '%s'", option->name, option->value, given);
 }
 
+uint32_t
+option_set(const struct arguments *arguments, const struct command_option *option,
+           const char *const *names, unsigned count, uint32_t if_absent)
+{
+   if (!option_text(arguments, option))
+      return if_absent;
+
+   uint32_t set = 0;
+   char *list = allocated(strdup(option_text(arguments, option)));
+   char *rest = list;
+   for (const char *word; (word = strsep(&rest, ","));) {
+      unsigned i = 0;
+      while (i < count && strcmp(word, names[i]) != 0)
+         i++;
+      if (i == count)
+         fail_usage(arguments, "'%s' is none of the names that --help lists", word);
+      set |= BITFIELD_BIT(i);
+   }
+   free(list);
+   return set;
+}
+
 uint64_t
 option_number(const struct arguments *arguments, const struct command_option *option, uint64_t min,
               uint64_t max, uint64_t if_absent)

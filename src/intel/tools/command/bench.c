@@ -7,6 +7,7 @@
 #include "util/bitscan.h"
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "bench/bench.h"
 #include "bench/inputs.h"
 #include "bench/rays.h"
@@ -46,29 +47,6 @@ struct session {
    json_object *ray_rows;
    unsigned invalid_rows;
 };
-
-/* A bit for each name in the option's list. */
-static uint32_t
-option_set(const struct arguments *arguments, const struct command_option *option,
-           const char *const *names, unsigned count, uint32_t if_absent)
-{
-   if (!option_text(arguments, option))
-      return if_absent;
-
-   uint32_t set = 0;
-   char *list = allocated(strdup(option_text(arguments, option)));
-   char *rest = list;
-   for (const char *word; (word = strsep(&rest, ","));) {
-      unsigned i = 0;
-      while (i < count && strcmp(word, names[i]) != 0)
-         i++;
-      if (i == count)
-         fail_usage(arguments, "'%s' is none of the names that --help lists", word);
-      set |= BITFIELD_BIT(i);
-   }
-   free(list);
-   return set;
-}
 
 static void
 run_workload(struct session *session, const struct workload *workload)
@@ -150,7 +128,7 @@ run_recording(struct session *session, struct inputs *inputs)
       const struct workload workload = input_workload(inputs, recordings[i].input);
       const double ms = bench_recording_ms(&session->bench, &workload);
       if (session->report)
-         json_object_object_add(session->report, recordings[i].key, json_object_new_double(ms));
+         json_set_real(session->report, recordings[i].key, ms);
       else
          printf("%sRecording %s takes %.3f ms of CPU.\n", i ? "" : "\n", workload.name, ms);
    }
@@ -212,7 +190,7 @@ run(const struct arguments *arguments)
       .bench.profile = option_text(arguments, &profile_option),
       .works = option_set(arguments, &work_option, works, ARRAY_SIZE(works),
                           BITFIELD_MASK(ARRAY_SIZE(works))),
-      .ray_rows = json_object_new_array(),
+      .ray_rows = json_new_array(),
    };
    choose_builder(&session, arguments);
    const uint32_t inputs = option_set(arguments, &inputs_option, input_names, INPUT_COUNT,
@@ -227,7 +205,7 @@ run(const struct arguments *arguments)
    open_devices(&session.bench, arguments);
    if (option_text(arguments, &json_option)) {
       session.report = bench_heading_json(&session.bench);
-      session.rows = json_object_new_array();
+      session.rows = json_new_array();
       json_object_object_add(session.report, "rows", session.rows);
       json_object_object_add(session.report, "ray_rows", json_object_get(session.ray_rows));
    } else {

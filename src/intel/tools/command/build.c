@@ -15,8 +15,7 @@ static VkBuildAccelerationStructureFlagsKHR
 build_flags(const struct arguments *arguments)
 {
    const bool updatable = option_text(arguments, &allow_update_option);
-   return builder_flags(arguments) |
-          (updatable ? VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR : 0);
+   return builder_flags(arguments) | (updatable ? ALLOW_UPDATE : 0);
 }
 
 static void

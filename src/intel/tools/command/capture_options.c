@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/fail.h"
+#include "base/text.h"
 
 const struct command_option build_option = {
    "build", "N", "one structure of a capture, as 'grl info' numbers them"};

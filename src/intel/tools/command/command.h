@@ -57,6 +57,10 @@ const char *option_text(const struct arguments *arguments, const struct command_
 /* For an option whose value is listed as "a|b|c": the index of the one given, or 0. */
 unsigned option_choice(const struct arguments *arguments, const struct command_option *option);
 
+/* For names between commas: a bit for each that is given. */
+uint32_t option_set(const struct arguments *arguments, const struct command_option *option,
+                    const char *const *names, unsigned count, uint32_t if_absent);
+
 uint64_t option_number(const struct arguments *arguments, const struct command_option *option,
                        uint64_t min, uint64_t max, uint64_t if_absent);
 

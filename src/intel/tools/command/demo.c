@@ -26,7 +26,7 @@ run_demo(const struct arguments *arguments)
    struct mesh_build *build = build_mesh(&device, &mesh, builder_flags(arguments));
    json_object *report = report_build(build);
 
-   struct scene scene = scene_from_build(build);
+   struct scene scene = scene_of_build(build);
    struct picture picture = default_picture;
    picture.mode = RENDER_MODE_PATH;
    picture.width = picture.height = 256;

@@ -77,7 +77,7 @@ run_export(const struct arguments *arguments)
    const struct gltf_counts counts = is_capture(path) ? export_capture(arguments, output, depth)
                                                       : export_file(arguments, output, depth);
    if (option_text(arguments, &json_option)) {
-      json_object *report = allocated(json_object_new_object());
+      json_object *report = json_new_object();
       json_set_count(report, "meshes", counts.meshes);
       json_set_count(report, "instances", counts.instances);
       json_set_count(report, "triangles", counts.triangles);

@@ -50,10 +50,8 @@ judge_updates(const struct arguments *arguments, struct survey *survey)
    if (survey->invalid)
       allowance = 0;
 
-   if (survey->top) {
-      judge_update(survey, &device, &survey->standings[survey->top - survey->capture->structures],
-                   &allowance);
-   }
+   if (survey->top)
+      judge_update(survey, &device, standing_of(survey, survey->top), &allowance);
    for (uint32_t i = 0; i < survey->ranked; i++)
       judge_update(survey, &device, survey->by_cost[i], &allowance);
    device_close(&device);
@@ -77,9 +75,9 @@ survey_capture(const struct arguments *arguments, const char *path)
 
    for (uint32_t i = 0; i < capture->count; i++) {
       const struct standing *standing = &survey.standings[i];
-      if (standing->check.verdict != VERDICT_VALID) {
+      if (standing->check.validity != VALIDITY_VALID) {
          fail("%s: %s is %s: %s", path, structure_title(standing->captured),
-              standing->check.verdict == VERDICT_DAMAGED ? "damaged" : "not valid",
+              standing->check.validity == VALIDITY_DAMAGED ? "damaged" : "not valid",
               standing->check.error);
       }
    }

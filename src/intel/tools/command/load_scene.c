@@ -72,7 +72,7 @@ load_scene(const struct arguments *arguments, const struct device *device, struc
    refuse_without_capture(arguments, &mask_option);
    if (!has_extension(path, ".as")) {
       *mesh = mesh_load(path);
-      return scene_build(device, mesh, options.format, options.flags);
+      return scene_of_mesh(device, mesh, options.format, options.flags);
    }
 
    struct as_file file = as_file_load(path);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "command.h"
 
 static const struct command *const commands[] = {
@@ -26,8 +27,7 @@ static const struct command *const commands[] = {
 void
 print_json(json_object *object)
 {
-   puts(json_object_to_json_string_ext(object,
-                                       JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE));
+   puts(json_text(object));
    json_object_put(object);
 }
 

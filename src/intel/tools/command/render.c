@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "base/fail.h"
+#include "base/json_fields.h"
 #include "capture/folder.h"
 #include "load_scene.h"
 #include "options.h"
@@ -73,6 +74,7 @@ read_picture(const struct arguments *arguments)
 {
    struct picture picture = default_picture;
 
+   /* The choices are those of enum render_mode, and then 'instances'. */
    const unsigned mode = option_choice(arguments, &mode_option);
    picture.colours_instances = mode > RENDER_MODE_HEAT;
    picture.mode = picture.colours_instances ? RENDER_MODE_AO : mode;
@@ -106,7 +108,7 @@ print_summary(json_object *report, const struct picture *picture, const char *pa
    } else {
       printf(", %u sample%s a pixel", picture->samples, picture->samples == 1 ? "" : "s");
    }
-   printf(", %.1f ms\n", json_object_get_double(json_object_object_get(report, "ms")));
+   printf(", %.1f ms\n", json_get_real(report, "ms"));
    json_object_put(report);
 }
 

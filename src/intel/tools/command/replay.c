@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/json_fields.h"
+#include "base/text.h"
 #include "capture/cut.h"
 #include "capture_options.h"
 #include "report.h"
@@ -31,7 +32,7 @@ print_outcome(const struct captured *captured, const struct validation *validati
       printf("NOT VALID: %s\n", validation->error);
    else
       printf("valid, cost %.4f, %" PRIu64 " bytes\n", validation->cost, validation->header.size_B);
-   if (then->verdict == VERDICT_INVALID)
+   if (then->validity == VALIDITY_INVALID)
       printf("   as captured, it was not valid: %s\n", then->error);
    fflush(stdout);
 }
@@ -42,17 +43,15 @@ outcome_json(const struct captured *captured, const struct validation *validatio
 {
    json_object *outcome = report_captured(captured, validation, validation->error);
 
-   add_real(outcome, "ms", ms);
-   json_set_flag(outcome, "valid_as_captured", then->verdict == VERDICT_VALID);
+   json_set_rounded(outcome, "ms", ms);
+   json_set_flag(outcome, "valid_as_captured", then->validity == VALIDITY_VALID);
    return outcome;
 }
 
 static struct validation
 run_again(struct replayer *replayer, struct captured *captured, double *ms)
 {
-   char *subject;
-   if (asprintf(&subject, "%s: %s", replayer->capture->path, structure_title(captured)) < 0)
-      fail("out of memory");
+   char *subject = format_text("%s: %s", replayer->capture->path, structure_title(captured));
    replayer->device.subject = subject;
 
    struct own_builder own = own_builder(&replayer->device);
@@ -97,7 +96,7 @@ cut_out(const struct arguments *arguments, struct capture *capture, struct captu
    const uint64_t size_B = capture_cut_out(capture, chosen, output);
 
    if (option_text(arguments, &json_option)) {
-      json_object *report = allocated(json_object_new_object());
+      json_object *report = json_new_object();
       json_set_count(report, "id", chosen->id);
       json_set_count(report, "bytes", size_B);
       print_json(report);
@@ -114,7 +113,7 @@ replay_all(const struct arguments *arguments, struct capture *capture, struct ca
 
    struct replayer replayer = {arguments, capture, open_device(arguments, capture->path)};
    if (option_text(arguments, &json_option))
-      replayer.builds = allocated(json_object_new_array());
+      replayer.builds = json_new_array();
 
    for (uint32_t i = 0; i < capture->count; i++) {
       struct captured *captured = &capture->structures[i];
@@ -125,7 +124,7 @@ replay_all(const struct arguments *arguments, struct capture *capture, struct ca
       fail("%s: has no builds to replay", capture->path);
 
    if (replayer.builds) {
-      json_object *report = allocated(json_object_new_object());
+      json_object *report = json_new_object();
       json_set_text(report, "device", runner_device_name(replayer.device.runner));
       json_set_flag(report, "valid", !replayer.invalid);
       json_object_object_add(report, "builds", replayer.builds);

@@ -8,15 +8,6 @@
 #include "base/json_fields.h"
 #include "sim.h"
 
-void
-add_real(json_object *object, const char *key, double value)
-{
-   json_object *real = json_object_new_double(value);
-
-   json_object_set_serializer(real, json_object_double_to_json_string, "%.4f", NULL);
-   json_object_object_add(object, key, real);
-}
-
 static const char *
 primitive_name(enum grl_block_type leaf_type)
 {
@@ -29,14 +20,14 @@ json_object *
 report_structure(const struct validation *validation)
 {
    const struct grl_header *header = &validation->header;
-   json_object *report = allocated(json_object_new_object());
+   json_object *report = json_new_object();
 
    json_set_count(report, primitive_name(header->leaf_type), header->primitive_count);
    json_set_count(report, "geometries", header->geometry_count);
    json_set_flag(report, "valid", !*validation->error);
    json_set_flag(report, "updatable", header->flags & GRL_STRUCTURE_UPDATABLE);
    json_set_flag(report, "split", header->flags & GRL_STRUCTURE_SPLIT);
-   add_real(report, "cost", validation->cost);
+   json_set_rounded(report, "cost", validation->cost);
    json_set_count(report, "depth", validation->depth);
    json_set_count(report, "nodes", header->node_count);
    json_set_count(report, "leaves", header->leaf_count);
@@ -48,8 +39,7 @@ json_object *
 report_captured(const struct captured *captured, const struct validation *validation,
                 const char *error)
 {
-   json_object *report =
-      *error ? allocated(json_object_new_object()) : report_structure(validation);
+   json_object *report = *error ? json_new_object() : report_structure(validation);
    char address[32];
 
    snprintf(address, sizeof(address), "0x%" PRIx64, captured->event.address);
@@ -111,12 +101,12 @@ add_counters(json_object *object, const struct sim_counters *counters, bool on_m
 static json_object *
 report_kernels(const struct sim_gpu *gpu)
 {
-   json_object *kernels = allocated(json_object_new_object());
+   json_object *kernels = json_new_object();
    const struct sim_kernel *kernel;
 
    for (unsigned i = 0; (kernel = sim_get_kernel(gpu, i)); i++) {
       if (kernel->counters.walkers) {
-         json_object *counters = allocated(json_object_new_object());
+         json_object *counters = json_new_object();
          add_counters(counters, &kernel->counters, true);
          json_object_object_add(kernels, kernel->name, counters);
       }
@@ -133,7 +123,7 @@ report_build(const struct mesh_build *build)
    json_set_count(report, "reserved_bytes", build->call->reserved_B);
    json_set_count(report, "scratch_bytes", build->builder.scratch.size_B);
    json_set_text(report, "device", runner_device_name(runner));
-   add_real(report, "ms", build->builder.result.ms);
+   json_set_rounded(report, "ms", build->builder.result.ms);
    add_counters(report, build->builder.result.counters, runner_is_model(runner));
    if (runner_is_model(runner))
       json_object_object_add(report, "kernels", report_kernels(runner_gpu(runner)));
@@ -168,9 +158,7 @@ print_text(const char *path, json_object *report)
       {"picture", "picture"},
    };
 
-   printf("%s: valid%s\n", path,
-          json_object_get_boolean(json_object_object_get(report, "updatable")) ? ", updatable"
-                                                                               : "");
+   printf("%s: valid%s\n", path, json_get_flag(report, "updatable") ? ", updatable" : "");
    for (unsigned i = 0; i < ARRAY_SIZE(rows); i++) {
       json_object *value = json_object_object_get(report, rows[i].key);
       if (value)

@@ -8,9 +8,6 @@
 #include "options.h"
 #include "scene/scene_build.h"
 
-/* With four decimals. */
-void add_real(json_object *object, const char *key, double value);
-
 json_object *report_structure(const struct validation *validation);
 
 /* With the validation's figures, or else the error. */

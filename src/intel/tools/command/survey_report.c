@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/json_fields.h"
+#include "base/text.h"
 #include "capture_options.h"
 #include "report.h"
 
@@ -36,7 +37,7 @@ standing_json(const struct survey *survey, const struct standing *standing)
 static json_object *
 ranking_json(struct standing *const *standings, uint32_t count)
 {
-   json_object *ids = allocated(json_object_new_array());
+   json_object *ids = json_new_array();
    for (uint32_t i = 0; i < count; i++)
       json_object_array_add(ids, json_object_new_uint64(standings[i]->captured->id));
    return ids;
@@ -45,15 +46,15 @@ ranking_json(struct standing *const *standings, uint32_t count)
 json_object *
 survey_json(const struct survey *survey)
 {
-   json_object *report = allocated(json_object_new_object());
-   json_object *structures = json_object_new_array(), *findings = json_object_new_array();
+   json_object *report = json_new_object();
+   json_object *structures = json_new_array(), *findings = json_new_array();
    const struct capture *capture = survey->capture;
-   json_object *scene = survey->top ? json_object_new_object() : NULL;
+   json_object *scene = survey->top ? json_new_object() : NULL;
 
    for (uint32_t i = 0; i < capture->count; i++)
       json_object_array_add(structures, standing_json(survey, &survey->standings[i]));
    util_dynarray_foreach(&survey->findings, struct finding, finding) {
-      json_object *object = json_object_new_object();
+      json_object *object = json_new_object();
       json_set_text(object, "kind", finding_names[finding->kind]);
       json_set_count(object, "id", finding->captured->id);
       json_set_text(object, "message", finding->message);
@@ -62,7 +63,7 @@ survey_json(const struct survey *survey)
    if (scene) {
       json_set_count(scene, "id", survey->top->id);
       json_set_count(scene, "instances", survey->top->validation.header.instance_count);
-      add_real(scene, "cost", survey->blocks);
+      json_set_rounded(scene, "cost", survey->blocks);
    }
 
    json_set_text(report, "application", capture->application);
@@ -85,22 +86,22 @@ print_rest(uint32_t count)
 }
 
 static void
-print_faults(const struct survey *survey, enum verdict verdict, const char *heading)
+print_faults(const struct survey *survey, enum validity validity, const char *heading)
 {
    uint32_t count = 0;
 
    for (uint32_t i = 0; i < survey->capture->count; i++) {
       const struct standing *standing = &survey->standings[i];
       const struct captured *source = standing->captured->source;
-      if (standing->check.verdict != verdict || count++ >= SHOWN)
+      if (standing->check.validity != validity || count++ >= SHOWN)
          continue;
 
       if (count == 1)
          printf("\n%s\n", heading);
       printf("  %s, in submission %" PRIu64 ": ", structure_title(standing->captured),
              standing->captured->submission);
-      if (verdict == VERDICT_INVALID && source &&
-          survey->standings[source - survey->capture->structures].check.verdict == verdict)
+      if (validity == VALIDITY_INVALID && source &&
+          standing_of(survey, source)->check.validity == validity)
          printf("comes from %s\n", structure_title(source));
       else
          puts(standing->check.error);
@@ -158,15 +159,15 @@ print_survey(const struct survey *survey)
    free(device);
 
    if (survey->top) {
-      const struct standing *top = &survey->standings[survey->top - capture->structures];
+      const struct standing *top = standing_of(survey, survey->top);
       printf(
          "  the scene is %s: %u instances, %.2f blocks a ray, %.1f%% of them in the top level\n",
          structure_title(survey->top), survey->top->validation.header.instance_count,
          survey->blocks, 100 * share_of(survey, top));
    }
 
-   print_faults(survey, VERDICT_INVALID, "Not valid");
-   print_faults(survey, VERDICT_DAMAGED, "Damaged");
+   print_faults(survey, VALIDITY_INVALID, "Not valid");
+   print_faults(survey, VALIDITY_DAMAGED, "Damaged");
    if (survey->top)
       print_ranking(survey, survey->by_cost, "By their share of the scene's cost");
    print_ranking(survey, survey->by_bytes, "By bytes");

@@ -27,9 +27,7 @@ trace_rays(const struct scene *scene, const struct ray_file *file, enum render_g
       device_buffer(device, "rays", count * sizeof(*file->rays), file->rays);
    struct runner_buffer hits =
       device_buffer(device, "hits", count * sizeof(struct render_hit), NULL);
-   struct runner_buffer instances = {0};
-   if (scene->first_parts)
-      instances = device_buffer(device, "hit instances", count * sizeof(uint32_t), NULL);
+   struct runner_buffer instances = scene_hit_instances(scene, count);
 
    struct render_tracer tracer = scene->tracer;
    struct runner_batch *batch = device_batch(device);

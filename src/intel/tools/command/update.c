@@ -13,10 +13,7 @@ stored_flags(const char *path, const struct grl_header *header)
    if (!(header->flags & GRL_STRUCTURE_UPDATABLE))
       fail("%s: was built without --allow-update", path);
 
-   return VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR |
-          (header->flags & GRL_STRUCTURE_UNPAIRED
-              ? VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_KHR
-              : 0);
+   return ALLOW_UPDATE | (header->flags & GRL_STRUCTURE_UNPAIRED ? ALLOW_DATA_ACCESS : 0);
 }
 
 /* The kernels trust an update's inputs to have the build's counts. */

@@ -9,6 +9,7 @@
 
 #include "ascii85.h"
 #include "base/fail.h"
+#include "base/text.h"
 #include "common/intel_gem.h"
 
 /* Every dump names its device within this much. */
@@ -89,7 +90,7 @@ read_data(struct reader *reader, uint64_t address, const char *text, bool compre
 static const char *
 after(const char *line, const char *prefix)
 {
-   return strncasecmp(line, prefix, strlen(prefix)) == 0 ? line + strlen(prefix) : NULL;
+   return starts_with(line, prefix) ? line + strlen(prefix) : NULL;
 }
 
 /* A number in hexadecimal, whole or as two halves: "0x00000001 00002000". */

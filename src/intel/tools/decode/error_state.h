@@ -8,6 +8,7 @@
 
 #include <zlib.h>
 
+#include "instruction.h"
 #include "util/u_dynarray.h"
 
 /* What lies past a limit is left out, with a note. */
@@ -62,7 +63,7 @@ struct error_state {
    enum stop stop;
    char fault[1024];
    uint64_t faulting_walker;
-   uint64_t gpr[16];
+   uint64_t gpr[GPR_COUNT];
 };
 
 /* Returns NULL, or why this is no dump. Free the state either way. */

@@ -84,8 +84,7 @@ intel_decode(struct intel_decode *context)
       index += instruction.length;
 
       if (instruction.kind == INSTRUCTION_JUMP) {
-         const uint32_t target =
-            ((uint32_t)field(&instruction, "Batch Buffer Start Address") - context->address) / 4;
+         const uint32_t target = ((uint32_t)jump_address(&instruction) - context->address) / 4;
          if (target < context->count)
             furthest_target = MAX2(furthest_target, target);
       } else if (instruction.kind == INSTRUCTION_END && furthest_target < index) {

@@ -64,15 +64,26 @@ is_before_gfx8(uint32_t pci_id)
    return is_among(pci_id, known, ARRAY_SIZE(known));
 }
 
+/* A device that Mesa knows, by the major number of its IP version; or 0. */
+static uint32_t
+stand_in_for(uint32_t ip_version)
+{
+   switch (ip_version / 100) {
+   case 12:
+      return 0x56a0; /* DG2 */
+   case 20:
+      return 0xe20b; /* BMG */
+   case 30:
+      return 0xb080; /* PTL */
+   default:
+      return 0;
+   }
+}
+
 const char *
 find_known_device(uint32_t *pci_id, uint32_t ip_version)
 {
    static const char too_old[] = "its GPU is older than gfx12.5: use aubinator_error_decode";
-   enum {
-      DG2 = 0x56a0,
-      BMG = 0xe20b,
-      PTL = 0xb080
-   };
    struct intel_device_info devinfo;
 
    if (is_known_device(*pci_id) && intel_get_device_info_for_build((int)*pci_id, &devinfo))
@@ -80,11 +91,11 @@ find_known_device(uint32_t *pci_id, uint32_t ip_version)
    if (is_before_gfx8(*pci_id) || (ip_version && ip_version < 1250))
       return too_old;
 
-   *pci_id = ip_version / 100 == 12 ? DG2 : ip_version / 100 == 20 ? BMG : PTL;
    if (!ip_version)
       return "its PCI ID is not that of an Intel GPU that Mesa knows";
-   return *pci_id == PTL && ip_version / 100 != 30 ? "its GPU's IP version is none of 12, 20 and 30"
-                                                   : NULL;
+
+   *pci_id = stand_in_for(ip_version);
+   return *pci_id ? NULL : "its GPU's IP version is none of 12, 20 and 30";
 }
 
 bool
@@ -195,6 +206,12 @@ field(const struct instruction *instruction, const char *name)
    const bool in_bytes =
       found->type.kind == INTEL_TYPE_ADDRESS || found->type.kind == INTEL_TYPE_OFFSET;
    return in_bytes ? intel_48b_address(bits << shift) : bits;
+}
+
+uint64_t
+jump_address(const struct instruction *jump)
+{
+   return field(jump, "Batch Buffer Start Address");
 }
 
 bool

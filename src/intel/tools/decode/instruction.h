@@ -28,6 +28,8 @@ enum instruction_kind {
    INSTRUCTION_WALKER,
 };
 
+#define GPR_COUNT 16
+
 /* "Operation" of a walker, and "Post Sync Operation" of a PIPE_CONTROL. */
 #define POST_SYNC_WRITE 1
 
@@ -68,6 +70,8 @@ const char *instruction_name(const struct instruction *instruction);
  * Addresses and offsets are in bytes, and cut to 48 bits.
  */
 uint64_t field(const struct instruction *instruction, const char *name);
+
+uint64_t jump_address(const struct instruction *jump);
 
 /* Whether the streamer may go on to the next command. */
 bool falls_through(const struct instruction *instruction);

@@ -111,7 +111,7 @@ explore(struct explorer *explorer, struct start start)
       if (is_call)
          add_start(explorer, last_stored, start.mark);
       if (instruction.kind == INSTRUCTION_JUMP)
-         add_start(explorer, field(&instruction, "Batch Buffer Start Address"), start.mark);
+         add_start(explorer, jump_address(&instruction), start.mark);
       if (!falls_through(&instruction))
          return;
    }
@@ -155,7 +155,7 @@ jump_target(const struct listing *listing, const struct entry *jump)
    if (jump->instruction.kind != INSTRUCTION_JUMP)
       return NULL;
 
-   const uint64_t address = field(&jump->instruction, "Batch Buffer Start Address");
+   const uint64_t address = jump_address(&jump->instruction);
    const struct entry *target = find_entry(listing, address);
    return target && (target->address == address || !target->instruction.dwords[0]) ? target : NULL;
 }

@@ -11,8 +11,6 @@
 #define __gen_combine_address(data, at, address, delta) ((address) + (delta))
 #include "genxml/gen125_pack.h"
 
-#define GPR_COUNT 16
-
 struct term {
    char text[16];
 };

@@ -6,9 +6,11 @@
 
 #include "base/fail.h"
 
-#define RENDER_ENGINE_BASE 0x2000
-#define FIRST_GPR          0x2600
-#define FIRST_DIMENSION    0x2500
+#define RENDER_ENGINE_BASE     0x2000
+#define FIRST_PREDICATE_SOURCE 0x2400
+#define PREDICATE_RESULT       0x2418
+#define FIRST_DIMENSION        0x2500
+#define FIRST_GPR              0x2600
 
 /* An engine-relative register is named as the render engine's. */
 static void
@@ -20,14 +22,15 @@ print_register(FILE *out, const struct instruction *instruction, uint32_t offset
    const struct intel_group *known =
       offset ? intel_spec_find_register(instruction->group->spec, offset) : NULL;
 
-   if (offset - FIRST_GPR < 16 * 8)
+   if (offset - FIRST_GPR < GPR_COUNT * 8)
       fprintf(out, "REG%u.%s", (offset - FIRST_GPR) / 8, offset % 8 ? "hi" : "lo");
    else if (offset - FIRST_DIMENSION < 3 * 4)
       fprintf(out, "DISPATCHDIM_%c", "XYZ"[(offset - FIRST_DIMENSION) / 4]);
-   else if (offset == 0x2418)
+   else if (offset == PREDICATE_RESULT)
       fputs("PREDICATE_RESULT", out);
-   else if (offset - 0x2400 < 2 * 8)
-      fprintf(out, "PREDICATE_SRC%u.%s", (offset - 0x2400) / 8, offset % 8 ? "hi" : "lo");
+   else if (offset - FIRST_PREDICATE_SOURCE < 2 * 8)
+      fprintf(out, "PREDICATE_SRC%u.%s", (offset - FIRST_PREDICATE_SOURCE) / 8,
+              offset % 8 ? "hi" : "lo");
    else if (known)
       fputs(known->name, out);
    else
@@ -153,7 +156,7 @@ print_operands(FILE *out, const struct instruction *instruction, const char *sep
       fprintf(out, "%s%s 0x%" PRIx64,
               field(instruction, "Predication Enable") ? "if (PREDICATE_RESULT) " : "",
               field(instruction, "Second Level Batch Buffer") ? "call" : "goto",
-              field(instruction, "Batch Buffer Start Address"));
+              jump_address(instruction));
       break;
    case INSTRUCTION_WAIT:
       fprintf(out, "until %s(0x%" PRIx64 ") %s 0x%" PRIx64,

@@ -14,7 +14,7 @@
 static void
 print_jump(FILE *out, const struct listing *listing, const struct entry *jump)
 {
-   const uint64_t address = field(&jump->instruction, "Batch Buffer Start Address");
+   const uint64_t address = jump_address(&jump->instruction);
    const struct entry *target = jump_target(listing, jump);
 
    if (target)

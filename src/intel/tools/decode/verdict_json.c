@@ -31,7 +31,7 @@ place_json(const struct verdict *verdict, const struct entry *entry)
    if (!entry)
       return NULL;
 
-   json_object *place = allocated(json_object_new_object());
+   json_object *place = json_new_object();
    const struct grl_source_line source = find_source_line(verdict->sources, entry->mark);
 
    json_set_count(place, "address", entry->address);
@@ -46,7 +46,7 @@ place_json(const struct verdict *verdict, const struct entry *entry)
 static json_object *
 places_json(const struct verdict *verdict, const struct suspects *suspects)
 {
-   json_object *places = allocated(json_object_new_array());
+   json_object *places = json_new_array();
 
    for (unsigned i = 0; i < suspects->count; i++)
       json_object_array_add(places, place_json(verdict, suspects->entries[i]));
@@ -93,7 +93,7 @@ add_dump(json_object *object, const struct listing *listing)
 json_object *
 verdict_json(const struct verdict *verdict)
 {
-   json_object *object = allocated(json_object_new_object());
+   json_object *object = json_new_object();
 
    add_text_if_known(object, "verdict", kind_names[verdict->kind]);
    json_object_object_add(object, "streamer", place_json(verdict, verdict->listing->active));

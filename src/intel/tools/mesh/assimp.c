@@ -49,8 +49,11 @@ read_shape(struct mesh_reader *reader, const struct aiScene *scene, const struct
    for (unsigned i = 0; i < mesh->mNumVertices; i++)
       mesh_add_vertex(reader, (const float *)&mesh->mVertices[i]);
    for (unsigned i = 0; mesh->mFaces && i < mesh->mNumFaces; i++) {
-      for (unsigned j = 0; mesh->mFaces[i].mNumIndices >= 3 && j < mesh->mFaces[i].mNumIndices; j++)
-         mesh_add_corner(reader, mesh->mFaces[i].mIndices[j], 0, mesh->mNumVertices);
+      const struct aiFace *face = &mesh->mFaces[i];
+      if (face->mNumIndices < 3)
+         continue;
+      for (unsigned j = 0; j < face->mNumIndices; j++)
+         mesh_add_corner(reader, face->mIndices[j], 0, mesh->mNumVertices);
       mesh_end_face(reader);
    }
 }
@@ -74,11 +77,26 @@ read_node(struct mesh_reader *reader, const struct aiScene *scene, const struct 
       read_node(reader, scene, node->mChildren[i], transform, depth + 1);
 }
 
+/* assimp takes any end of a text DXF file for the right one. This cuts up the content. */
+static bool
+is_truncated_dxf(const struct mesh_reader *reader)
+{
+   struct statements dxf = reader->file;
+   if (!has_extension(dxf.path, ".dxf") || strlen(reader->content) != reader->size_B)
+      return false;
+
+   while (next_statement(&dxf)) {
+      if (keyword_is(&dxf, "EOF"))
+         return false;
+   }
+   return true;
+}
+
 /* Without post-processing, which would reorder and drop triangles. A pipe has been emptied. */
 void
 mesh_read_with_assimp(struct mesh_reader *reader)
 {
-   struct statements *file = &reader->file, dxf = *file;
+   const struct statements *file = &reader->file;
    const char *extension = strrchr(file->path, '.');
    struct stat status;
 
@@ -88,19 +106,16 @@ mesh_read_with_assimp(struct mesh_reader *reader)
                                     extension ? extension + 1 : "")
            : aiImportFile(file->path, 0);
 
-   /* Its importer of DXF takes any end for the right one. */
-   if (has_extension(file->path, ".dxf") && strlen(reader->content) == reader->size_B) {
-      while (next_statement(&dxf) && !keyword_is(&dxf, "EOF"))
-         dxf.keyword = NULL;
-      if (!dxf.keyword)
-         refuse(file, "is truncated: it does not end with 'EOF'");
-   }
+   if (is_truncated_dxf(reader))
+      refuse(file, "is truncated: it does not end with 'EOF'");
    if (!scene)
       refuse(file, "cannot be read as a mesh%s: %s", pipe ? " from a pipe" : "",
              aiGetErrorString());
 
-   for (unsigned i = 0; i < scene->mNumMeshes; i++, mesh_add_shape(reader))
+   for (unsigned i = 0; i < scene->mNumMeshes; i++) {
       read_shape(reader, scene, scene->mMeshes[i]);
+      mesh_add_shape(reader);
+   }
    read_node(reader, scene, scene->mRootNode, (struct aiMatrix4x4){1, .b2 = 1, .c3 = 1, .d4 = 1},
              0);
 }

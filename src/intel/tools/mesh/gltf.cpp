@@ -109,6 +109,25 @@ struct gltf : tinygltf::Model {
    std::map<int, aiMatrix4x4> worlds;
    std::map<std::tuple<int, int, numbers>, uint32_t> shapes; /* by mesh, skin and weights */
 
+   /* tinygltf looks in the current folder too, and trips on padding, '+' and MIME types. */
+   void prepare_buffers()
+   {
+      std::filesystem::current_path(std::filesystem::absolute(reader->file.path).parent_path());
+      size_t total_B = reader->size_B;
+      for (json &buffer : document["buffers"]) {
+         string uri = buffer.value("uri", "");
+         if (uri.rfind("data:", 0) == 0)
+            uri.replace(0, uri.find(','), "data:application/octet-stream;base64");
+         else if (std::error_code absent; std::filesystem::is_regular_file(uri, absent))
+            buffer["byteLength"] = std::filesystem::file_size(uri);
+         for (size_t at; uri.rfind("data:", 0) && (at = uri.find('+')) != uri.npos;)
+            uri.replace(at, 1, "%2B");
+         buffer["uri"] = uri;
+         guard_allow(total_B += buffer.value("byteLength", 0u));
+      }
+   }
+
+   /* tinygltf gets the document only after it is checked and mended. False for version 1. */
    bool load()
    {
       string bytes(reader->content, reader->size_B), error;
@@ -131,20 +150,7 @@ struct gltf : tinygltf::Model {
          REQUIRE(fnmatch(known_extensions, name.c_str(), FNM_EXTMATCH) == 0,
                  "it requires the extension " + name);
 
-      /* tinygltf looks in the current folder too, and trips on padding, '+' and MIME types. */
-      std::filesystem::current_path(std::filesystem::absolute(reader->file.path).parent_path());
-      size_t total_B = bytes.size();
-      for (json &buffer : document["buffers"]) {
-         string uri = buffer.value("uri", "");
-         if (uri.rfind("data:", 0) == 0)
-            uri.replace(0, uri.find(','), "data:application/octet-stream;base64");
-         else if (std::error_code absent; std::filesystem::is_regular_file(uri, absent))
-            buffer["byteLength"] = std::filesystem::file_size(uri);
-         for (size_t at; uri.rfind("data:", 0) && (at = uri.find('+')) != uri.npos;)
-            uri.replace(at, 1, "%2B");
-         buffer["uri"] = uri;
-         guard_allow(total_B += buffer.value("byteLength", 0u));
-      }
+      prepare_buffers();
 
       string text = document.dump();
       text.append(-text.size() % 4, ' ');
@@ -187,6 +193,7 @@ struct gltf : tinygltf::Model {
       return values;
    }
 
+   /* An accessor's components, element by element. */
    numbers read(int index, int width, size_t least_count = 0)
    {
       const auto &a = ITEM(accessors, index);
@@ -282,33 +289,54 @@ struct gltf : tinygltf::Model {
       }
    }
 
+   int skin_of(const tinygltf::Node &node)
+   {
+      const auto &primitives = ITEM(meshes, node.mesh).primitives;
+      return !primitives.empty() && primitives[0].attributes.count("JOINTS_0") ? node.skin : -1;
+   }
+
+   /* Nodes that pose a mesh alike share its shape. */
+   uint32_t shape_of(const tinygltf::Node &node)
+   {
+      const auto &mesh = ITEM(meshes, node.mesh);
+      const numbers &weights = node.weights.empty() ? mesh.weights : node.weights;
+      const auto [shape, is_new] = shapes.insert({{node.mesh, skin_of(node), weights}, 0});
+
+      if (is_new) {
+         shape->second = mesh_add_shape(reader);
+         for (const auto &primitive : mesh.primitives)
+            read_primitive(primitive, weights, skin_of(node));
+      }
+      return shape->second;
+   }
+
+   /* One, unless the node has EXT_mesh_gpu_instancing. */
+   void add_instances(const json &node, uint32_t shape, const aiMatrix4x4 &place)
+   {
+      const json::json_pointer instancing("/extensions/EXT_mesh_gpu_instancing/attributes");
+      const json copies = node.value(instancing, json::object());
+      const auto column = [&](const char *name, int width) {
+         return copies.contains(name) ? read(copies[name], width) : numbers();
+      };
+      const numbers t = column("TRANSLATION", 3), r = column("ROTATION", 4), s = column("SCALE", 3);
+      const size_t count = copies.empty() ? 1 : ITEM(accessors, copies.front()).count;
+
+      for (size_t i = 0; i < MAX4(count, t.size() / 3, r.size() / 4, s.size() / 3); i++) {
+         const aiMatrix4x4 matrix = place * compose(t, r, s, i);
+         mesh_add_instance(reader, shape, &matrix.a1);
+      }
+   }
+
    void read_node(int index, unsigned depth)
    {
       const aiMatrix4x4 place = world(index, depth);
       const auto &node = nodes[index];
-      if (node.mesh != -1) {
-         const auto &mesh = ITEM(meshes, node.mesh);
-         const numbers &weights = node.weights.empty() ? mesh.weights : node.weights;
-         const bool jointed =
-            !mesh.primitives.empty() && mesh.primitives[0].attributes.count("JOINTS_0");
-         const int skin = jointed ? node.skin : -1;
-         const auto [shape, is_new] = shapes.insert({{node.mesh, skin, weights}, 0});
-         shape->second = is_new ? mesh_add_shape(reader) : shape->second;
-         for (size_t i = 0; is_new && i < mesh.primitives.size(); i++)
-            read_primitive(mesh.primitives[i], weights, skin);
 
-         const json::json_pointer instancing("/extensions/EXT_mesh_gpu_instancing/attributes");
-         const json copies = document["nodes"][index].value(instancing, json::object());
-         const auto column = [&](const char *name, int width) {
-            return copies.contains(name) ? read(copies[name], width) : numbers();
-         };
-         const numbers t = column("TRANSLATION", 3), r = column("ROTATION", 4),
-                       s = column("SCALE", 3);
-         const size_t count = copies.empty() ? 1 : ITEM(accessors, copies.front()).count;
-         for (size_t i = 0; i < MAX4(count, t.size() / 3, r.size() / 4, s.size() / 3); i++) {
-            const aiMatrix4x4 matrix = (skin == -1 ? place : aiMatrix4x4()) * compose(t, r, s, i);
-            mesh_add_instance(reader, shape->second, &matrix.a1);
-         }
+      /* A skin's joints have placed its shape already. */
+      if (node.mesh != -1) {
+         const uint32_t shape = shape_of(node);
+         add_instances(document["nodes"][index], shape,
+                       skin_of(node) == -1 ? place : aiMatrix4x4());
       }
       for (const int child : node.children)
          read_node(child, depth + 1);

@@ -1,120 +1,42 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <fnmatch.h>
+#include "mesh.h"
+
+#include <math.h>
 
 #include "base/fail.h"
-#include "base/files.h"
-#include "base/guard.h"
-#include "mesh_reader.h"
 
-static const struct {
-   const char *extension, *first_word;
-   void (*read)(struct mesh_reader *);
-} formats[] = {
-   {".obj", "", mesh_read_obj},
-   {".off", "*([stcn4])off*([0-9])", mesh_read_off},
-   {".ply", "ply", mesh_read_ply},
-   {".stl", "solid*", mesh_read_stl},
-};
-
-/* Whether the text starts so, after any blank lines and comments. */
-static bool
-opens_with(const struct mesh_reader *reader, const char *pattern)
-{
-   char start[4096];
-   struct statements file = {.rest = start};
-
-   snprintf(start, sizeof(start), "%s", reader->file.rest + strspn(reader->file.rest, " \t\r\n"));
-   return next_statement(&file) && !fnmatch(pattern, file.keyword, FNM_EXTMATCH | FNM_CASEFOLD);
-}
-
-static void
-read_with_library(struct mesh_reader *reader)
-{
-   struct guard guard = guard_start(reader->file.path, reader->size_B, reader);
-   const bool gltf = starts_with(reader->content, "glTF") || opens_with(reader, "{*");
-
-   if (guard.inside && !(gltf && mesh_read_gltf(reader)))
-      mesh_read_with_assimp(reader);
-   guard_transfer_array(&guard, &reader->instances);
-   guard_transfer_array(&guard, &reader->shapes);
-   util_dynarray_foreach(&reader->shapes, struct shape, shape) {
-      guard_transfer_array(&guard, &shape->vertices);
-      guard_transfer_array(&guard, &shape->faces);
-      guard_transfer_array(&guard, &shape->parts);
-   }
-   guard_end(&guard);
-}
-
-static struct mesh_reader *
-read_shapes(const char *path)
-{
-   size_t size_B;
-   char *content = read_file(path, &size_B);
-   struct mesh_reader *reader = mesh_reader_create(path, content, size_B);
-   void (*read)(struct mesh_reader *) = read_with_library;
-
-   /* The content outranks the name, except in OBJ, which has no mark. */
-   for (unsigned pass = 0; pass < 2; pass++) {
-      for (unsigned i = 0; i < ARRAY_SIZE(formats) && read != mesh_read_obj; i++) {
-         if (pass ? opens_with(reader, formats[i].first_word)
-                  : has_extension(path, formats[i].extension))
-            read = formats[i].read;
-      }
-   }
-   if (size_B > 84 && size_B == 84 + 50ull * *(const uint32_t *)(content + 80))
-      read = mesh_read_stl; /* whose header may say anything */
-   const bool own = read != read_with_library;
-   if (!size_B || (own && size_B > 4 && starts_with(content, "\xff\xfe") && !content[3]))
-      fail("%s: is %s", path, size_B ? "in UTF-16, and not in ASCII or UTF-8" : "empty");
-
-   reader->file.decimal_commas = read != mesh_read_obj;
-   read(reader);
-   free(content);
-   if (own)
-      mesh_add_instance(reader, 0, mesh_identity);
-   if (reader->instances.size == 0)
-      fail("%s: has no triangles", path);
-   return reader;
-}
+const struct mesh_material mesh_default_material = {.diffuse = {0.6f, 0.6f, 0.6f}};
 
 struct mesh
-mesh_load_like(const char *path, const struct mesh *earlier)
+mesh_allocate(size_t vertex_count, size_t triangle_count, size_t part_count)
 {
-   struct mesh_reader *reader = read_shapes(path);
-   const uint32_t count = util_dynarray_num_elements(&reader->instances, struct mesh_instance);
-   const struct mesh mesh = mesh_assemble(reader, reader->instances.data, count, earlier);
-   ralloc_free(reader);
-   return mesh;
+   return (struct mesh){
+      .vertices = (void *)ALLOCATE(float, 3 * vertex_count),
+      .triangles = (void *)ALLOCATE(uint32_t, 3 * triangle_count),
+      .parts = ALLOCATE(struct mesh_part, part_count),
+      .indexed = true,
+   };
 }
 
-struct mesh
-mesh_load(const char *path)
+bool
+mesh_triangle_is_finite(const struct mesh *mesh, uint32_t triangle)
 {
-   return mesh_load_like(path, NULL);
-}
-
-struct mesh_scene
-mesh_scene_load(const char *path)
-{
-   struct mesh_reader *reader = read_shapes(path);
-   const uint32_t shapes = util_dynarray_num_elements(&reader->shapes, struct shape);
-   uint32_t *number = allocated(rzalloc_array(reader, uint32_t, shapes)); /* its mesh's, from 1 */
-   struct mesh_scene scene = {ALLOCATE(struct mesh, shapes),
-                              (void *)ALLOCATE(char, reader->instances.size)};
-
-   util_dynarray_foreach(&reader->instances, struct mesh_instance, instance) {
-      if (!number[instance->mesh]) {
-         struct mesh_instance unmoved = {instance->mesh};
-         memcpy(unmoved.transform, mesh_identity, sizeof(mesh_identity));
-         scene.meshes[scene.mesh_count] = mesh_assemble(reader, &unmoved, 1, NULL);
-         number[instance->mesh] = ++scene.mesh_count;
-      }
-      instance->mesh = number[instance->mesh] - 1;
-      scene.instances[scene.instance_count++] = *instance;
+   for (unsigned corner = 0; corner < 3; corner++) {
+      const float *position = mesh->vertices[mesh->triangles[triangle][corner]];
+      if (!isfinite(position[0]) || !isfinite(position[1]) || !isfinite(position[2]))
+         return false;
    }
-   ralloc_free(reader);
-   return scene;
+   return true;
+}
+
+void
+mesh_finish(struct mesh *mesh)
+{
+   free(mesh->vertices);
+   free(mesh->triangles);
+   free(mesh->parts);
+   ralloc_free(mesh->missing_material);
 }
 
 void

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* The Stanford bunny, as Debian's glmark2-data has it. */
@@ -14,6 +15,8 @@ struct mesh_material {
    float emission[3];
    float shininess; /* Phong's exponent */
 };
+
+extern const struct mesh_material mesh_default_material;
 
 /* One geometry: a run of the mesh's triangles. */
 struct mesh_part {
@@ -61,6 +64,11 @@ struct mesh_scene mesh_scene_load(const char *path);
 
 /* Cuts each polygon as it was cut in the earlier mesh, wherever its corners are now. */
 struct mesh mesh_load_like(const char *path, const struct mesh *earlier);
+
+/* An empty mesh with indices, and zeroed room for so much. */
+struct mesh mesh_allocate(size_t vertex_count, size_t triangle_count, size_t part_count);
+
+bool mesh_triangle_is_finite(const struct mesh *mesh, uint32_t triangle);
 
 void mesh_finish(struct mesh *mesh);
 void mesh_scene_finish(struct mesh_scene *scene);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/statements.h"
+#include "base/text.h"
 #include "mesh.h"
 #include "util/hash_table.h"
 #include "util/u_dynarray.h"
@@ -41,7 +42,6 @@ struct mesh_reader {
    char *missing_material; /* as in struct mesh */
 };
 
-extern const struct mesh_material mesh_default_material;
 extern const float mesh_identity[12];
 
 struct mesh_reader *mesh_reader_create(const char *path, char *content, size_t size_B);
@@ -55,6 +55,10 @@ void mesh_add_corner(struct mesh_reader *reader, double index, uint32_t first, d
 /* Of the corners added since the last. A point or a line is left out. */
 void mesh_end_face(struct mesh_reader *reader);
 
+/* Fails if the file has more than so many of what is named. */
+void mesh_check_limit(const struct mesh_reader *reader, uint64_t count, uint32_t limit,
+                      const char *what);
+
 /* The instances in world space. earlier is NULL, or as in mesh_load_like(). */
 struct mesh mesh_assemble(const struct mesh_reader *reader, const struct mesh_instance *instances,
                           uint32_t count, const struct mesh *earlier);
@@ -63,6 +67,9 @@ void mesh_read_obj(struct mesh_reader *reader);
 void mesh_read_off(struct mesh_reader *reader);
 void mesh_read_ply(struct mesh_reader *reader);
 void mesh_read_stl(struct mesh_reader *reader);
+
+/* By its size alone, since its header may say anything. */
+bool mesh_is_binary_stl(const struct mesh_reader *reader);
 
 /* These run libraries that trust their input. False if it is not glTF 2. */
 bool mesh_read_gltf(struct mesh_reader *reader);

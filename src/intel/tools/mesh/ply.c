@@ -45,37 +45,51 @@ struct ply {
    bool binary, big_endian;
 };
 
+/* From the keyword, which then moves on. */
 static const struct type *
 read_type(struct statements *file)
 {
    for (unsigned i = 0; file->keyword && i < ARRAY_SIZE(types); i++) {
       if (keyword_is(file, types[i].name) || keyword_is(file, types[i].sized_name)) {
-         file->keyword = next_operand(file);
+         next_keyword(file);
          return &types[i];
       }
    }
    refuse(file, "a property has the unknown type '%.40s'", file->keyword ? file->keyword : "");
 }
 
+/* Of the property whose name is the keyword. */
+static enum role
+role_of(const struct statements *file, const struct element *element, bool is_list)
+{
+   static const char *const axes[] = {"x", "y", "z"};
+
+   if (is_list) {
+      const bool has_corners = element->faces || element->strips;
+      return has_corners && starts_with(file->keyword, "vertex_ind") ? CORNERS : IGNORED;
+   }
+   for (enum role axis = X; element->vertices && axis <= Z; axis++) {
+      if (keyword_is(file, axes[axis]))
+         return axis;
+   }
+   return IGNORED;
+}
+
 static void
 read_property(struct statements *file, struct element *element)
 {
-   const bool list = (file->keyword = next_operand(file)) && keyword_is(file, "list");
-   struct property property = {.role = IGNORED};
+   const bool is_list = next_keyword(file) && keyword_is(file, "list");
+   struct property property = {0};
 
-   if (list) {
-      file->keyword = next_operand(file);
+   if (is_list) {
+      next_keyword(file);
       property.length = read_type(file);
    }
    property.value = read_type(file);
    if (!element || !file->keyword)
       refuse(file, "a property has no %s", element ? "name" : "element");
 
-   for (enum role axis = X; element->vertices && !list && axis <= Z; axis++)
-      property.role =
-         keyword_is(file, (const char *[]){"x", "y", "z"}[axis]) ? axis : property.role;
-   if ((element->faces || element->strips) && list && starts_with(file->keyword, "vertex_ind"))
-      property.role = CORNERS;
+   property.role = role_of(file, element, is_list);
    if (property.role != IGNORED && (element->roles & BITFIELD_BIT(property.role)))
       refuse(file, "an element has the property '%.40s' twice", file->keyword);
 
@@ -83,38 +97,60 @@ read_property(struct statements *file, struct element *element)
    *APPEND(&element->properties, struct property) = property;
 }
 
+static void
+read_format(struct ply *ply, struct statements *file)
+{
+   if (!next_keyword(file))
+      return;
+
+   ply->big_endian = keyword_is(file, "binary_big_endian");
+   ply->binary = ply->big_endian || keyword_is(file, "binary_little_endian");
+   if (!ply->binary && !keyword_is(file, "ascii"))
+      refuse(file, "has the unknown format '%.40s'", file->keyword);
+}
+
+static struct element *
+read_element(struct ply *ply, struct statements *file)
+{
+   const char *name = required_operand(file);
+   struct element *element = APPEND(&ply->elements, struct element);
+
+   *element = (struct element){
+      .vertices = strcasecmp(name, "vertex") == 0,
+      .faces = strcasecmp(name, "face") == 0,
+      .strips = strcasecmp(name, "tristrips") == 0,
+      .count = read_number(file, UNSIGNED_INTEGER),
+      .properties.mem_ctx = ply->reader,
+   };
+   if (element->vertices && ply->vertex_count)
+      refuse(file, "has a second element of vertices");
+   if (element->vertices)
+      ply->vertex_count = element->count;
+   return element;
+}
+
 /* Lines of other kinds are remarks, whether they say so or not. */
 static void
 read_header(struct ply *ply, struct statements *file)
 {
-   for (struct element *element = NULL;;) {
+   struct element *element = NULL;
+
+   for (;;) {
       if (!next_statement(file))
          refuse(file, "is truncated: its header does not end");
 
-      if (keyword_is(file, "end_header")) {
-         if (!element)
-            refuse(file, "has no elements");
-         return;
-      } else if (keyword_is(file, "property")) {
+      if (keyword_is(file, "end_header"))
+         break;
+      if (keyword_is(file, "format"))
+         read_format(ply, file);
+      else if (keyword_is(file, "element"))
+         element = read_element(ply, file);
+      else if (keyword_is(file, "property"))
          read_property(file, element);
-      } else if (keyword_is(file, "format") && (file->keyword = next_operand(file))) {
-         ply->big_endian = keyword_is(file, "binary_big_endian");
-         ply->binary = ply->big_endian || keyword_is(file, "binary_little_endian");
-         if (!ply->binary && !keyword_is(file, "ascii"))
-            refuse(file, "has the unknown format '%.40s'", file->keyword);
-      } else if (file->keyword && keyword_is(file, "element")) {
-         const char *name = required_operand(file);
-         element = APPEND(&ply->elements, struct element);
-         *element = (struct element){!strcasecmp(name, "vertex"),
-                                     !strcasecmp(name, "face"),
-                                     !strcasecmp(name, "tristrips"),
-                                     read_number(file, UNSIGNED_INTEGER),
-                                     {.mem_ctx = ply->reader}};
-         if (element->vertices && ply->vertex_count)
-            refuse(file, "has a second element of vertices");
-         ply->vertex_count += element->vertices ? element->count : 0;
-      }
    }
+
+   if (!element)
+      refuse(file, "has no elements");
 }
 
 /* Text that is not needed may be anything. */
@@ -122,9 +158,11 @@ static double
 read_value(const struct ply *ply, const struct type *type, bool needed)
 {
    struct statements *file = ply->file;
+   if (!ply->binary && needed)
+      return read_number(file, type->form);
    if (!ply->binary) {
-      /* What is not needed may be any word. */
-      return needed ? read_number(file, type->form) : (required_operand(file), 0);
+      required_operand(file);
+      return 0;
    }
    if (ply->reader->content + ply->reader->size_B - file->rest < type->size_B)
       refuse(file, "is truncated: it has fewer records than its header counts");

@@ -2,6 +2,32 @@
 
 #include "mesh_reader.h"
 
+/* The header ends with the number of facets. */
+#define HEADER_B 84
+#define FACET_B  50
+
+static uint32_t
+stated_facets(const struct mesh_reader *reader)
+{
+   uint32_t count = 0;
+   if (reader->size_B >= HEADER_B)
+      memcpy(&count, reader->content + HEADER_B - sizeof(count), sizeof(count));
+   return count;
+}
+
+static size_t
+facet_offset_B(size_t facet)
+{
+   return HEADER_B + facet * FACET_B;
+}
+
+bool
+mesh_is_binary_stl(const struct mesh_reader *reader)
+{
+   const uint32_t count = stated_facets(reader);
+   return count && reader->size_B == facet_offset_B(count);
+}
+
 static void
 add_corner(struct mesh_reader *reader, const float position[3])
 {
@@ -12,19 +38,18 @@ add_corner(struct mesh_reader *reader, const float position[3])
 static void
 read_binary(struct mesh_reader *reader)
 {
-   const size_t header_B = 84, facet_B = 50, size_B = reader->size_B;
-   uint32_t count = 0;
-   if (size_B >= header_B)
-      memcpy(&count, reader->content + header_B - sizeof(count), sizeof(count));
-   if (size_B != header_B + count * facet_B && strcasestr(reader->content, "facet normal"))
+   const uint32_t count = stated_facets(reader);
+   const size_t size_B = reader->size_B, stated_B = facet_offset_B(count);
+
+   if (size_B != stated_B && strcasestr(reader->content, "facet normal"))
       refuse(&reader->file, "is a text STL file with a zero byte");
-   if (size_B != header_B + count * facet_B)
+   if (size_B != stated_B)
       refuse(&reader->file, "is %s: it has %zu bytes for %u facets",
-             size_B < header_B + count * facet_B ? "truncated" : "too long", size_B, count);
+             size_B < stated_B ? "truncated" : "too long", size_B, count);
 
    for (uint32_t i = 0; i < count; i++) {
       float normal_and_corners[4][3];
-      memcpy(normal_and_corners, reader->content + header_B + i * facet_B, sizeof(float[4][3]));
+      memcpy(normal_and_corners, reader->content + facet_offset_B(i), sizeof(float[4][3]));
       for (unsigned corner = 1; corner <= 3; corner++)
          add_corner(reader, normal_and_corners[corner]);
       mesh_end_face(reader);
@@ -38,7 +63,7 @@ read_text(struct mesh_reader *reader, struct statements *file)
    bool whole = false;
 
    while (next_record(file)) {
-      while ((file->keyword = next_operand(file))) {
+      while (next_keyword(file)) {
          const bool solid = starts_with(file->keyword, "solid");
          const bool end = starts_with(file->keyword, "endsolid");
 
@@ -59,7 +84,8 @@ read_text(struct mesh_reader *reader, struct statements *file)
          if (solid || end) {
             whole = end;
             reader->new_part = true;
-            file->operands += strcasestr(file->operands, "endfacet") ? 0 : strlen(file->operands);
+            if (!strcasestr(file->operands, "endfacet"))
+               file->operands += strlen(file->operands);
          }
       }
    }

@@ -7,16 +7,10 @@
 /* Of the picture's half width and half height, that the mesh may fill. */
 #define FILL 0.92
 
-static bool
-load_finite(const struct mesh *mesh, uint32_t triangle, struct vector corners[3])
+static struct vector
+corner_of(const struct mesh *mesh, uint32_t triangle, unsigned corner)
 {
-   bool finite = true;
-
-   for (unsigned i = 0; i < 3; i++) {
-      corners[i] = vector_load(mesh->vertices[mesh->triangles[triangle][i]]);
-      finite &= isfinite(vector_dot(corners[i], corners[i])) != 0;
-   }
-   return finite;
+   return vector_load(mesh->vertices[mesh->triangles[triangle][corner]]);
 }
 
 struct centred_box
@@ -25,12 +19,12 @@ mesh_bounds(const struct mesh *mesh)
    struct vector lower = {INFINITY, INFINITY, INFINITY}, upper = vector_scale(lower, -1);
 
    for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
-      struct vector c[3];
-      for (unsigned i = load_finite(mesh, triangle, c) ? 0 : 3; i < 3; i++) {
-         lower =
-            (struct vector){MIN2(lower.x, c[i].x), MIN2(lower.y, c[i].y), MIN2(lower.z, c[i].z)};
-         upper =
-            (struct vector){MAX2(upper.x, c[i].x), MAX2(upper.y, c[i].y), MAX2(upper.z, c[i].z)};
+      if (!mesh_triangle_is_finite(mesh, triangle))
+         continue;
+      for (unsigned i = 0; i < 3; i++) {
+         const struct vector c = corner_of(mesh, triangle, i);
+         lower = (struct vector){MIN2(lower.x, c.x), MIN2(lower.y, c.y), MIN2(lower.z, c.z)};
+         upper = (struct vector){MAX2(upper.x, c.x), MAX2(upper.y, c.y), MAX2(upper.z, c.z)};
       }
    }
 
@@ -66,9 +60,10 @@ framing_distance(const struct mesh *mesh, const struct lens *lens, struct vector
    double distance = 0;
 
    for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
-      struct vector corners[3];
-      for (unsigned i = load_finite(mesh, triangle, corners) ? 0 : 3; i < 3; i++) {
-         const struct vector offset = vector_between(target, corners[i]);
+      if (!mesh_triangle_is_finite(mesh, triangle))
+         continue;
+      for (unsigned i = 0; i < 3; i++) {
+         const struct vector offset = vector_between(target, corner_of(mesh, triangle, i));
          const double to_fit = MAX2(fabs(vector_dot(offset, lens->right)) / lens->half_width,
                                     fabs(vector_dot(offset, lens->up)) / lens->half_height);
          distance = MAX2(distance, to_fit / FILL - vector_dot(offset, lens->forward));

@@ -177,12 +177,10 @@ static bool
 upload_tables(struct runner_batch *batch)
 {
    list_for_each_entry(struct runner_block, block, &batch->blocks, link) {
-      const char *error =
-         block->on_device && block->map
-            ? opencl_write(batch->runner->opencl, block->address, block->map, block->size_B)
-            : NULL;
-      if (error)
-         return runner_fail("%s", error);
+      if (block->on_device && block->map &&
+          !runner_check(
+             opencl_write(batch->runner->opencl, block->address, block->map, block->size_B)))
+         return false;
    }
    return true;
 }

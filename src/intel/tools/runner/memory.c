@@ -159,12 +159,6 @@ find_range(struct runner *runner, uint64_t address, uint64_t size_B, uint8_t **m
    return true;
 }
 
-static bool
-succeeded(const char *error)
-{
-   return !error || runner_fail("%s", error);
-}
-
 bool
 runner_write(struct runner *runner, uint64_t address, const void *data, uint64_t size_B)
 {
@@ -172,7 +166,7 @@ runner_write(struct runner *runner, uint64_t address, const void *data, uint64_t
    if (!size_B || !find_range(runner, address, size_B, &map))
       return !size_B;
    if (!map)
-      return succeeded(opencl_write(runner->opencl, address, data, size_B));
+      return runner_check(opencl_write(runner->opencl, address, data, size_B));
    memcpy(map, data, size_B);
    return true;
 }
@@ -184,7 +178,7 @@ runner_read(struct runner *runner, uint64_t address, void *data, uint64_t size_B
    if (!size_B || !find_range(runner, address, size_B, &map))
       return !size_B;
    if (!map)
-      return succeeded(opencl_read(runner->opencl, address, data, size_B));
+      return runner_check(opencl_read(runner->opencl, address, data, size_B));
    memcpy(data, map, size_B);
    return true;
 }
@@ -196,7 +190,7 @@ runner_fill(struct runner *runner, uint64_t address, uint8_t byte, uint64_t size
    if (!size_B || !find_range(runner, address, size_B, &map))
       return !size_B;
    if (!map)
-      return succeeded(opencl_fill(runner->opencl, address, byte, size_B));
+      return runner_check(opencl_fill(runner->opencl, address, byte, size_B));
    memset(map, byte, size_B);
    return true;
 }

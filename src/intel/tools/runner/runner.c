@@ -24,6 +24,12 @@ runner_fail(const char *format, ...)
    return false;
 }
 
+bool
+runner_check(const char *error)
+{
+   return !error || runner_fail("%s", error);
+}
+
 const char *
 runner_error(void)
 {
@@ -85,9 +91,8 @@ start_gpu(struct runner *runner, const struct runner_options *options)
       .name = opencl_device_name(device),
       .sources = runner_sources,
    };
-   const char *error = opencl.name ? opencl_open(&opencl, &runner->opencl) : NULL;
-   if (error)
-      return runner_fail("%s", error);
+   if (opencl.name && !runner_check(opencl_open(&opencl, &runner->opencl)))
+      return false;
 
    runner->gpu = sim_create(&(struct sim_options){
       .seed = options->seed,
@@ -190,9 +195,8 @@ runner_submit(struct runner_batch *batch, struct runner_result *result)
 
    if (!runner_batch_end(batch))
       return false;
-   const char *error = runner->opencl ? opencl_compile(runner->opencl) : NULL;
-   if (error)
-      return runner_fail("%s", error);
+   if (runner->opencl && !runner_check(opencl_compile(runner->opencl)))
+      return false;
 
    sim_reset_counters(runner->gpu);
    const int64_t start_ns = os_time_get_nano();
@@ -202,8 +206,9 @@ runner_submit(struct runner_batch *batch, struct runner_result *result)
    runner->counters = sim_total_counters(runner->gpu);
    runner_flush_printf(runner);
 
-   error = runner->opencl ? opencl_take_statistics(runner->opencl, &result->opencl) : NULL;
+   const char *error =
+      runner->opencl ? opencl_take_statistics(runner->opencl, &result->opencl) : NULL;
    if (result->fault)
       return runner_fail("%s", result->fault->message);
-   return !error || runner_fail("%s", error);
+   return runner_check(error);
 }

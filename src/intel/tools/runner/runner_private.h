@@ -93,6 +93,9 @@ struct runner_batch {
 /* Sets the error and returns false. */
 bool runner_fail(const char *format, ...) PRINTFLIKE(1, 2);
 
+/* Of an opencl_*() call: true if it gave no error, and otherwise as runner_fail(). */
+bool runner_check(const char *error);
+
 /* Joins the list of its owner, which destroys it. */
 struct runner_block *runner_block_create(struct runner *runner, struct list_head *owner,
                                          const char *name, enum runner_heap heap,

@@ -16,6 +16,7 @@
 #define PREFER_FAST_BUILD VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR
 #define ANY_PREFERENCE    (PREFER_FAST_TRACE | PREFER_FAST_BUILD)
 #define ALLOW_UPDATE      VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR
+#define ALLOW_DATA_ACCESS VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_KHR
 #define ALLOW_COMPACTION  VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR
 
 enum step_kind {
@@ -123,8 +124,7 @@ void builder_record_steps(struct builder *builder, struct call *call, uint32_t u
 /* The call's query, or NULL. */
 const struct step *call_query(const struct call *call);
 
-/* Of the call that ran last, by build: its compacted size, or 0 if not asked. The caller frees it.
- */
+/* By build of the last run: its compacted size, or 0 if not asked. The caller frees it. */
 uint64_t *builder_read_answers(struct builder *builder, const struct call *call);
 
 /* Frees all calls, and all that they use. */

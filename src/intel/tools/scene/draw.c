@@ -146,32 +146,34 @@ render_image(struct scene *scene, struct render_frame *frame, const struct shadi
              struct effort *effort)
 {
    const struct device *device = scene->device;
-   struct runner_buffer buffers[] = {
-      device_buffer(device, "paths", render_place_paths(frame, shading->closure_count, 0), NULL),
-      device_buffer(device, "pixels", sizeof(struct render_pixel) * frame->width * frame->height,
-                    NULL),
+   struct runner_buffer paths =
+      device_buffer(device, "paths", render_place_paths(frame, shading->closure_count, 0), NULL);
+   struct runner_buffer pixels = device_buffer(
+      device, "pixels", sizeof(struct render_pixel) * frame->width * frame->height, NULL);
+   struct runner_buffer materials =
       device_buffer(device, "materials", scene->mesh->part_count * sizeof(*shading->materials),
-                    shading->materials),
-      device_buffer(device, "lamps", MAX2(shading->lamp_count, 1) * sizeof(*shading->lamps),
-                    shading->lamps),
-      scene->first_parts
-         ? device_buffer(device, "hit instances", frame->path_count * sizeof(uint32_t), NULL)
-         : (struct runner_buffer){0},
-   };
-   render_place_paths(frame, shading->closure_count, buffers[0].address);
-   frame->pixels = buffers[1].address;
-   frame->materials = buffers[2].address;
-   frame->lamps = buffers[3].address;
-   frame->hit_instances = buffers[4].address;
+                    shading->materials);
+   struct runner_buffer lamps = device_buffer(
+      device, "lamps", MAX2(shading->lamp_count, 1) * sizeof(*shading->lamps), shading->lamps);
+   struct runner_buffer instances = scene_hit_instances(scene, frame->path_count);
+
+   render_place_paths(frame, shading->closure_count, paths.address);
+   frame->pixels = pixels.address;
+   frame->materials = materials.address;
+   frame->lamps = lamps.address;
+   frame->hit_instances = instances.address;
    frame->transforms = scene->transforms.address;
    frame->vertices = scene_vertices(scene);
 
-   device_check(device, runner_fill(device->runner, frame->pixels, 0, buffers[1].size_B));
+   device_check(device, runner_fill(device->runner, pixels.address, 0, pixels.size_B));
    *effort = run_samples(scene, frame);
    const struct image image = read_image(device, frame);
 
-   for (unsigned i = 0; i < ARRAY_SIZE(buffers); i++)
-      runner_buffer_destroy(device->runner, &buffers[i]);
+   runner_buffer_destroy(device->runner, &paths);
+   runner_buffer_destroy(device->runner, &pixels);
+   runner_buffer_destroy(device->runner, &materials);
+   runner_buffer_destroy(device->runner, &lamps);
+   runner_buffer_destroy(device->runner, &instances);
    return image;
 }
 
@@ -179,7 +181,7 @@ static json_object *
 report_mean(const struct image *image)
 {
    const size_t count = (size_t)image->width * image->height;
-   json_object *mean = json_object_new_array();
+   json_object *mean = json_new_array();
 
    for (unsigned c = 0; c < 3; c++) {
       double sum = 0;
@@ -203,20 +205,17 @@ draw_picture(struct scene *scene, const struct picture *picture, const char *pat
 
    struct effort effort;
    const struct image image = render_image(scene, &frame, &shading, &effort);
-   json_object *report = json_object_new_object();
+   json_object *report = json_new_object();
 
    json_set_text(report, "picture", path);
-   const struct {
-      const char *name;
-      uint64_t value;
-   } counts[] = {
-      {"width", frame.width},      {"height", frame.height},
-      {"samples", frame.samples},  {"closures", shading.closure_count},
-      {"bytes_per_path", path_B},  {"paths_in_flight", frame.path_count},
-      {"batches", effort.batches}, {"walkers", effort.walkers},
-   };
-   for (unsigned i = 0; i < ARRAY_SIZE(counts); i++)
-      json_set_count(report, counts[i].name, counts[i].value);
+   json_set_count(report, "width", frame.width);
+   json_set_count(report, "height", frame.height);
+   json_set_count(report, "samples", frame.samples);
+   json_set_count(report, "closures", shading.closure_count);
+   json_set_count(report, "bytes_per_path", path_B);
+   json_set_count(report, "paths_in_flight", frame.path_count);
+   json_set_count(report, "batches", effort.batches);
+   json_set_count(report, "walkers", effort.walkers);
    json_set_real(report, "ms", effort.ms);
    json_object_object_add(report, "mean", report_mean(&image));
 

@@ -256,8 +256,7 @@ own_builder_read_memory(struct own_builder *own, const struct call *call)
    util_dynarray_foreach(&own->inputs, struct host_range, input)
       *APPEND(&memory.ranges, struct host_range) = *input;
 
-   memory.base = sorted_host_memory(util_dynarray_begin(&memory.ranges),
-                                    util_dynarray_num_elements(&memory.ranges, struct host_range));
+   memory.base = host_memory_of(&memory.ranges);
    return memory;
 }
 

@@ -10,10 +10,10 @@
 #include "base/fail.h"
 #include "base/files.h"
 #include "base/statements.h"
+#include "base/text.h"
 
 struct line {
-   const char *path;
-   size_t number;
+   const struct statements *file;
    const char *rest;
    bool after_comma;
    bool comma_may_be_decimal;
@@ -25,13 +25,12 @@ read_field(struct line *line)
 {
    const int length = strcspn(line->rest, BLANKS ",");
    if (length == 0)
-      fail("%s:%zu: a number is missing before a comma", line->path, line->number);
+      refuse(line->file, "a number is missing before a comma");
 
    char *end;
    const float value = strtof(line->rest, &end);
    if (end != line->rest + length)
-      fail("%s:%zu: '%.*s' is not a number", line->path, line->number, MIN2(length, 40),
-           line->rest);
+      refuse(line->file, "'%.*s' is not a number", MIN2(length, 40), line->rest);
 
    end += strspn(end, BLANKS);
    line->after_comma = *end == ',';
@@ -55,13 +54,13 @@ read_ray(struct line *line)
 
    /* "0,5 0,5 0 0 0 1" would pass for eight numbers. */
    if (line->comma_may_be_decimal && has_blank_in_vector) {
-      fail("%s:%zu: commas part only some of the numbers; write decimals with a point", line->path,
-           line->number);
+      refuse(line->file, "commas part only some of the numbers; write decimals with a point");
    }
 
    if (count != 6 && count != 8) {
-      fail("%s:%zu: a ray is 6 or 8 numbers, ox oy oz dx dy dz [tmin tmax], but this line has %zu",
-           line->path, line->number, count);
+      refuse(line->file,
+             "a ray is 6 or 8 numbers, ox oy oz dx dy dz [tmin tmax], but this line has %zu",
+             count);
    }
    return (struct render_ray){{v[0], v[1], v[2]}, v[6], {v[3], v[4], v[5]}, v[7]};
 }
@@ -79,7 +78,7 @@ ray_file_load(const char *path)
 
    struct statements file = {path, skip_byte_order_mark(text), .next_line = 1};
    while (next_record(&file)) {
-      struct line line = {path, file.line, file.operands};
+      struct line line = {&file, file.operands};
       if (!line.rest[strspn(line.rest, BLANKS ",")])
          continue;
 

@@ -70,7 +70,7 @@ xe_scene(const struct device *device, const struct mesh *mesh, struct runner_buf
 }
 
 struct scene
-scene_from_build(struct mesh_build *build)
+scene_of_build(struct mesh_build *build)
 {
    return xe_scene(build->builder.device, build->mesh, own_builder_take_structures(&build->builder),
                    build->validation.depth);
@@ -107,8 +107,8 @@ cwbvh_scene(const struct mesh *mesh, const struct mesh_build *build, enum render
 }
 
 struct scene
-scene_build(const struct device *device, const struct mesh *mesh, enum render_format format,
-            VkBuildAccelerationStructureFlagsKHR flags)
+scene_of_mesh(const struct device *device, const struct mesh *mesh, enum render_format format,
+              VkBuildAccelerationStructureFlagsKHR flags)
 {
    /* As one geometry of unpaired triangles, a leaf's primitive is a triangle's number. */
    struct mesh input = *mesh;
@@ -116,12 +116,12 @@ scene_build(const struct device *device, const struct mesh *mesh, enum render_fo
    if (format != RENDER_FORMAT_XE) {
       input.parts = &whole;
       input.part_count = 1;
-      flags |= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_KHR;
+      flags |= ALLOW_DATA_ACCESS;
    }
 
    struct mesh_build *build = build_mesh(device, format == RENDER_FORMAT_XE ? mesh : &input, flags);
    const struct scene scene =
-      format == RENDER_FORMAT_XE ? scene_from_build(build) : cwbvh_scene(mesh, build, format);
+      format == RENDER_FORMAT_XE ? scene_of_build(build) : cwbvh_scene(mesh, build, format);
    mesh_build_destroy(build);
    return scene;
 }
@@ -132,7 +132,7 @@ scene_of_structure(const struct device *device, const struct as_file *file,
 {
    *mesh = structure_mesh(file, device->subject, RENDER_MAX_TRIANGLES);
    if (options.format != RENDER_FORMAT_XE)
-      return scene_build(device, mesh, options.format, options.flags);
+      return scene_of_mesh(device, mesh, options.format, options.flags);
 
    const struct runner_buffer structure =
       device_buffer(device, "structure", file->structure_B, file->structure);
@@ -162,6 +162,14 @@ scene_of_instances(const struct device *device, const struct instanced *instance
    free(levels.blocks);
    free(levels.transforms);
    return scene;
+}
+
+struct runner_buffer
+scene_hit_instances(const struct scene *scene, uint64_t ray_count)
+{
+   if (!scene->first_parts)
+      return (struct runner_buffer){0};
+   return device_buffer(scene->device, "hit instances", ray_count * sizeof(uint32_t), NULL);
 }
 
 /* The last part that starts at or before it: earlier ones that do are empty. */

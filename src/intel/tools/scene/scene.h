@@ -23,10 +23,11 @@ struct scene {
 };
 
 /* Takes over the structure of a finished build. */
-struct scene scene_from_build(struct mesh_build *build);
+struct scene scene_of_build(struct mesh_build *build);
 
-struct scene scene_build(const struct device *device, const struct mesh *mesh,
-                         enum render_format format, VkBuildAccelerationStructureFlagsKHR flags);
+/* Builds a tree of that format. */
+struct scene scene_of_mesh(const struct device *device, const struct mesh *mesh,
+                           enum render_format format, VkBuildAccelerationStructureFlagsKHR flags);
 
 struct scene_options {
    enum render_format format;
@@ -38,6 +39,9 @@ struct scene scene_of_structure(const struct device *device, const struct as_fil
                                 struct scene_options options, struct mesh *mesh);
 struct scene scene_of_instances(const struct device *device, const struct instanced *instanced,
                                 uint8_t ray_mask, struct mesh *mesh);
+
+/* Room for the instance that each ray hits, or no buffer if the scene has no instances. */
+struct runner_buffer scene_hit_instances(const struct scene *scene, uint64_t ray_count);
 
 struct scene_primitive {
    uint32_t geometry, primitive;

@@ -51,15 +51,6 @@ append_mesh(struct mesh *all, const struct mesh *mesh)
    all->vertex_count += mesh->vertex_count;
 }
 
-static struct mesh
-empty_mesh(uint64_t vertices, uint64_t triangles, uint64_t parts)
-{
-   struct mesh mesh = {.parts = ALLOCATE(struct mesh_part, parts), .indexed = true};
-   mesh.vertices = allocated(calloc(MAX2(vertices, 1), sizeof(*mesh.vertices)));
-   mesh.triangles = allocated(calloc(MAX2(triangles, 1), sizeof(*mesh.triangles)));
-   return mesh;
-}
-
 static void
 allocate(const struct instanced *scene, struct two_levels *result, const char *path)
 {
@@ -81,10 +72,11 @@ allocate(const struct instanced *scene, struct two_levels *result, const char *p
 
    result->blocks = ALLOCATE(struct grl_node, blocks);
    result->block_count = result->top_block_count;
-   result->mesh = empty_mesh(vertices, triangles, parts);
+   result->mesh = mesh_allocate(vertices, triangles, parts);
    result->first_parts = ALLOCATE(uint32_t, scene->instance_count);
    result->transforms = ALLOCATE(struct render_transform, scene->instance_count);
-   result->outline = empty_mesh(9 * (uint64_t)scene->instance_count, 3 * scene->instance_count, 1);
+   result->outline =
+      mesh_allocate(9 * (uint64_t)scene->instance_count, 3 * scene->instance_count, 1);
 }
 
 static struct placed_bottom

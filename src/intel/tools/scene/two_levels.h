@@ -9,8 +9,7 @@
 #include "structure/instanced.h"
 
 struct two_levels {
-   /* The top level, in which an instance is a struct render_instance, and then the bottom levels.
-    */
+   /* The top level, whose instances are struct render_instance, and then the bottom levels. */
    struct grl_node *blocks;
    uint32_t block_count, top_block_count;
    uint32_t depth;

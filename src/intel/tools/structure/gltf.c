@@ -50,7 +50,7 @@ static int
 append(json_object *object, const char *key, json_object *element)
 {
    if (!json_object_object_get(object, key))
-      json_object_object_add(object, key, json_object_new_array());
+      json_object_object_add(object, key, json_new_array());
 
    json_object *list = json_object_object_get(object, key);
    json_object_array_add(list, element);
@@ -58,16 +58,10 @@ append(json_object *object, const char *key, json_object *element)
 }
 
 static json_object *
-new_object(void)
-{
-   return allocated(json_object_new_object());
-}
-
-static json_object *
 new_accessor(struct writer *writer, const void *data, uint64_t count, bool is_vertices)
 {
    const uint64_t size_B = count * (is_vertices ? 3 * sizeof(float) : sizeof(uint32_t));
-   json_object *view = new_object(), *accessor = new_object();
+   json_object *view = json_new_object(), *accessor = json_new_object();
 
    if (writer->binary.size + size_B > MAX_BINARY_B)
       fail("%s: would hold more than %u MiB of geometry", writer->path, MAX_BINARY_B >> 20);
@@ -101,7 +95,7 @@ add_vertices(struct writer *writer, const float *coordinates, uint64_t count)
 static json_object *
 add_primitive(json_object *mesh, int vertices, unsigned mode)
 {
-   json_object *primitive = new_object(), *attributes = new_object();
+   json_object *primitive = json_new_object(), *attributes = json_new_object();
 
    json_set_count(attributes, "POSITION", vertices);
    json_object_object_add(primitive, "attributes", attributes);
@@ -121,15 +115,6 @@ add_mesh(struct writer *writer, json_object *mesh, const char *name)
    return append(writer->root, "meshes", mesh);
 }
 
-static bool
-is_finite_triangle(const struct mesh *mesh, const uint32_t corners[3])
-{
-   bool finite = true;
-   for (unsigned i = 0; i < 9; i++)
-      finite &= isfinite(mesh->vertices[corners[i / 3]][i % 3]) != 0;
-   return finite;
-}
-
 /* With only the vertices that it uses, since glTF allows none that is not finite. The numbers are
  * by vertex, and 0 for those that no part has used yet.
  */
@@ -142,8 +127,11 @@ add_part(struct writer *writer, json_object *object, const struct mesh *mesh,
    uint32_t index_count = 0, vertex_count = 0;
 
    for (uint32_t i = 0; i < part->triangle_count; i++) {
+      if (!mesh_triangle_is_finite(mesh, part->first_triangle + i))
+         continue;
+
       const uint32_t *corners = mesh->triangles[part->first_triangle + i];
-      for (unsigned c = is_finite_triangle(mesh, corners) ? 0 : 3; c < 3; c++) {
+      for (unsigned c = 0; c < 3; c++) {
          if (!numbers[corners[c]]) {
             memcpy(&vertices[3 * (size_t)vertex_count], mesh->vertices[corners[c]],
                    sizeof(*mesh->vertices));
@@ -170,7 +158,7 @@ add_triangles(struct writer *writer, const void *structure, const char *name)
 {
    struct mesh mesh = tree_mesh(structure, writer->path, MAX_TRIANGLES);
    uint32_t *numbers = ALLOCATE(uint32_t, mesh.vertex_count);
-   json_object *object = new_object();
+   json_object *object = json_new_object();
 
    for (uint32_t i = 0; i < mesh.part_count; i++)
       add_part(writer, object, &mesh, &mesh.parts[i], numbers);
@@ -206,7 +194,7 @@ static int
 add_boxes(struct writer *writer, const void *structure, unsigned depth, const char *name)
 {
    struct outlines outlines = {depth};
-   json_object *object = new_object();
+   json_object *object = json_new_object();
 
    tree_walk(structure, add_outline, &outlines);
    const uint64_t count = util_dynarray_num_elements(&outlines.coordinates, float) / 3;
@@ -230,7 +218,7 @@ add_content(struct writer *writer, const void *structure, const char *name)
 static json_object *
 new_node(const char *name, int mesh)
 {
-   json_object *node = new_object();
+   json_object *node = json_new_object();
 
    json_set_text(node, "name", name);
    if (mesh != NO_MESH)
@@ -316,8 +304,8 @@ add_instance(struct writer *writer, const struct tree_instance *leaf, int mesh)
 static struct writer
 start(const char *path)
 {
-   struct writer writer = {path, new_object(), new_object()};
-   json_object *asset = new_object();
+   struct writer writer = {path, json_new_object(), json_new_object()};
+   json_object *asset = json_new_object();
 
    json_set_text(asset, "version", "2.0");
    json_set_text(asset, "generator", "grl");
@@ -348,7 +336,7 @@ finish(struct writer *writer, const void *structure, unsigned box_depth)
       add_root(writer, new_node(name, mesh));
    }
    if (writer->binary.size) {
-      json_object *buffer = new_object();
+      json_object *buffer = json_new_object();
       json_set_count(buffer, "byteLength", writer->binary.size);
       append(writer->root, "buffers", buffer);
    }

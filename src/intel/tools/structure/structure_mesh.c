@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "base/fail.h"
-#include "mesh/mesh_reader.h"
 #include "tree.h"
 
 static void
@@ -63,13 +62,13 @@ tree_mesh(const void *structure, const char *path, uint32_t max_triangles)
    if (header->primitive_count > max_triangles)
       fail("%s: has more than %u triangles", path, max_triangles);
 
-   struct mesh mesh = {.part_count = MAX2(header->geometry_count, 1), .indexed = true};
-   mesh.parts = ALLOCATE(struct mesh_part, mesh.part_count);
+   const uint32_t part_count = MAX2(header->geometry_count, 1);
+   const size_t triangle_count = header->leaf_type == GRL_BLOCK_QUAD ? header->primitive_count : 0;
+   struct mesh mesh = mesh_allocate(1 + 4 * (size_t)header->leaf_count, triangle_count, part_count);
+   mesh.part_count = part_count;
    count_triangles(&mesh, structure);
 
    /* Triangles start with all corners at vertex 0. */
-   mesh.triangles = allocated(calloc(MAX2(mesh.triangle_count, 1), sizeof(*mesh.triangles)));
-   mesh.vertices = allocated(calloc(1 + 4 * (size_t)header->leaf_count, sizeof(*mesh.vertices)));
    mesh.vertices[mesh.vertex_count++][0] = NAN;
    tree_walk(structure, add_quad, &mesh);
    return mesh;

@@ -12,7 +12,7 @@ static struct leaf_primitives
 leaf_primitives(const struct validator *v, uint32_t block)
 {
    const struct grl_leaf_header *header = block_at(v, block);
-   const uint32_t geometry = header->geometry_index_and_flags & GRL_LEAF_INDEX_BITS;
+   const uint32_t geometry = leaf_geometry(header);
 
    if (v->header->leaf_type == GRL_BLOCK_QUAD) {
       const struct grl_quad *quad = block_at(v, block);

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "util/u_dynarray.h"
+
 #include "grl_format.h"
 
 struct host_range {
@@ -35,6 +37,13 @@ sorted_host_memory(struct host_range *ranges, uint32_t count)
    if (count)
       qsort(ranges, count, sizeof(*ranges), compare_host_ranges);
    return (struct host_memory){ranges, count, true};
+}
+
+/* Of an array of struct host_range, which it sorts and does not copy. */
+static inline struct host_memory
+host_memory_of(struct util_dynarray *ranges)
+{
+   return sorted_host_memory(ranges->data, util_dynarray_num_elements(ranges, struct host_range));
 }
 
 /* From the address to the end of its range; empty if no range has it. */

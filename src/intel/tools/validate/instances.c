@@ -158,12 +158,12 @@ add_level(struct bounds *bounds, const VkTransformMatrixKHR *transform, struct h
    block += node.child_offset_blocks;
    for (unsigned child = 0; child < GRL_NODE_WIDTH && has_child(&node, child); child++) {
       const struct bounds box = bounds_intersection(decode_box(&node, child), reach);
-      const bool is_node = node.child[child] >> GRL_CHILD_TYPE_SHIFT == GRL_BLOCK_NODE;
+      const bool is_node = child_type(&node, child) == GRL_BLOCK_NODE;
 
       /* Upper planes of 0 say that nothing in the child is active. */
       if (!bounds_are_empty(&box) && node.planes[0][1][child] != 0)
          add_level(bounds, transform, structure, block, &box, is_node ? levels_down - 1 : 0);
-      block += node.child[child] & BITFIELD_MASK(GRL_CHILD_TYPE_SHIFT);
+      block += child_blocks(&node, child);
    }
 }
 

@@ -53,7 +53,7 @@ compare_triangle(struct validator *v, uint32_t block, uint32_t primitive,
                  const float *const corners[3], bool masked)
 {
    const struct grl_quad *quad = block_at(v, block);
-   const uint32_t geometry = quad->header.geometry_index_and_flags & GRL_LEAF_INDEX_BITS;
+   const uint32_t geometry = leaf_geometry(&quad->header);
    struct input_triangle input;
 
    if (!read_triangle(v, geometry, primitive, &input))
@@ -140,7 +140,7 @@ bool
 check_procedural(struct validator *v, uint32_t block, struct content *content)
 {
    const struct grl_procedural *leaf = block_at(v, block);
-   const uint32_t geometry = leaf->header.geometry_index_and_flags & GRL_LEAF_INDEX_BITS;
+   const uint32_t geometry = leaf_geometry(&leaf->header);
    const uint32_t primitive = leaf->primitive_index[0];
    struct input_aabb input;
 

@@ -12,6 +12,9 @@
 /* For each piece, how many parts of a triangle may be looked at. Builds need about three. */
 #define PARTS_A_PIECE 64
 
+/* A quad's first triangle, packed as its second is. */
+#define FIRST_CORNERS (0 | 1 << 2 | 2 << 4)
+
 struct polygon {
    unsigned count;
    double corners[MAX_CORNERS][3];
@@ -155,7 +158,8 @@ check_pieces_of_quad(struct validator *v, const struct piece *pieces, uint32_t c
    }
 
    for (unsigned second = 0; second <= (delta != 0); second++) {
-      const uint32_t corners = second ? quad->delta_and_corners >> GRL_QUAD_CORNERS_SHIFT : 0x24;
+      const uint32_t corners =
+         second ? quad->delta_and_corners >> GRL_QUAD_CORNERS_SHIFT : FIRST_CORNERS;
 
       cover.parts_left = PARTS_A_PIECE * count;
       REQUIRE(
@@ -184,7 +188,7 @@ check_pieces(struct validator *v)
 
    for (uint32_t i = 0; i < count; i++) {
       const struct grl_quad *quad = block_at(v, v->pieces[i].block);
-      const uint64_t geometry = quad->header.geometry_index_and_flags & GRL_LEAF_INDEX_BITS;
+      const uint64_t geometry = leaf_geometry(&quad->header);
       v->pieces[i].name = geometry << 32 | quad->primitive_index;
    }
    qsort(v->pieces, count, sizeof(*v->pieces), compare_pieces);

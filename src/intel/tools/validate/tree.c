@@ -4,8 +4,6 @@
 
 #include "validator.h"
 
-#define INCREMENT_BITS 3
-
 static const char axis_names[] = "xyz";
 
 struct place {
@@ -85,7 +83,7 @@ check_child_box(struct validator *v, uint32_t block, unsigned child, const struc
               node->exponent[axis], lower, upper);
    }
 
-   v->block_area += half_area(&box) * (node->child[child] & INCREMENT_BITS);
+   v->block_area += half_area(&box) * child_blocks(node, child);
    return true;
 }
 
@@ -128,8 +126,8 @@ static bool
 claim_child(struct validator *v, uint32_t parent, unsigned child, int64_t start)
 {
    const struct grl_node *node = block_at(v, parent);
-   const unsigned type = node->child[child] >> GRL_CHILD_TYPE_SHIFT;
-   const unsigned blocks = node->child[child] & INCREMENT_BITS;
+   const unsigned type = child_type(node, child);
+   const unsigned blocks = child_blocks(node, child);
 
    REQUIRE(v, type == GRL_BLOCK_NODE || type == v->header->leaf_type,
            "node at block %u, child %u: has type %u among leaves of type %u", parent, child, type,
@@ -224,7 +222,7 @@ check_node(struct validator *v, const struct place *place, struct content *whole
       contents[child] = (struct content){EMPTY_BOUNDS};
       if (v->pieces)
          inner.reach = bounds_intersection(decode_box(node, child), &place->reach);
-      if (node->child[child] >> GRL_CHILD_TYPE_SHIFT == GRL_BLOCK_NODE) {
+      if (child_type(node, child) == GRL_BLOCK_NODE) {
          inner.block = start;
          if (!check_node(v, &inner, &contents[child]) || !check_invalid_children(v, inner.block))
             return false;
@@ -233,7 +231,7 @@ check_node(struct validator *v, const struct place *place, struct content *whole
          return false;
       }
       add_content(whole, &contents[child]);
-      start += node->child[child] & INCREMENT_BITS;
+      start += child_blocks(node, child);
    }
 
    if (entry) {

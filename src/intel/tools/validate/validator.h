@@ -109,6 +109,24 @@ leaf_blocks(const struct grl_header *header)
    return header->leaf_type == GRL_BLOCK_INSTANCE ? 2 : 1;
 }
 
+static inline unsigned
+child_type(const struct grl_node *node, unsigned child)
+{
+   return node->child[child] >> GRL_CHILD_TYPE_SHIFT;
+}
+
+static inline unsigned
+child_blocks(const struct grl_node *node, unsigned child)
+{
+   return node->child[child] & BITFIELD_MASK(GRL_CHILD_TYPE_SHIFT);
+}
+
+static inline uint32_t
+leaf_geometry(const struct grl_leaf_header *leaf)
+{
+   return leaf->geometry_index_and_flags & GRL_LEAF_INDEX_BITS;
+}
+
 static inline bool
 is_split(const struct grl_header *header)
 {

@@ -123,6 +123,13 @@ void peer_barrier_between_builds(struct peer *peer);
 /* Runs that buffer, any number of times. If timed, returns its ms on the GPU. */
 double peer_submit(struct peer *peer);
 
+/* The caller destroys the stage's module, and the layout, which has only push constants. */
+VkPipelineShaderStageCreateInfo peer_create_stage(const struct peer *peer,
+                                                  VkShaderStageFlagBits kind, const uint32_t *code,
+                                                  size_t size_B);
+VkPipelineLayout peer_create_layout(const struct peer *peer, VkShaderStageFlagBits kind,
+                                    uint32_t constants_B);
+
 /* Runs a compute shader that has only push constants. It uses the command buffer. */
 void peer_dispatch(struct peer *peer, const uint32_t *spirv, size_t spirv_B, const void *constants,
                    uint32_t constants_B, uint32_t groups);

@@ -16,31 +16,14 @@ enum shader {
    SHADER_COUNT,
 };
 
-static VkPipelineShaderStageCreateInfo
-create_stage(const struct peer *peer, VkShaderStageFlagBits kind, const uint32_t *code,
-             size_t size_B)
-{
-   const VkShaderModuleCreateInfo module = {
-      .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-      .codeSize = size_B,
-      .pCode = code,
-   };
-   VkPipelineShaderStageCreateInfo stage = {
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-      .stage = kind,
-      .pName = "main",
-   };
-   peer_check(peer->CreateShaderModule(peer->device, &module, NULL, &stage.module), "a shader");
-   return stage;
-}
-
 static VkPipeline
 create_pipeline(const struct peer *peer, VkPipelineLayout layout)
 {
    const VkPipelineShaderStageCreateInfo stages[SHADER_COUNT] = {
-      create_stage(peer, VK_SHADER_STAGE_RAYGEN_BIT_KHR, rgen_spirv, sizeof(rgen_spirv)),
-      create_stage(peer, VK_SHADER_STAGE_MISS_BIT_KHR, rmiss_spirv, sizeof(rmiss_spirv)),
-      create_stage(peer, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, rchit_spirv, sizeof(rchit_spirv)),
+      peer_create_stage(peer, VK_SHADER_STAGE_RAYGEN_BIT_KHR, rgen_spirv, sizeof(rgen_spirv)),
+      peer_create_stage(peer, VK_SHADER_STAGE_MISS_BIT_KHR, rmiss_spirv, sizeof(rmiss_spirv)),
+      peer_create_stage(peer, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, rchit_spirv,
+                        sizeof(rchit_spirv)),
    };
    VkRayTracingShaderGroupCreateInfoKHR groups[SHADER_COUNT];
    for (unsigned i = 0; i < SHADER_COUNT; i++) {
@@ -98,16 +81,10 @@ create_table(struct peer *peer, VkPipeline pipeline, enum shader shader)
 struct ray_pipeline
 ray_pipeline_create(struct peer *peer)
 {
-   const VkPipelineLayoutCreateInfo layout = {
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-      .pushConstantRangeCount = 1,
-      .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_RAYGEN_BIT_KHR, 0,
-                                                    sizeof(struct ray_pipeline_arguments)},
-   };
    struct ray_pipeline result;
 
-   peer_check(peer->CreatePipelineLayout(peer->device, &layout, NULL, &result.layout),
-              "a pipeline layout");
+   result.layout = peer_create_layout(peer, VK_SHADER_STAGE_RAYGEN_BIT_KHR,
+                                      sizeof(struct ray_pipeline_arguments));
    result.pipeline = create_pipeline(peer, result.layout);
    result.generation = create_table(peer, result.pipeline, SHADER_GENERATION);
    result.miss = create_table(peer, result.pipeline, SHADER_MISS);
