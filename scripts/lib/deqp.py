@@ -17,7 +17,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from common import ROOT, Error, anv_environment, say
+
 DEFAULT_CASES = ROOT / "tests/vulkan/deqp/cases.txt"
 TOO_SLOW = ROOT / "tests/vulkan/deqp/too-slow.txt"
 EXPECTED_FAILURES = ROOT / "tests/vulkan/deqp/expected-failures.txt"
@@ -28,10 +29,6 @@ MAX_CASES_A_PROCESS = 500
 PASSED = {"Pass", "QualityWarning", "CompatibilityWarning"}
 CASE_START = re.compile(r"Test case '(.*)'\.\.$")
 CASE_END = re.compile(r"  (Pass|Fail|NotSupported|Waiver|DeviceLost|\w+Warning|\w+Error) \((.*)")
-
-
-class Error(Exception):
-    pass
 
 
 @dataclass
@@ -188,13 +185,7 @@ def prepare(arguments: argparse.Namespace) -> Deqp:
                "--no-op" if arguments.no_op else "--platform", arguments.platform]
     if arguments.gpu:
         options += ["--gpu", arguments.gpu]
-    setup = subprocess.run([ROOT / "scripts/with-anv", *options, "env", "-0"],
-                           stdout=subprocess.PIPE)
-    if setup.returncode:
-        sys.exit(setup.returncode)
-    for variable in setup.stdout.split(b"\0")[:-1]:
-        name, _, value = variable.partition(b"=")
-        os.environb[name] = value
+    os.environ.update(anv_environment(options))
     if arguments.jobs > 1:
         os.environ.setdefault("GRL_MODEL_THREADS", "1")
     return Deqp(str(arguments.binary.resolve()), arguments.timeout)
@@ -227,7 +218,7 @@ def main() -> int:
                 if verdict in ("failed", "passed unexpectedly"):
                     print(f"{verdict}: {case}: {result.status} ({result.detail})", flush=True)
             results |= share
-            print(f"grl: {len(results)} of {len(cases)} cases have run", file=sys.stderr)
+            say(f"{len(results)} of {len(cases)} cases have run")
 
     if arguments.reasons:
         print_reasons(results)

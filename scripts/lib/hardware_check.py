@@ -17,11 +17,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import hardware_steps as steps
-from hardware_machine import PLATFORMS, Error, KernelDumps, choose_gpu, intel_gpus
+from common import ROOT, WITH_ANV, Error, anv_environment, say, script_output
+from hardware_machine import PLATFORMS, KernelDumps, choose_gpu, intel_gpus
 from hardware_report import Result, compare_hits, count_results, report_lines
 from hardware_steps import Step
 
-ROOT = Path(__file__).resolve().parents[2]
 GRL = "src/intel/tools/grl"
 OWN_METAKERNELS = sorted(ROOT.glob("tests/hardware/gpu/*.grl"))
 
@@ -31,18 +31,6 @@ MAX_OUTPUT_B = 16 << 20
 
 # A process that waits in the kernel for a hung GPU may not die at once.
 GRACE_S = 30
-
-
-def say(text: str) -> None:
-    print(f"grl: {text}", file=sys.stderr, flush=True)
-
-
-def script_output(*command: str | Path) -> str:
-    """A script that fails has said why."""
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, errors="surrogateescape")
-    if done.returncode:
-        sys.exit(done.returncode)
-    return done.stdout
 
 
 def build(*targets: str) -> Path:
@@ -111,12 +99,11 @@ class Check:
         patterns = self.arguments.only or ["*"]
         return [step for step in chosen if any(fnmatchcase(step.name, each) for each in patterns)]
 
-    def with_anv(self, driver: str) -> list[str]:
-        return [str(ROOT / "scripts/with-anv"), *self.options, "--driver", driver]
+    def anv_options(self, driver: str) -> list[str]:
+        return [*self.options, "--driver", driver]
 
     def build_driver(self, driver: str) -> None:
-        variables = script_output(*self.with_anv(driver), "env", "-0").split("\0")[:-1]
-        self.environments[driver] = dict(variable.split("=", 1) for variable in variables)
+        self.environments[driver] = anv_environment(self.anv_options(driver))
 
     def explain_dump(self, result: Result, dump: bytes, number: int) -> None:
         report = self.arguments.output
@@ -142,7 +129,7 @@ class Check:
 
         verdict = ("TIMEOUT" if status is None else "FAILED" if status else
                    "skipped" if "[  SKIPPED ]" in output else "passed")
-        words = [*(self.with_anv(step.driver) if step.driver else []), "env",
+        words = [*([WITH_ANV, *self.anv_options(step.driver)] if step.driver else []), "env",
                  *map("=".join, step.variables.items()), *step.command]
         result = Result(step.name, verdict, output, "$ " + shlex.join(words))
         if status:

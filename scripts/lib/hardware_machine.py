@@ -7,6 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from common import Error
+
 INTEL = 0x8086
 
 # By the high byte of the PCI ID, so that a card which only a later Mesa lists is found too.
@@ -14,10 +16,6 @@ PLATFORMS = {0x56: "dg2", 0x7d: "mtl", 0xb6: "mtl", 0x64: "lnl", 0xe2: "bmg", 0x
 CARDS = {"dg2", "bmg"}
 
 NO_ERROR_STATE = b"No error state collected"
-
-
-class Error(Exception):
-    pass
 
 
 @dataclass

@@ -16,7 +16,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from common import ROOT
+
 PRODUCT = Path("src/intel/vulkan/grl")
 BUILD_DIR = Path(os.environ.get("GRL_BUILD_DIR", ROOT / "build"))
 TREE = BUILD_DIR / "mutants/tree"

@@ -10,8 +10,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from common import Error
 from hardware_check import run_limited
-from hardware_machine import PLATFORMS, Error, Gpu, KernelDumps, choose_gpu, intel_gpus
+from hardware_machine import PLATFORMS, Gpu, KernelDumps, choose_gpu, intel_gpus
 from hardware_report import Result, compare_hits
 
 
