@@ -22,10 +22,15 @@ def build_dir(root):
 
 
 @pytest.fixture(scope="session")
-def grl(build_dir):
+def grl_program(build_dir):
+    return build_dir / "src/intel/tools/grl"
+
+
+@pytest.fixture(scope="session")
+def grl(grl_program):
     """Runs the command, checks its exit status, and returns the finished process."""
     def run(*arguments, status=0, **options):
-        command = [build_dir / "src/intel/tools/grl", *map(str, arguments)]
+        command = [grl_program, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
         assert done.returncode == status, done.stderr
         return done

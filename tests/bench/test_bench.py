@@ -147,8 +147,8 @@ def test_bad_input_names_its_cause(grl, arguments, status, cause):
     assert cause in done.stderr and not done.stdout
 
 
-def test_the_vulkan_side_runs_on_anv(root, build_dir, hills):
-    command = [root / "scripts/with-anv", build_dir / "src/intel/tools/grl", "bench", hills]
+def test_the_vulkan_side_runs_on_anv(root, grl_program, hills):
+    command = [root / "scripts/with-anv", grl_program, "bench", hills]
     report = json.loads(subprocess.check_output([*command, *QUICK, "--json"]))
     assert "DG2" in report["vulkan_device"]
     for row in report["rows"]:
@@ -163,10 +163,10 @@ def test_the_vulkan_side_runs_on_anv(root, build_dir, hills):
         assert row["differences"] == 0
 
 
-def test_the_vulkan_side_of_a_frame_is_valid_vulkan(root, build_dir):
+def test_the_vulkan_side_of_a_frame_is_valid_vulkan(root, grl_program):
     """anv has our builder, so it asks for what the runner does, compacted copies included."""
     layer = "VK_LAYER_KHRONOS_validation"
-    done = subprocess.run([root / "scripts/with-anv", build_dir / "src/intel/tools/grl", "bench",
+    done = subprocess.run([root / "scripts/with-anv", grl_program, "bench",
                            *FRAMES, "--device", "model", "--runs", "2", "--work", "fast", "--json"],
                           env={**os.environ, "VK_INSTANCE_LAYERS": layer,
                                "VK_LOADER_DEBUG": "layer"}, capture_output=True, text=True)

@@ -172,14 +172,14 @@ def mutate_file(capture, chance):
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
-def test_no_mutation_crashes_a_command(build_dir, stored, tmp_path, seed):
+def test_no_mutation_crashes_a_command(grl_program, stored, tmp_path, seed):
     (mutate_manifest if seed % 2 else mutate_file)(stored, random.Random(seed))
     commands = [["info", "--json"], ["trace", FIXTURE_RAYS], ["replay", "--build", "9"],
                 ["export", "-o", "a.glb", "--boxes", "2"], ["replay", "--build", "9", "-o", "cut"],
                 ["replay", "--build", "8"], ["render", "-o", "a.png", "--size", "4x4"]]
 
     for name, *options in commands:
-        done = subprocess.run([build_dir / "src/intel/tools/grl", name, stored, *options],
+        done = subprocess.run([grl_program, name, stored, *options],
                               cwd=tmp_path, capture_output=True, timeout=120,
                               env={**os.environ, "TMPDIR": str(tmp_path)})
         assert done.returncode == 0 or done.returncode == 1 and done.stderr.startswith(b"grl: "), \

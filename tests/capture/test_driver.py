@@ -151,10 +151,10 @@ def test_nothing_is_recorded_unless_it_is_asked_for(run, tmp_path):
     assert walkers("on") - walkers("off", GRL_CAPTURE="") == 6
 
 
-def test_the_benchmark_gives_both_drivers_the_same_scene(run, root, build_dir, game):
+def test_the_benchmark_gives_both_drivers_the_same_scene(run, root, grl_program, game):
     run("frames_*")
     report = json.loads(subprocess.check_output([
-        root / "scripts/with-anv", build_dir / "src/intel/tools/grl", "bench", game, "--device",
+        root / "scripts/with-anv", grl_program, "bench", game, "--device",
         "model", "--runs", "1", "--work", "best,update,rays", "--json"]))
 
     assert len(report["rows"]) == 3 and all(row["vulkan_ms"] > 0 for row in report["rows"])

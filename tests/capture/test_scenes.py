@@ -31,14 +31,13 @@ def test_hits_are_embrees_in_the_flattened_scene(grl, on_device, built, heap, ra
     meshes, instances = heap
     rays = np.hstack([random.uniform(-9, 9, (2000, 3)), random.normal(size=(2000, 3)),
                       np.tile([0, np.inf], (2000, 1))]).astype(np.float32)
-    np.savetxt(tmp_path / "rays.txt", rays, "%.9g")
+    ray_file = shapes.write_rays(tmp_path / "rays.txt", rays)
     capture = built(meshes, instances, "--builder", builder, *on_device)
 
     firsts = np.cumsum([0] + [sum(map(len, meshes[mesh])) for mesh, _ in instances])
     hits = np.zeros(len(rays), HIT)
     hits["triangle"] = -1
-    for ray, line in enumerate(grl("trace", capture, tmp_path / "rays.txt",
-                                   *on_device).stdout.splitlines()):
+    for ray, line in enumerate(grl("trace", capture, ray_file, *on_device).stdout.splitlines()):
         if line != "miss":
             geometry, primitive, t, u, v, instance = line.split()
             parts = meshes[instances[int(instance)][0]][:int(geometry)]
@@ -47,7 +46,7 @@ def test_hits_are_embrees_in_the_flattened_scene(grl, on_device, built, heap, ra
     counts = compare_with_embree(flattened(meshes, instances), rays, hits, 1e-5)
     assert counts["hits"] > 800 and counts["ties"] + counts["grazes"] < 10
 
-    any_hits = grl("trace", capture, tmp_path / "rays.txt", "--any-hit", *on_device).stdout
+    any_hits = grl("trace", capture, ray_file, "--any-hit", *on_device).stdout
     assert [line != "miss" for line in any_hits.splitlines()] == list(hits["triangle"] >= 0)
 
 
@@ -215,13 +214,13 @@ def test_an_output_may_have_the_longest_name(grl, tmp_path):
     grl("info", tmp_path / ("x" * 255))
 
 
-def test_a_signal_leaves_a_whole_capture_or_none(grl, build_dir, tmp_path):
+def test_a_signal_leaves_a_whole_capture_or_none(grl, grl_program, tmp_path):
     scene = write_gltf(tmp_path / "a.gltf", [[shapes.cube()]] * 200,
                        [(i, moved(3 * i)) for i in range(200)])
     outputs = tmp_path / "outputs"
     outputs.mkdir()
 
-    with subprocess.Popen([build_dir / "src/intel/tools/grl", "build", scene, "--instances", "-o",
+    with subprocess.Popen([grl_program, "build", scene, "--instances", "-o",
                            outputs / "scene"], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None and not any(outputs.iterdir()):
             time.sleep(0.002)

@@ -12,9 +12,8 @@ from scenes import moved, read_glb
 
 
 @pytest.fixture
-def triangles():
+def triangles(random):
     """Long slanted planks, which the best builder splits, through a ball whose pairs make room."""
-    random = np.random.default_rng(1)
     planks = [shapes.quad(corner, -2 * corner, (0.02, 0, 0))
               for corner in random.uniform(0.5, 1, (12, 3)) * random.choice([-1, 1], (12, 3))]
     return np.concatenate([shapes.sphere(4) * np.float32(0.3), *planks])
@@ -23,9 +22,8 @@ def triangles():
 @pytest.fixture
 def capture(grl, built, triangles):
     path = built([[triangles]], [(0, moved())], "--builder", "best")
-    assert json.loads(grl("info", path / "0.as", "--json").stdout)["leaves"] > len(triangles) / 2
-    flags = int.from_bytes((path / "0.as").read_bytes()[56 + 52:][:4], "little")
-    assert flags & 4, "GRL_STRUCTURE_SPLIT"
+    report = json.loads(grl("info", path / "0.as", "--json").stdout)
+    assert report["split"] and report["leaves"] > len(triangles) / 2
     return path
 
 
@@ -37,9 +35,9 @@ def test_rays_at_the_planks_agree_with_embree(grl, capture, triangles, tmp_path,
     targets = (aimed * random.dirichlet([1, 1, 1], 1000)[:, :, None]).sum(1)
     origins = random.uniform(-1, 1, (1000, 3))
     rays = np.float32(np.column_stack([origins, targets - origins, [(0, np.inf)] * 1000]))
-    np.savetxt(tmp_path / "rays.txt", rays, "%.9g")
+    ray_file = shapes.write_rays(tmp_path / "rays.txt", rays)
 
-    found = json.loads(grl("trace", capture, tmp_path / "rays.txt", "--json", *options).stdout)
+    found = json.loads(grl("trace", capture, ray_file, "--json", *options).stdout)
     hits = np.array([(hit["primitive"], hit["t"], hit["u"], hit["v"]) for hit in found["hits"]],
                     HIT)
     assert compare_with_embree(triangles, rays, hits, 2e-6)["grazes"] < 5

@@ -1,19 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reads any bytes with each of our own readers, and cuts their polygons. Alone it takes files; with
- * -DLIBFUZZER it is a target for clang's -fsanitize=fuzzer.
- */
+/* Reads any bytes with each of our own readers, and cuts their polygons. */
 
 #include <setjmp.h>
 
+#include "../fuzz_main.h"
 #include "base/fail.h"
-#include "base/files.h"
 #include "mesh/mesh_reader.h"
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B);
-
 static jmp_buf refusal;
-static unsigned meshes;
 
 /* In place of base/fail.c, which ends the process. */
 void
@@ -49,7 +44,7 @@ assemble_twice(struct mesh_reader *reader)
    check_indices(&again);
    mesh_finish(&mesh);
    mesh_finish(&again);
-   meshes++;
+   accepted++;
 }
 
 static void
@@ -91,18 +86,3 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
    }
    return 0;
 }
-
-#ifndef LIBFUZZER
-int
-main(int argc, char **argv)
-{
-   for (int i = 1; i < argc; i++) {
-      size_t size_B;
-      char *data = read_file(argv[i], &size_B);
-      LLVMFuzzerTestOneInput((const uint8_t *)data, size_B);
-      free(data);
-   }
-   printf("%u\n", meshes);
-   return 0;
-}
-#endif

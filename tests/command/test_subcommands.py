@@ -230,10 +230,10 @@ def test_wrong_usage(grl, arguments, message):
     assert message in done.stderr and done.stdout == ""
 
 
-@pytest.mark.parametrize("command", ["demo", "build", "update", "info", "trace", "render", "decode",
-                                     "bench"])
+@pytest.mark.parametrize("command", ["demo", "build", "update", "info", "trace", "render", "export",
+                                     "replay", "decode", "bench"])
 def test_help(grl, command):
-    assert command in grl("--help").stdout
+    assert f"\n  {command} " in grl("--help").stdout
     assert "--json" in grl(command, "--help").stdout
 
 

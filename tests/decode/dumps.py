@@ -96,3 +96,9 @@ def xe(buffers, head=0, header=0, pci_id=0x56A0):
         lines += [f"[{address:x}].length: 0x{4 * len(dwords):x}",
                   f"[{address:x}].data: {ascii85(pack(dwords))}"]
     return "\n".join(lines) + "\n"
+
+
+def listed_commands(text):
+    """The address and name of each command that `grl decode` printed."""
+    return [(int(address, 16), name)
+            for address, name in re.findall(r"^.. 0x(\w{12})  (\w+)", text, re.MULTILINE)]

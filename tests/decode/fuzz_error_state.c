@@ -1,19 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Decodes any bytes as an error state, under the sanitizers. Alone it takes
- * files; with -DLIBFUZZER it is a target for clang's -fsanitize=fuzzer.
- */
+/* Decodes any bytes as an error state, under the sanitizers. */
 
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../fuzz_main.h"
 #include "base/fail.h"
-#include "base/files.h"
 #include "decode/report.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B);
-
-static unsigned decoded;
 
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
@@ -26,7 +20,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
 
    gzFile file = allocated(gzdopen(descriptor, "rb"));
    FILE *out = allocated(fopen("/dev/null", "w"));
-   decoded += !decode_error_state(out, file, &no_sources);
+   accepted += !decode_error_state(out, file, &no_sources);
    fclose(out);
 
    json_object *verdict = NULL;
@@ -36,19 +30,3 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_B)
    gzclose(file);
    return 0;
 }
-
-#ifndef LIBFUZZER
-int
-main(int argc, char **argv)
-{
-   for (int i = 1; i < argc; i++) {
-      size_t size_B;
-      char *data = read_file(argv[i], &size_B);
-      fprintf(stderr, "%s\n", argv[i]);
-      LLVMFuzzerTestOneInput((const uint8_t *)data, size_B);
-      free(data);
-   }
-   printf("%u\n", decoded);
-   return 0;
-}
-#endif

@@ -5,8 +5,8 @@ import gzip
 import re
 
 import pytest
-from dumps import (BATCH, DATA, END, STALL, i915, jump, math, store_qword, wait_until_equal, walker,
-                   xe)
+from dumps import (BATCH, DATA, END, STALL, i915, jump, listed_commands, math, store_qword,
+                   wait_until_equal, walker, xe)
 
 LOAD, LOADINV, LOAD0, LOADIND = 0x080, 0x480, 0x081, 0x082
 ADD, SUB, AND, SHL = 0x100, 0x101, 0x102, 0x105
@@ -17,11 +17,6 @@ WAIT = wait_until_equal(DATA + 8, 2)
 BEFORE_WAIT = walker(DATA + 8, 2) + walker(DATA + 8, 3) + walker(DATA + 16, 2)
 HUNG = {BATCH: BEFORE_WAIT + WAIT + END, DATA: [0, 0, 3, 0]}
 WAIT_ADDRESS = BATCH + 4 * len(BEFORE_WAIT)
-
-
-def commands(text):
-    return [(int(address, 16), name)
-            for address, name in re.findall(r"^.. 0x(\w{12})  (\w+)", text, re.MULTILINE)]
 
 
 def verdict(text):
@@ -121,7 +116,7 @@ def test_a_loop_across_two_buffers_is_listed_once(decode):
     buffers = {BATCH: STALL + jump(second + 36, predicated=True) + jump(second) + [0xFFFFFFFF],
                second: store_qword(DATA, 1) + [0] + jump(BATCH + 24) + END}
     text = decode(i915(buffers, second))
-    assert commands(text) == [
+    assert listed_commands(text) == [
         (BATCH, "PIPE_CONTROL"), (BATCH + 24, "MI_BATCH_BUFFER_START"),
         (BATCH + 36, "MI_BATCH_BUFFER_START"), (second, "MI_STORE_DATA_IMM"),
         (second + 20, "MI_NOOP"), (second + 24, "MI_BATCH_BUFFER_START"),
@@ -140,7 +135,7 @@ def test_the_return_from_a_secondary_is_no_loop(decode):
 
     text = decode(i915({BATCH: call(0) + call(32) + END,
                         secondary: store_qword(DATA, 1) + jump(BATCH + 32)}, secondary))
-    assert (BATCH + 64, "MI_BATCH_BUFFER_END") in commands(text)
+    assert (BATCH + 64, "MI_BATCH_BUFFER_END") in listed_commands(text)
     assert "neither waiting nor in a loop" in text
 
 
@@ -166,5 +161,6 @@ def test_math_is_an_expression(decode, words, statement):
 def test_a_wait_of_xe2_has_five_dwords(decode):
     wait = [WAIT[0] + 1, *WAIT[1:], 0]
     text = decode(xe({BATCH: wait + END, DATA: [0] * 4}, BATCH, pci_id=0x64A0))
-    assert commands(text) == [(BATCH, "MI_SEMAPHORE_WAIT"), (BATCH + 20, "MI_BATCH_BUFFER_END")]
+    assert listed_commands(text) == [(BATCH, "MI_SEMAPHORE_WAIT"),
+                                     (BATCH + 20, "MI_BATCH_BUFFER_END")]
     assert "== 0x2, and it is 0x0" in text

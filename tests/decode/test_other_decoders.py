@@ -6,12 +6,18 @@ import re
 import subprocess
 
 import pytest
-from dumps import i915, read_buffers, xe
+from dumps import i915, listed_commands, read_buffers, xe
 
 
 def output_of(*command, **environment):
     return subprocess.run(command, check=True, capture_output=True, text=True,
                           env={**os.environ, **environment}).stdout
+
+
+def mesa_commands(text):
+    """The address and name of each command that aubinator_error_decode printed, but for no-ops."""
+    found = re.findall(r"^0x(\w+)(?: \(ACTHD\))?:  0x\w{8}:  (\w+)", text, re.MULTILINE)
+    return {(int(address, 16), name) for address, name in found if name != "MI_NOOP"}
 
 
 @pytest.fixture(scope="session")
@@ -28,8 +34,8 @@ def listing(grl, build_dump):
 
 @pytest.fixture(scope="session")
 def our_commands(listing):
-    found = re.findall(r"^.. 0x(\w{12})  (\w+)", listing, re.MULTILINE)
-    commands = {int(address, 16): name for address, name in found}
+    found = listed_commands(listing)
+    commands = dict(found)
     assert len(commands) == len(found)
     assert {"COMPUTE_WALKER", "MI_MATH", "MI_BATCH_BUFFER_START"} <= set(commands.values())
     return commands
@@ -88,10 +94,9 @@ def test_mesa_agrees_on_every_command_that_it_reaches(aubinator, build_dump, our
                      INTEL_DECODE="-full")
     assert "unknown instruction" not in text
 
-    found = re.findall(r"^0x(\w+)(?: \(ACTHD\))?:  0x\w{8}:  (\w+)", text, re.MULTILINE)
-    theirs = {int(address, 16): name for address, name in found if name != "MI_NOOP"}
-    assert "COMPUTE_WALKER" in theirs.values()
-    assert theirs.items() <= our_commands.items()
+    theirs = mesa_commands(text)
+    assert "COMPUTE_WALKER" in {name for _, name in theirs}
+    assert theirs <= our_commands.items()
 
 
 def test_mesa_reads_the_coredump_of_a_platform_under_xe(aubinator, grl, xe_build_dump):
@@ -99,11 +104,9 @@ def test_mesa_reads_the_coredump_of_a_platform_under_xe(aubinator, grl, xe_build
     assert "Detected GFX ver 200" in text and "**** Batch buffers ****" in text
     assert not re.search("unknown instruction|Failed to parse|Not expected", text)
 
-    found = re.findall(r"^0x(\w+)(?: \(ACTHD\))?:  0x\w{8}:  (\w+)", text, re.MULTILINE)
-    theirs = {(int(address, 16), name) for address, name in found if name != "MI_NOOP"}
-    found = re.findall(r"^.. 0x(\w{12})  (\w+)", grl("decode", xe_build_dump).stdout, re.MULTILINE)
+    theirs = mesa_commands(text)
     assert "COMPUTE_WALKER" in {name for _, name in theirs}
-    assert theirs <= {(int(address, 16), name) for address, name in found}
+    assert theirs <= set(listed_commands(grl("decode", xe_build_dump).stdout))
 
 
 def test_an_unwritable_error_state_is_refused(grl, build_dump):

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from embree import HIT
+from shapes import write_rays
 
 
 @pytest.fixture
 def trace(grl, on_device, tmp_path):
     """Runs 'grl trace', and numbers the hit triangles through parts of the given sizes."""
     def run(path, rays, *options, part_sizes=()):
-        np.savetxt(tmp_path / "rays.txt", np.asarray(rays, np.float32), "%.9g")
-        output = grl("trace", path, tmp_path / "rays.txt", *on_device, *options).stdout
+        ray_file = write_rays(tmp_path / "rays.txt", rays)
+        output = grl("trace", path, ray_file, *on_device, *options).stdout
         table = np.array(output.replace("miss", "0 -1 0 0 0").split(), float).reshape(len(rays), 5)
 
         hits = np.zeros(len(rays), HIT)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Meshes for the tests, as arrays of triangles: float32 of shape (n, 3, 3)."""
+"""Meshes for the tests, as arrays of triangles: float32 of shape (n, 3, 3). Also rays' files."""
 
 import numpy as np
 
@@ -54,6 +54,12 @@ def write_obj(path, *parts, materials=()):
     path.write_text("\n".join(lines) + "\n")
     path.with_suffix(".mtl").write_text(
         "".join(f"newmtl m{number}\nKd 0\n{text}\n" for number, text in enumerate(materials)))
+    return path
+
+
+def write_rays(path, rays):
+    """Nine digits give each float back."""
+    np.savetxt(path, np.asarray(rays, np.float32), "%.9g")
     return path
 
 

@@ -192,12 +192,12 @@ def test_heat_has_a_scale(render, obj):
     assert lightness[32, 32] > lightness[0, 0]
 
 
-def test_a_terminal_gets_a_progress_bar_and_the_same_picture(grl, build_dir, obj, tmp_path):
+def test_a_terminal_gets_a_progress_bar_and_the_same_picture(grl, grl_program, obj, tmp_path):
     arguments = ["render", obj(cube()[:10]), "--size", "41x37", "--samples", "7", "-o"]
     assert grl(*arguments, tmp_path / "piped.png").stderr == ""
 
     reader, terminal = pty.openpty()
-    subprocess.run([build_dir / "src/intel/tools/grl", *arguments, tmp_path / "shown.png"],
+    subprocess.run([grl_program, *arguments, tmp_path / "shown.png"],
                    stderr=terminal, stdout=subprocess.DEVNULL, check=True)
     os.close(terminal)
     with open(reader, "rb", buffering=0) as screen:
