@@ -151,7 +151,8 @@ class Generator:
             return self.operation(lambda: self.expression(depth - 1))
         if depth and choice < 0.7:
             size_B = self.rng.choice([4, 8])
-            return self.load(self.address(size_B), size_B)
+            load = self.load(self.address(size_B), size_B)
+            return self.rng.choice([load, load, self.half(load)])
         register = self.variable(self.rng.choice(self.registers))
         return self.rng.choice([register, register, self.half(register), self.host(1),
                                 self.rng.choice(self.readable + [self.variable(DIMENSIONS[0])])])

@@ -2,6 +2,7 @@
 """What a metakernel does on the command streamer, and what Mesa's decoder finds in its batch."""
 
 import ctypes
+import itertools
 import operator
 import struct
 import subprocess
@@ -107,6 +108,7 @@ IDLE, KERNELS = "control(wait_idle);", "control(wait_for_kernels);"
     # What follows the metakernel may read.
     (WAIT, "KSF"),
     (WAIT + RUN + KERNELS, "KSKW"),
+    (RUN + IDLE + WAIT + KERNELS, "KFKSW"),
     (WAIT + "store_dword(a + 8, 0);" + KERNELS, "KSFW"),
     # A kernel's own store stays in L3, and a skipped dispatch has no post-sync.
     ("dispatch k(1, 1, 1) args(a); semaphore_wait while (*a != 1);" + LOAD, "KFSL"),
@@ -125,6 +127,27 @@ def test_l3_is_flushed_only_where_the_streamer_uses_memory(decode, body, expecte
     for platform in "mtl", "bmg":
         assert waits(decode(body, platform)) == expected
     assert "F" not in waits(decode(body, "dg2"))
+
+
+def test_no_order_of_waits_loses_a_flush(harness, metakernels, tmp_path):
+    """Each step starts with a kernel, at which the batch is cut to find the step's own commands."""
+    steps = {"idle": RUN + IDLE, "kernels": RUN + KERNELS, "semaphore": WAIT,
+             "load": RUN + "store_dword(a + 16, load_dword(a + 8) + 1);"}
+    orders = {"_".join(order): order for order in itertools.product(steps, repeat=3)}
+    library = metakernels("".join(
+        f"metakernel {name}(qword a) {{ {''.join(map(steps.get, order))} }}"
+        for name, order in orders.items()))
+
+    for name, order in orders.items():
+        batch = harness.batch("mtl").record(getattr(library, f"grl_m_{name}"), MEMORY)
+        unflushed = []
+        for step, letters in zip(order, waits(batch.decode(tmp_path)).split("K")[1:], strict=True):
+            assert step != "load" or letters.startswith("F") or not unflushed, name
+            if step in ("idle", "semaphore"):
+                unflushed.append(step)
+            if "F" in letters:
+                unflushed.clear()
+        assert "idle" not in unflushed and (not unflushed or "kernels" in order), name
 
 
 @pytest.mark.parametrize("platform, entry", [("dg2", 1), ("mtl", 5), ("lnl", 3), ("ptl", 3)])
@@ -227,6 +250,19 @@ def test_a_stored_load_is_a_copy_that_may_overlap(harness, metakernels, tmp_path
 
     outcome = harness.batch(platform).record(record, MEMORY).run(struct.pack("<8I", *range(8)))
     assert struct.pack("<4Q", *outcome.qwords()) == struct.pack("<8I", 0, 0, 1, 4, 5, 5, 1, 7)
+
+
+@pytest.mark.parametrize("part, mask, shift", [("", 2**64 - 1, 0), (".lo", 2**32 - 1, 0),
+                                               (".hi", 2**32 - 1, 32)])
+def test_a_stored_load_keeps_only_the_bits_that_it_names(harness, metakernels, part, mask, shift):
+    sizes = list(itertools.product([("dword", 2**32), ("qword", 2**64)], repeat=2))
+    library = metakernels("metakernel f(qword a) {" + "".join(
+        f"store_{stored}(a + {8 * n}, load_{loaded}(a){part});"
+        for n, ((stored, _), (loaded, _)) in enumerate(sizes, 1)) + "}")
+    x = 0xfedcba9876543213
+    outcome = harness.batch().record(library.grl_m_f, MEMORY).run(struct.pack("<Q32x", x))
+    assert outcome.qwords()[1:] == [(x % loaded >> shift & mask) % stored
+                                    for (_, stored), (_, loaded) in sizes]
 
 
 def test_many_jumps_reach_one_label(harness, metakernels):

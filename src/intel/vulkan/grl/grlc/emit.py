@@ -59,10 +59,11 @@ def _value(operand: Operand | None) -> str:
 
 def _is_copy(load: Instruction, store: Instruction) -> bool:
     """A store of a bare load, at two addresses that the host knows, needs no register."""
-    return (load.op == Op.LOAD and store.op == Op.STORE and load.size_B == store.size_B
+    return (load.op == Op.LOAD and store.op == Op.STORE
             and isinstance(load.operands[0], Host) and isinstance(store.operands[0], Host)
             and load.result is not None and load.result == store.operands[1]
-            and not load.result.register.name)
+            and not load.result.register.name
+            and load.size_B == 4 * len(load.writes) == store.size_B)
 
 
 class _Function:

@@ -24,7 +24,7 @@ def place_flushes(code: Code) -> Code:
         signalled, places = set(), set()
     for index in signalled:
         code[index].on_post_sync = True
-    _spare_idle_waits(flow, users)
+    _spare_idle_waits(flow, users, places)
 
     placed = []
     for index in range(flow.exit + 1):
@@ -71,6 +71,12 @@ def _memory_users(code: Code, semaphores: set[str | None]) -> set[int]:
     return {index for index, instruction in enumerate(code) if is_user(index, instruction)}
 
 
+def _flushes_itself(instruction: Instruction) -> bool:
+    if instruction.op == Op.SEMAPHORE:
+        return not instruction.on_post_sync
+    return instruction.op == Op.WAIT_IDLE and instruction.name == "streamer"
+
+
 def _first_users(flow: Flow, signalled: set[int], users: set[int], on_every_path: bool) -> set[int]:
     """Those that follow one of these semaphores with no flush between. The exit may be one."""
     def transfer(index: int, owed: frozenset[str]) -> frozenset[str]:
@@ -86,18 +92,14 @@ def _first_users(flow: Flow, signalled: set[int], users: set[int], on_every_path
             if ("exit" in owed if index == flow.exit else owed and index in users)}
 
 
-def _spare_idle_waits(flow: Flow, users: set[int]) -> None:
+def _spare_idle_waits(flow: Flow, users: set[int], flushes: set[int]) -> None:
     """A wait is for kernels alone if every path meets a flush before the streamer uses memory."""
     def transfer(index: int, readers: frozenset[str]) -> frozenset[str]:
-        instruction = flow.code[index]
-        if instruction.op == Op.SEMAPHORE:
-            # It flushes, or the users that follow it do.
-            return frozenset()
-        if instruction.op == Op.WAIT_IDLE and instruction.name == "streamer":
+        if index in flushes or _flushes_itself(flow.code[index]):
             return frozenset()
         return frozenset(["streamer"]) if index in users else readers
 
-    after = flow.backward(transfer, at_exit=["streamer"])
+    after = flow.backward(transfer, at_exit=[] if flow.exit in flushes else ["streamer"])
     for index, instruction in enumerate(flow.code):
         if instruction.op == Op.WAIT_IDLE and not after[index]:
             instruction.name = "kernels"
