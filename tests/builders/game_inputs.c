@@ -141,9 +141,12 @@ toggle_the_flag(struct geometry *geometry, bool asked_with_it)
    struct gpu *gpu = geometry->gpu;
    struct structure *structure = new_structure(gpu, &geometry, 1, asked_with_it ? UPDATABLE : 0);
    struct grl_build job = prepare_build(structure);
+   const struct grl_binary_tree sized_tree = grl_get_binary_tree(&job);
 
    structure->info.flags ^= UPDATABLE;
    job.destination_B = structure->size_B;
+   if (!asked_with_it)
+      assert_int_equal(grl_get_binary_tree(&job).nodes, sized_tree.nodes);
    record_builds(gpu, &job, 1);
    gpu_run(gpu);
    expect_row(structure, geometry->count, geometry->count, 0);

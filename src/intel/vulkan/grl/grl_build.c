@@ -17,6 +17,7 @@ grl_record_builds(struct grl_batch *batch, const struct grl_item *items, uint32_
    }
 
    const struct grl_jobs best = jobs[GRL_BUILDER_BEST];
+   const uint32_t top_down_count = jobs[GRL_BUILDER_SAH].count + best.count;
    const struct grl_run run = grl_describe_run(batch, items, count);
    if (batch->out_of_memory)
       return;
@@ -29,8 +30,8 @@ grl_record_builds(struct grl_batch *batch, const struct grl_item *items, uint32_
    grl_stage_leaves(&run);
    if (best.count > 0)
       grl_stage_rework(&run, best);
-   if (jobs[GRL_BUILDER_SAH].count + best.count > 0)
-      grl_stage_sah(&run, jobs[GRL_BUILDER_SAH].count + best.count);
+   if (top_down_count > 0)
+      grl_stage_sah(&run, top_down_count);
    if (best.count > 0) {
       grl_stage_reinsert(&run, best);
       grl_stage_plan(&run, best, GRL_CROWN_NODES / 2);

@@ -31,12 +31,6 @@ grl_result_string(enum grl_result result)
    return "unknown result";
 }
 
-static bool
-is_update(const struct grl_item *item)
-{
-   return item->build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
-}
-
 static enum grl_builder
 preferred_builder(const struct grl_batch *batch, VkBuildAccelerationStructureFlagsKHR flags)
 {
@@ -65,34 +59,20 @@ static enum grl_result
 read_item(const struct grl_batch *batch, const struct grl_build *build, struct grl_item *item)
 {
    item->build = build;
-   const enum grl_result result =
-      grl_get_shape(build->info, build->ranges, build->max_primitive_counts, &item->shape);
-   if (result != GRL_SUCCESS)
-      return result;
-
-   /* Games ask for sizes without ALLOW_UPDATE, and build with it. */
-   if (!is_update(item) && build->destination_B &&
-       build->destination_B < grl_get_layout(&item->shape).sizes.structure_B) {
-      VkAccelerationStructureBuildGeometryInfoKHR asked = *build->info;
-      asked.flags ^= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;
-
-      struct grl_shape shape;
-      grl_get_shape(&asked, build->ranges, build->max_primitive_counts, &shape);
-      if (build->destination_B >= grl_get_layout(&shape).sizes.structure_B)
-         item->shape = shape;
-   }
-
-   item->builder = choose_builder(batch, item);
-   return GRL_SUCCESS;
+   const enum grl_result result = grl_get_fitting_shape(build, &item->shape);
+   if (result == GRL_SUCCESS)
+      item->builder = choose_builder(batch, item);
+   return result;
 }
 
+/* Overwrites as many sorted items. */
 static void
-record(struct grl_batch *batch, const struct grl_item *items, struct grl_item *sorted,
-       uint32_t count)
+record_run(struct grl_batch *batch, const struct grl_item *items, struct grl_item *sorted,
+           uint32_t count)
 {
    uint32_t updates = 0, builds = 0;
    for (uint32_t i = 0; i < count; i++) {
-      if (is_update(&items[i]))
+      if (grl_is_update(items[i].build))
          sorted[updates++] = items[i];
    }
    if (updates > 0)
@@ -100,7 +80,7 @@ record(struct grl_batch *batch, const struct grl_item *items, struct grl_item *s
 
    for (enum grl_builder builder = 0; builder < GRL_BUILDERS; builder++) {
       for (uint32_t i = 0; i < count; i++) {
-         if (!is_update(&items[i]) && items[i].builder == builder)
+         if (!grl_is_update(items[i].build) && items[i].builder == builder)
             sorted[builds++] = items[i];
       }
    }
@@ -108,6 +88,7 @@ record(struct grl_batch *batch, const struct grl_item *items, struct grl_item *s
       grl_record_builds(batch, sorted, builds);
 }
 
+/* How many of the first items make a run: at least one. */
 static uint32_t
 count_run(const struct grl_item *items, uint32_t count)
 {
@@ -127,6 +108,7 @@ grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds, uint32_t 
    if (count == 0)
       return GRL_SUCCESS;
 
+   /* The second half is room for sorting. */
    struct grl_item *items = calloc(count, 2 * sizeof(*items));
    if (!items)
       return GRL_ERROR_OUT_OF_MEMORY;
@@ -137,7 +119,7 @@ grl_cmd_build(struct grl_batch *batch, const struct grl_build *builds, uint32_t 
    if (result == GRL_SUCCESS) {
       for (uint32_t first = 0; first < count;) {
          const uint32_t run = count_run(items + first, count - first);
-         record(batch, items + first, items + count, run);
+         record_run(batch, items + first, items + count, run);
          first += run;
       }
       result = grl_batch_result(batch);

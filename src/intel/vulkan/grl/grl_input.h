@@ -15,6 +15,12 @@ struct grl_shape {
    uint32_t flags; /* enum grl_structure_flag */
 };
 
+static inline bool
+grl_is_update(const struct grl_build *build)
+{
+   return build->info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
+}
+
 const VkAccelerationStructureGeometryKHR *
 grl_geometry_at(const VkAccelerationStructureBuildGeometryInfoKHR *info, uint32_t index);
 

@@ -97,11 +97,36 @@ grl_get_build_sizes(const VkAccelerationStructureBuildGeometryInfoKHR *info,
    return result;
 }
 
+static bool
+fits_destination(const struct grl_build *build, const struct grl_shape *shape)
+{
+   return !build->destination_B || grl_get_layout(shape).sizes.structure_B <= build->destination_B;
+}
+
+enum grl_result
+grl_get_fitting_shape(const struct grl_build *build, struct grl_shape *shape)
+{
+   const enum grl_result result =
+      grl_get_shape(build->info, build->ranges, build->max_primitive_counts, shape);
+   if (result != GRL_SUCCESS || grl_is_update(build) || fits_destination(build, shape))
+      return result;
+
+   /* Games ask for sizes without the flag, and build with it. */
+   VkAccelerationStructureBuildGeometryInfoKHR asked = *build->info;
+   asked.flags &= ~VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;
+
+   struct grl_shape smaller;
+   grl_get_shape(&asked, build->ranges, build->max_primitive_counts, &smaller);
+   if (fits_destination(build, &smaller))
+      *shape = smaller;
+   return GRL_SUCCESS;
+}
+
 struct grl_binary_tree
 grl_get_binary_tree(const struct grl_build *build)
 {
    struct grl_shape shape = {0};
-   grl_get_shape(build->info, build->ranges, build->max_primitive_counts, &shape);
+   grl_get_fitting_shape(build, &shape);
    const struct grl_layout layout = grl_get_layout(&shape);
    const uint64_t scratch = build->info->scratchData.deviceAddress;
    return (struct grl_binary_tree){

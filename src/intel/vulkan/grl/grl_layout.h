@@ -33,3 +33,6 @@ struct grl_layout {
 };
 
 struct grl_layout grl_get_layout(const struct grl_shape *shape);
+
+/* A build's own shape, unless it fits its destination only without ALLOW_UPDATE. */
+enum grl_result grl_get_fitting_shape(const struct grl_build *build, struct grl_shape *shape);

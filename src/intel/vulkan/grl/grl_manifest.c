@@ -25,9 +25,13 @@ unsigned
 grl_character_length(const unsigned char *text)
 {
    static const uint32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
-   const unsigned length = *text < 0x80 ? 1 : __builtin_clz(~((uint32_t)*text << 24));
-   if (*text < 0x80 || length < 2 || length > 4)
-      return *text < 0x80;
+   if (*text < 0x80)
+      return 1;
+
+   /* The first byte starts with as many ones as the character has bytes. */
+   const unsigned length = __builtin_clz(~((uint32_t)*text << 24));
+   if (length < 2 || length > 4)
+      return 0;
 
    uint32_t code = *text & 0x7f >> length;
    for (unsigned i = 1; i < length; i++) {

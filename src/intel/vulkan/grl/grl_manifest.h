@@ -35,7 +35,8 @@ bool grl_manifest_add_destruction(struct grl_manifest *manifest, uint64_t addres
 bool grl_manifest_add_name(struct grl_manifest *manifest, uint32_t id, const char *name);
 bool grl_manifest_add_stop(struct grl_manifest *manifest, const char *reason);
 
-/* Whether an entry, or without one a lesser event, and then a stop fit GRL_CAPTURE_MAX_MANIFEST_B.
+/* Whether an entry and then a stop fit GRL_CAPTURE_MAX_MANIFEST_B. NULL stands for a name or a
+ * destruction.
  */
 bool grl_manifest_has_room(const struct grl_manifest *manifest, const struct grl_entry *entry);
 

@@ -5,27 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/macros.h"
+#include "util/u_math.h"
 
 #include "grl_capture.h"
 #include "grl_record.h"
 #include "snapshot.grl.h"
 
-#define ROUND_DOWN_TO_BLOCKS(size_B) ((size_B) / GRL_BLOCK_B * GRL_BLOCK_B)
-
-static const VkAccelerationStructureGeometryKHR *
-geometry_of(const struct grl_build *build, uint32_t index)
-{
-   const VkAccelerationStructureBuildGeometryInfoKHR *info = build->info;
-   return info->pGeometries ? &info->pGeometries[index] : info->ppGeometries[index];
-}
-
 bool
 grl_describe_event(const struct grl_build *build, uint64_t room_B, struct grl_event *event)
 {
    const VkAccelerationStructureBuildGeometryInfoKHR *info = build->info;
-   const bool update = info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
-   uint32_t *counts = calloc(info->geometryCount + 1, sizeof(*counts));
+   const bool update = grl_is_update(build);
 
    *event = (struct grl_event){
       .kind = update ? GRL_EVENT_UPDATE : GRL_EVENT_BUILD,
@@ -37,18 +27,14 @@ grl_describe_event(const struct grl_build *build, uint64_t room_B, struct grl_ev
       .geometry_count = info->geometryCount,
       .geometries = calloc(info->geometryCount + 1, sizeof(*event->geometries)),
    };
-   if (!counts || !event->geometries) {
-      free(counts);
-      free(event->geometries);
+   if (!event->geometries)
       return false;
-   }
 
    for (uint32_t i = 0; i < info->geometryCount; i++) {
-      const VkAccelerationStructureGeometryKHR *given = geometry_of(build, i);
+      const VkAccelerationStructureGeometryKHR *given = grl_geometry_at(info, i);
       const struct grl_geometry geometry = grl_describe_geometry(build, i);
       const bool triangles = given->geometryType == VK_GEOMETRY_TYPE_TRIANGLES_KHR;
 
-      counts[i] = geometry.count;
       event->geometries[i] = (struct grl_event_geometry){
          .type = given->geometryType,
          .flags = given->flags,
@@ -61,10 +47,10 @@ grl_describe_event(const struct grl_build *build, uint64_t room_B, struct grl_ev
    }
 
    /* vkd3d-proton gives each structure all the rest of its buffer. */
-   struct grl_sizes sizes;
-   if (!update && grl_get_build_sizes(info, counts, &sizes) == GRL_SUCCESS)
-      event->room_B = MIN2(room_B, sizes.structure_B);
-   free(counts);
+   struct grl_shape shape;
+   if (!update &&
+       grl_get_shape(info, build->ranges, build->max_primitive_counts, &shape) == GRL_SUCCESS)
+      event->room_B = MIN2(room_B, grl_get_layout(&shape).sizes.structure_B);
    return true;
 }
 
@@ -105,7 +91,7 @@ structure_offset(const struct grl_event *event)
 static uint64_t
 saved_room(const struct grl_event *event)
 {
-   return MAX2(ROUND_DOWN_TO_BLOCKS(event->room_B), GRL_ROOT_OFFSET_B);
+   return MAX2(ROUND_DOWN_TO(event->room_B, GRL_BLOCK_B), GRL_ROOT_OFFSET_B);
 }
 
 uint64_t
@@ -171,7 +157,7 @@ grl_serialize_snapshot(const struct grl_event *event, const struct grl_snapshot 
       (const void *)((const uint8_t *)snapshot + structure_offset(event));
    const uint64_t room_B = saved_room(event);
    const uint64_t size_B = header->size_B >= GRL_ROOT_OFFSET_B && header->size_B <= room_B
-                              ? ROUND_DOWN_TO_BLOCKS(header->size_B)
+                              ? ROUND_DOWN_TO(header->size_B, GRL_BLOCK_B)
                               : room_B;
    const uint32_t instances = MIN2(header->instance_count, size_B / sizeof(struct grl_instance));
    const uint64_t serialized_B =

@@ -4,35 +4,12 @@
 
 #pragma once
 
-#include "grl_record.h"
-#include "grl_sah.h"
-
-/* The builds that are recorded together, as described to the kernels. */
-struct grl_run {
-   struct grl_batch *batch;
-   const struct grl_item *items; /* one for each job */
-   uint32_t count;
-
-   uint64_t call;                  /* a struct grl_call */
-   uint64_t counters;              /* a struct grl_run_counters */
-   struct grl_spread by_primitive; /* the jobs of triangles or AABBs */
-   struct grl_spread by_instance;  /* the others */
-};
-
-/* What the first stage clears. */
-struct grl_run_counters {
-   struct grl_sah_counters sah;
-   uint32_t root_counts[GRL_TIERS];
-};
+#include "grl_run.h"
 
 struct grl_jobs {
    uint32_t first;
    uint32_t count;
 };
-
-/* Writes the tables, and records nothing. */
-struct grl_run grl_describe_run(struct grl_batch *batch, const struct grl_item *items,
-                                uint32_t count);
 
 /* In place of all other stages, if no job has more than GRL_SMALL_PRIMITIVES. */
 void grl_stage_small(const struct grl_run *run);

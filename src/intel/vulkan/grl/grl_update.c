@@ -50,7 +50,7 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
       grl_allocate(batch, GRL_MEMORY_TABLE, count, sizeof(struct grl_update));
    const struct grl_allocation geometries = grl_allocate(
       batch, GRL_MEMORY_TABLE, grl_count_geometries(items, count) + 1, sizeof(struct grl_geometry));
-   struct grl_spreader by_run = grl_spreader_create(batch, count);
+   struct grl_spreader by_update = grl_spreader_create(batch, count);
    if (batch->out_of_memory)
       return;
 
@@ -64,7 +64,7 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
       for (uint32_t g = 0; g < build->info->geometryCount; g++)
          ((struct grl_geometry *)geometries.map)[described++] = grl_describe_geometry(build, g);
 
-      grl_spreader_add(&by_run, update.groups);
+      grl_spreader_add(&by_update, update.groups);
       any_large_copy |= update.source != update.structure && update.groups > 1;
       any_of_type[update.leaf_type] = true;
    }
@@ -73,7 +73,7 @@ grl_record_updates(struct grl_batch *batch, const struct grl_item *items, uint32
    ((struct grl_geometry *)geometries.map)[described] = (struct grl_geometry){0};
 
    grl_begin_phase(batch, GRL_PHASE_ENCODE);
-   grl_update_refit(batch, updates.address, by_run.spread, any_large_copy,
+   grl_update_refit(batch, updates.address, by_update.spread, any_large_copy,
                     any_of_type[GRL_BLOCK_QUAD], any_of_type[GRL_BLOCK_PROCEDURAL],
                     any_of_type[GRL_BLOCK_INSTANCE]);
 }

@@ -8,7 +8,7 @@ from .ir import Code, Instruction, Op
 from .program import Module
 from .values import ALL_ONES, Host, Operand, Part, Place, Register
 
-# anv keeps GPRs 13 to 15 for itself.
+# GRL_CS_GPR_COUNT of them: anv keeps the other three.
 GPRS = range(13)
 
 

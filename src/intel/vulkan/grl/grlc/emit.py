@@ -16,6 +16,7 @@ FILE_BITS = 10
 LINE_BITS = 12
 
 MAX_INDENT = 16
+MAX_COMMENT_LENGTH = 400
 
 OPERATOR_NAMES = {"+": "ADD", "-": "SUB", "&": "AND", "|": "OR", "^": "XOR", "<<": "SHL",
                   ">>": "SHR", "*": "MUL", "/": "DIV", "==": "EQ", "!=": "NE", "<": "LT",
@@ -40,7 +41,7 @@ def emit(module: Module, codes: dict[str, Code], header_name: str | None) -> tup
 
 
 def _comment(text: str) -> str:
-    plain = "".join(c if " " <= c <= "~" else " " for c in text[:400]).strip()
+    plain = "".join(c if " " <= c <= "~" else " " for c in text[:MAX_COMMENT_LENGTH]).strip()
     return "/* " + plain.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?") + " */"
 
 
@@ -85,8 +86,9 @@ class _Function:
             indent = "   " * min(depth, MAX_INDENT)
             if instruction.at.line != line and not closes:
                 line = instruction.at.line
+                quoted = instruction.at.text[:MAX_COMMENT_LENGTH].strip()
                 yield ""
-                yield indent + _comment(f"{line}: {instruction.at.text[:400].strip()}")
+                yield indent + _comment(f"{line}: {quoted}")
                 yield f"{indent}grl_cs_line(&cs, {line if line >> LINE_BITS == 0 else 0});"
             for text in self._statement(instruction):
                 yield indent + text
@@ -147,11 +149,10 @@ class _Function:
 def _dispatch(instruction: Instruction) -> list[str]:
     dispatch = instruction.dispatch
     assert dispatch
-    groups, arguments = instruction.operands[:3], instruction.operands[3:]
-    kernel = dispatch.kernel
+    kernel, arguments = dispatch.kernel, instruction.arguments
 
     fields = [f".kernel = {kernel_symbol(Path(kernel.source), kernel.entry)},"]
-    if counts := [count.text for count in groups if isinstance(count, Host)]:
+    if counts := [count.text for count in instruction.group_counts if isinstance(count, Host)]:
         fields.append(f".groups = {{{', '.join(counts)}}},")
     else:
         fields.append(".indirect = true,")

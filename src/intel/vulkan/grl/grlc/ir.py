@@ -48,6 +48,14 @@ class Instruction:
     on_post_sync: bool = False  # a semaphore that a post-sync ends, and that flushes nothing
 
     @property
+    def group_counts(self) -> list[Operand]:
+        return self.operands[:3]
+
+    @property
+    def arguments(self) -> list[Operand]:
+        return self.operands[3:]
+
+    @property
     def reads(self) -> list[Half]:
         return [half for operand in self.operands if isinstance(operand, Place)
                 for half in operand.halves]

@@ -20,17 +20,10 @@ def _compile(options: argparse.Namespace, session: Session) -> None:
                             options.wide)
                for entry in file.signatures]
 
-    description = {
-        "libraries": [library.name for library in options.link],
-        "reads_group_counts": file.reads_group_counts,
-        "kernels": {kernel.entry: {"argument_sizes_B": kernel.argument_sizes_B,
-                                   "read_only_arguments": kernel.read_only_arguments}
-                    for kernel in kernels},
-    }
     name = options.name or options.file.name
     source, summary = (options.output / (name + suffix) for suffix in (".c", ".json"))
     files = {source: render("kernels.c.mako", file=file, kernels=kernels),
-             summary: json.dumps(description, indent=1)}
+             summary: json.dumps(file.describe(kernels), indent=1)}
     if options.depfile:
         files[options.depfile] = dependency_rule(source, session.inputs)
     write_files(files)

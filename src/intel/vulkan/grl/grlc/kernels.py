@@ -4,6 +4,7 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from .backends import Backend, Binary, Refusal
 from .output import c_string
@@ -21,6 +22,9 @@ SIGNATURE = re.compile(r"^[ \t]*(?:KERNEL\s*\((?:[^()]|\([^()]*\))*\)|(?:__)?ker
                        r"\s*(\w+)\s*\(([^{;]*)\)\s*\{", re.MULTILINE)
 NEEDS_GROUP_COUNTS = re.compile(r"\bget_(num_groups|global_size|global_linear_id)\b")
 READ_ONLY = re.compile(r"[^*]*\b(const|constant|__constant)\b[^*]*\*")
+
+# What metakernels need to know of a compiled file. A build keeps it as FILE.cl.json.
+Description = dict[str, Any]
 
 
 def kernel_symbol(source: Path, entry: str) -> str:
@@ -59,6 +63,7 @@ class KernelFile:
                  wanted_at: Position | None = None) -> None:
         self.session = session
         self.path = path
+        self.libraries = libraries
         self.lines: list[str] = []
         self.origins: list[Position] = []
         self.included_once: set[Path] = set()
@@ -110,6 +115,15 @@ class KernelFile:
             kernel.binaries[platform] = binary
             kernel.argument_sizes_B = [size_B for _, size_B in binary.arguments]
         return kernel
+
+    def describe(self, kernels: list[CompiledKernel]) -> Description:
+        return {
+            "libraries": [library.name for library in self.libraries],
+            "reads_group_counts": self.reads_group_counts,
+            "kernels": {kernel.entry: {"argument_sizes_B": kernel.argument_sizes_B,
+                                       "read_only_arguments": kernel.read_only_arguments}
+                        for kernel in kernels},
+        }
 
     def _compile_binary(self, kernel: CompiledKernel, backend: Backend, platform: str,
                         lanes: int) -> Binary:

@@ -9,9 +9,11 @@ from .values import (LOW_HALF, Host, Operand, Operation, Part, Place, Register, 
                      registers_needed, truth)
 
 # MI_ATOMIC takes an operand that is not inline from one GPR, and returns the old value in another.
+# That is an assumption, which the probe streamer_atomic of docs/hardware.md tests.
 ATOMIC_OPERAND_GPR = 0
 ATOMIC_RESULT_GPR = 4
 
+# The ALU compares by subtracting, and its borrow tells only < from >=.
 MIRRORED = {">": "<", "<=": ">="}
 
 

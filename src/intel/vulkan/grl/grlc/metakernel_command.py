@@ -9,19 +9,28 @@ from . import command
 from .check import ModuleChecker, read_libraries
 from .compiler import compile_module
 from .emit import emit
-from .kernels import KernelFile
+from .kernels import Description, KernelFile
 from .output import can_include, dependency_rule, write_files, write_standard_output
 from .program import Kernel
 from .source import CompileError, Session
 
 
-def _read_compiled(session: Session, directory: Path, kernel: Kernel) -> None:
+def _read_compiled(session: Session, directory: Path, kernel: Kernel) -> Description:
     path = directory / f"{Path(kernel.source).name}.json"
     if not path.exists():
         raise kernel.at.error(f"{kernel.source} has not been compiled: list it in meson.build")
-    compiled = json.loads(session.read(path).text)
+    return Description(json.loads(session.read(path).text))
+
+
+def _compile_now(session: Session, options: argparse.Namespace, kernel: Kernel) -> Description:
+    file = KernelFile(session, session.find(kernel.source, kernel.at), kernel.libraries, kernel.at)
+    return file.describe([file.compile(entry, command.toolchain(options), may_use_scratch=True)
+                          for entry in file.signatures if entry == kernel.entry])
+
+
+def _fill_in(kernel: Kernel, compiled: Description) -> None:
     if kernel.entry not in compiled["kernels"]:
-        raise _no_such_kernel(kernel)
+        raise kernel.at.error(f"{kernel.source} has no kernel '{kernel.entry}'")
     for library in kernel.libraries:
         if library.name not in compiled["libraries"]:
             raise kernel.at.error(f"{kernel.source} was compiled without --link {library}")
@@ -30,26 +39,12 @@ def _read_compiled(session: Session, directory: Path, kernel: Kernel) -> None:
     kernel.reads_group_counts = compiled["reads_group_counts"]
 
 
-def _compile_now(session: Session, options: argparse.Namespace, kernel: Kernel) -> None:
-    file = KernelFile(session, session.find(kernel.source, kernel.at), kernel.libraries, kernel.at)
-    if kernel.entry not in file.signatures:
-        raise _no_such_kernel(kernel)
-    compiled = file.compile(kernel.entry, command.toolchain(options), may_use_scratch=True)
-    kernel.argument_sizes_B = compiled.argument_sizes_B
-    kernel.read_only_arguments = compiled.read_only_arguments
-    kernel.reads_group_counts = file.reads_group_counts
-
-
-def _no_such_kernel(kernel: Kernel) -> CompileError:
-    return kernel.at.error(f"{kernel.source} has no kernel '{kernel.entry}'")
-
-
 def _compile(options: argparse.Namespace, session: Session) -> None:
     def describe_kernel(kernel: Kernel) -> None:
         if options.compiled_kernels:
-            _read_compiled(session, options.compiled_kernels, kernel)
+            _fill_in(kernel, _read_compiled(session, options.compiled_kernels, kernel))
         elif options.compile_kernels:
-            _compile_now(session, options, kernel)
+            _fill_in(kernel, _compile_now(session, options, kernel))
 
     libraries = read_libraries(session, options.library)
     if options.check and any(map(options.file.samefile, options.library)):

@@ -10,7 +10,7 @@ from .program import (Assign, Atomic, Control, Dispatch, Goto, If, Kernel, Label
                       Module, PostSync, Semaphore, Statement, Store)
 from .source import Position
 from .values import (ALL_ONES, LOW_HALF, OPERATORS, OPPOSITE, Host, Operation, Part, Place,
-                     Register, Value, constant)
+                     Register, Value, constant, truth)
 
 STORE_SIZES_B = {"store_dword": 4, "store_qword": 8}
 CONTROLS = ("wait_idle", "wait_for_kernels", "cs_store_fence")
@@ -109,11 +109,11 @@ class MetakernelChecker:
             return [goto]
         bit = self.expressions.integer(condition)
         if negated and isinstance(bit, Operation) and bit.operator in OPPOSITE:
-            bit = Operation(OPPOSITE[bit.operator], bit.operands, bit.at)
+            bit = truth(bit, bit.at, holds=False)
         elif negated:
             bit = self.expressions.combine("^", bit, constant(ALL_ONES), node.at)
         if isinstance(bit, Host):
-            return [If(node.at, self.expressions.on_host("&", bit, constant(1)), [goto], [])]
+            return [If(node.at, self.expressions.on_host("&", bit, constant(1)), [goto])]
         return [replace(goto, bit=bit)]
 
     def _if(self, node: Node) -> list[Statement]:
@@ -166,7 +166,7 @@ class MetakernelChecker:
                             self.expressions.integer(condition) if condition else None,
                             self._post_sync(post_sync) if post_sync else None)
         if isinstance(dispatch.predicate, Host):
-            return [If(at, dispatch.predicate, [replace(dispatch, predicate=None)], [])]
+            return [If(at, dispatch.predicate, [replace(dispatch, predicate=None)])]
         return [dispatch]
 
     def _arguments(self, kernel: Kernel, node: Node) -> list[Value]:

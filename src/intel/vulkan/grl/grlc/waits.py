@@ -64,8 +64,8 @@ def rewrites_arguments(instruction: Instruction) -> bool:
     if not kernel:
         return False
     counts_matter = kernel.reads_group_counts and kernel.argument_sizes_B is not None
-    return any(isinstance(operand, Place)
-               for operand in instruction.operands[0 if counts_matter else 3:])
+    stored = instruction.operands if counts_matter else instruction.arguments
+    return any(isinstance(operand, Place) for operand in stored)
 
 
 def _any_within(pointers: Iterable[str], arguments: Container[str]) -> bool:
@@ -107,7 +107,7 @@ class _Checker:
     def _writable(self, index: int) -> frozenset[str]:
         dispatch = self.code[index].dispatch
         assert dispatch
-        return frozenset(pointer for number, argument in enumerate(self.code[index].operands[3:])
+        return frozenset(pointer for number, argument in enumerate(self.code[index].arguments)
                          if number not in dispatch.kernel.read_only_arguments
                          for pointer in self._pointers(argument, self.held[index]))
 

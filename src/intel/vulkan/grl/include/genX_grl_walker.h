@@ -16,7 +16,7 @@
 
 #include "grl_driver.h"
 
-/* Xe3 gives a thread 32, 64, 96, 128, 160, 192 or 256 registers. */
+/* Xe3 gives a thread 32, 64, 96, 128, 160, 192 or 256 registers: see ptl_register_blocks(). */
 static inline unsigned
 grl_encode_register_count(unsigned registers)
 {

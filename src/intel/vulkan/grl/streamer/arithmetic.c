@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The ALU takes only whole GPRs, shifts only by powers of two, and can neither
- * multiply nor divide. grlc/allocate.py knows how many spare GPRs each function
- * here takes. The result may be one of them, so it is written last.
+ * multiply nor divide: see mi_ishl() and mi_imul_imm() in mi_builder.h.
+ *
+ * grlc/allocate.py knows how many spare GPRs each function here takes. The
+ * result may be one of them, so it is written last.
  */
 
 #include "streamer_private.h"

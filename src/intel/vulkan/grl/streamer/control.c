@@ -6,6 +6,7 @@
 
 #include "streamer_private.h"
 
+#include "common/intel_gem.h"
 #include "dev/intel_device_info.h"
 #include "util/u_math.h"
 
@@ -52,6 +53,7 @@ grl_cs_line(struct grl_cs *cs, unsigned line)
    mark(cs, cs->file << GRL_MARK_LINE_BITS | line);
 }
 
+/* Leaves nothing held back, and no store in flight. */
 static void
 settle(struct grl_cs *cs)
 {
@@ -77,7 +79,7 @@ grl_cs_label(struct grl_cs *cs, struct grl_cs_label *label)
       return;
 
    label->address = cs->batch->driver->address(cs->batch, location);
-   const uint64_t target = label->address & BITFIELD64_MASK(48);
+   const uint64_t target = intel_48b_address(label->address);
    while (label->last_jump) {
       uint32_t *field = label->last_jump;
       memcpy(&label->last_jump, field, sizeof(label->last_jump));
@@ -110,6 +112,7 @@ grl_cs_predicate(struct grl_cs *cs, struct grl_cs_value condition)
    cs->packer->predicate(cs);
 }
 
+/* Puts a value into an argument block: now if the host has it, or else by a command. */
 static void
 pass(struct grl_cs *cs, struct grl_allocation block, size_t offset_B, uint32_t size_B,
      struct grl_cs_value value)
@@ -233,12 +236,4 @@ grl_cs_flush_after_post_sync(struct grl_cs *cs)
 {
    if (post_syncs_pass_l3(cs->batch) && !streamer_sees_l3(cs->batch))
       grl_cs_wait_idle(cs, GRL_FLUSH_FOR_STREAMER);
-}
-
-/* Entries of the tables that i915 and xe set up. Mesa's isl names none from Xe2 on. */
-uint32_t
-grl_uncached_mocs(const struct intel_device_info *devinfo)
-{
-   const uint32_t entry = devinfo->ver >= 20 ? 3 : intel_device_info_is_dg2(devinfo) ? 1 : 5;
-   return entry << 1;
 }

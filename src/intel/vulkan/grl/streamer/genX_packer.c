@@ -4,6 +4,7 @@
 
 #include "streamer_private.h"
 
+#include "common/intel_gem.h"
 #include "genxml/gen_macros.h"
 #include "util/macros.h"
 
@@ -32,12 +33,6 @@ static_assert(GRL_CS_GT == COMPARE_SAD_GREATER_THAN_SDD && GRL_CS_NE == COMPARE_
 #define pack(cs, command, location, name) \
    mi_builder_pack(&(struct { struct grl_cs *user_data; }){cs}, GENX(command), location, name)
 #define emit(cs, command, name) pack(cs, command, grl_cs_emit(cs, GENX(command##_length)), name)
-
-static uint64_t
-address_48b(uint64_t address)
-{
-   return address & BITFIELD64_MASK(48);
-}
 
 static void
 pack_immediates(struct grl_cs *cs)
@@ -126,6 +121,8 @@ pack_math(struct grl_cs *cs)
       words[count++] = alu(forms[step.op].opcode, 0, 0);
       words[count++] = stores ? alu(forms[step.op].store, forms[step.op].kept, step.result)
                               : alu(forms[step.op].store, step.result, forms[step.op].kept);
+
+      /* As mi_load_mem64_offset() and mi_store_mem64_offset() end. */
       if (loads || stores)
          words[count++] = alu(stores ? MI_ALU_FENCE_WR : MI_ALU_FENCE_RD, 0, 0);
    }
@@ -140,7 +137,8 @@ to_mi_value(struct grl_cs_value value)
       return mi_imm(value.bits);
    if (value.kind == GRL_CS_REGISTER)
       return mi_reg32(value.bits);
-   return value.size_B == 8 ? mi_mem64(address_48b(value.bits)) : mi_mem32(address_48b(value.bits));
+   return value.size_B == 8 ? mi_mem64(intel_48b_address(value.bits))
+                            : mi_mem32(intel_48b_address(value.bits));
 }
 
 static void
@@ -176,7 +174,7 @@ pack_atomic(struct grl_cs *cs, enum grl_cs_atomic op, bool returns, uint64_t add
       atomic.ReturnDataControl = returns;
       atomic.CSSTALL = returns;
       atomic.InlineData = is_inline;
-      atomic.MemoryAddress = address_48b(address);
+      atomic.MemoryAddress = intel_48b_address(address);
    }
 
    /* genxml does not pack these. The dwords of a second operand lie between. */
@@ -208,7 +206,7 @@ pack_semaphore(struct grl_cs *cs, uint64_t address, enum grl_cs_operator compari
       wait.WaitMode = PollingMode;
       wait.CompareOperation = comparison;
       wait.SemaphoreDataDword = value;
-      wait.SemaphoreAddress = address_48b(address);
+      wait.SemaphoreAddress = intel_48b_address(address);
    }
 }
 
@@ -257,7 +255,7 @@ pack_jump(struct grl_cs *cs, bool predicated, uint64_t address)
    {
       start.PredicationEnable = predicated;
       start.AddressSpaceIndicator = ASI_PPGTT;
-      start.BatchBufferStartAddress = address_48b(address);
+      start.BatchBufferStartAddress = intel_48b_address(address);
    }
    return dw + GENX(MI_BATCH_BUFFER_START_BatchBufferStartAddress_start) / 32;
 }

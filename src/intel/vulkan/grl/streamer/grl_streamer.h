@@ -9,7 +9,10 @@
 
 #include "grl_registry.h"
 
-#define GRL_CS_GPR_COUNT      13
+/* Of sixteen. anv_private.h reserves the last three, up to ANV_PREDICATE_RESULT_REG. */
+#define GRL_CS_GPR_COUNT 13
+
+/* Registers' offsets: _MI_BUILDER_GPR_BASE in mi_builder.h, and anv's GPGPU_DISPATCHDIMX. */
 #define GRL_CS_GPR_BASE       0x2600
 #define GRL_CS_DIMENSION_BASE 0x2500
 

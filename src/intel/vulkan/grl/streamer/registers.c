@@ -78,7 +78,7 @@ copy(struct grl_cs *cs, struct grl_cs_value to, struct grl_cs_value from)
    cs->packer->copy(cs, to, from);
    forget(cs, to);
 
-   /* A store of an immediate waits for its own completion. */
+   /* A store of an immediate waits for its own completion, as mi_store() assumes too. */
    cs->needs_fence |= to.kind == GRL_CS_MEMORY && from.kind != GRL_CS_HOST;
 }
 

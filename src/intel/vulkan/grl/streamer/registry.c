@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Tells the platforms apart, and finds the kernels and sources that a program holds. */
+
 #include "grl_registry.h"
 
 #include <string.h>
@@ -32,6 +34,16 @@ grl_get_platform(const struct intel_device_info *devinfo)
    default:
       return GRL_PLATFORM_COUNT;
    }
+}
+
+/* Entries of the tables that i915 and xe set up: isl's mocs.uncached, which it leaves
+ * unset from Xe2 on.
+ */
+uint32_t
+grl_uncached_mocs(const struct intel_device_info *devinfo)
+{
+   const uint32_t entry = devinfo->ver >= 20 ? 3 : intel_device_info_is_dg2(devinfo) ? 1 : 5;
+   return entry << 1;
 }
 
 const struct grl_kernel *

@@ -4,6 +4,7 @@
 
 #include "grl_streamer.h"
 
+/* Registers' offsets, as in anv's genX_query.c; the last as in mi_builder.h. */
 #define GRL_CS_TIMESTAMP         0x2358
 #define GRL_CS_PREDICATE_SOURCE0 0x2400
 #define GRL_CS_PREDICATE_SOURCE1 0x2408
@@ -29,7 +30,7 @@ struct grl_cs_packer {
    /* Returns the command to jump to. */
    uint32_t *(*label)(struct grl_cs *cs);
 
-   /* Whether a load may pass an earlier store. */
+   /* Whether a load may pass an earlier store: see MI_BUILDER_RAW_MEM_FENCING in mi_builder.h. */
    bool reorders_loads;
 };
 

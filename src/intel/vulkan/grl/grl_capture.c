@@ -5,7 +5,6 @@
  */
 
 #include <errno.h>
-#include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +33,9 @@ struct grl_capture {
    uint64_t submission, counted_from;
    uint32_t next_id;
    uint64_t size_B; /* held or written */
-   bool triggered, started, ended;
+   bool triggered;  /* submissions are being counted */
+   bool started;    /* the first wanted one has come, so records are written at once */
+   bool ended;
    char ending[128];
 };
 
@@ -224,6 +225,7 @@ find_source(struct grl_capture *capture, const struct grl_event *event)
    return source;
 }
 
+/* The spare byte tells an empty copy from a failure. */
 static void *
 duplicate(const void *data, uint64_t size_B, bool *failed)
 {
