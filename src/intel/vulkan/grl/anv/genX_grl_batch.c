@@ -164,7 +164,7 @@ flush(struct grl_batch *batch, enum grl_flush kind)
 {
    struct anv_cmd_buffer *cmd_buffer = cmd_buffer_of(batch);
 
-   /* anv adds the flush of the pipeline, without which this one has no effect. */
+   /* anv adds the flush of the pipeline, without which this one has no effect (BSpec 47112). */
    const enum anv_pipe_bits bits =
       ANV_PIPE_CS_STALL_BIT | ANV_PIPE_UNTYPED_DATAPORT_CACHE_FLUSH_BIT;
    if (kind == GRL_FLUSH_FOR_KERNELS) {
@@ -172,12 +172,14 @@ flush(struct grl_batch *batch, enum grl_flush kind)
       return;
    }
 
-   /* Only with a write does the stall last until the flush is complete. */
+   /* Only with a write does the stall last until the flush is complete: see the PRMs'
+    * "End-of-Pipe Synchronization", which genX_cmd_buffer.c quotes.
+    */
    genx_batch_emit_pipe_control_write(&cmd_buffer->batch, batch->devinfo, GPGPU, WriteImmediateData,
                                       cmd_buffer->device->workaround_address, 0,
                                       bits | ANV_PIPE_DATA_CACHE_FLUSH_BIT);
 
-   /* An invalidation acts at once, so it needs a command of its own after the stall. */
+   /* An invalidation acts at once, as that file says, so it follows in a command of its own. */
    if (batch->debug & GRL_DEBUG_SAFE_WAITS) {
       genx_batch_emit_pipe_control(&cmd_buffer->batch, batch->devinfo, GPGPU,
                                    ANV_PIPE_CONSTANT_CACHE_INVALIDATE_BIT |

@@ -24,14 +24,16 @@ struct snapshot {
    struct anv_bo *bo, *clock; /* a device's snapshots share the clock */
 };
 
+/* Guards what follows, which all devices of the process share. */
+static simple_mtx_t mutex = SIMPLE_MTX_INITIALIZER;
+
 static struct list_head snapshots = {&snapshots, &snapshots};
 static unsigned dump_count;
-static simple_mtx_t mutex = SIMPLE_MTX_INITIALIZER;
 
 static struct grl_capture_options options;
 static struct grl_capture *capture; /* NULL unless one is going on */
 
-/* By structure, since its buffer may be destroyed before it is. */
+/* By structure, since its buffer may be destroyed before it is. NULL if no capture is wanted. */
 static struct hash_table_u64 *addresses;
 
 static bool
@@ -91,7 +93,7 @@ grl_follows_submissions(void)
 static bool
 is_dumped(const struct grl_event *event)
 {
-   return event->kind <= GRL_EVENT_UPDATE &&
+   return (event->kind == GRL_EVENT_BUILD || event->kind == GRL_EVENT_UPDATE) &&
           (event->top_level ? INTEL_DEBUG(DEBUG_BVH_TLAS) : INTEL_DEBUG(DEBUG_BVH_BLAS));
 }
 
