@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Finds, opens and closes the device. */
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -107,8 +109,8 @@ static const char *
 start_device(struct opencl_device *device)
 {
    const int64_t queues = debug_get_num_option("GRL_OPENCL_QUEUES", OPENCL_DEFAULT_QUEUES);
-   if (queues < 1 || queues > OPENCL_QUEUES)
-      return opencl_fail("GRL_OPENCL_QUEUES must be from 1 to %u", OPENCL_QUEUES);
+   if (queues < 1 || queues > OPENCL_MAX_QUEUES)
+      return opencl_fail("GRL_OPENCL_QUEUES must be from 1 to %u", OPENCL_MAX_QUEUES);
    device->queue_count = queues;
 
    OPENCL_TRY(choose_device(device));

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Buffers, by the addresses that kernels know them by. */
+
 #include "opencl_private.h"
 
 static int

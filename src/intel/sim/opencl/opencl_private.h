@@ -14,15 +14,17 @@
 #include "opencl.h"
 
 #define OPENCL_DEFAULT_QUEUES 8
-#define OPENCL_QUEUES         31
+#define OPENCL_MAX_QUEUES     31
 
 /* What one read-back fetches, and the stores that one launch makes. */
 #define OPENCL_WINDOW_DWORDS 64
 #define OPENCL_MAX_STORES    32
 
-#define OPENCL_IMMEDIATE (1ull << 63)
-
+/* The read-backs that are kept. */
 #define OPENCL_WINDOWS 4
+
+/* Marks the source of a store as a value, which no address can be. */
+#define OPENCL_IMMEDIATE (1ull << 63)
 
 struct opencl_allocation {
    struct rb_node node;
@@ -112,7 +114,7 @@ struct opencl_device {
    cl_context context;
 
    /* One more follows these, since a queue that can time its kernels is slower. */
-   cl_command_queue queues[OPENCL_QUEUES + 1];
+   cl_command_queue queues[OPENCL_MAX_QUEUES + 1];
    unsigned queue_count;
    unsigned current_queue;
    enum opencl_backlog backlog;
@@ -197,3 +199,12 @@ void opencl_note_idle(struct opencl_device *device);
 
 /* Lets what is queued next overlap the current queue's work, if nothing orders the two. */
 const char *opencl_choose_queue(struct opencl_device *device);
+
+/* Chooses the queue for a walker, and notes what may overlap it. */
+const char *opencl_place_walker(struct opencl_device *device, const struct sim_walker *walker);
+
+/* What is queued next follows all queues' work. The host does not wait. */
+const char *opencl_join_queues(struct opencl_device *device);
+
+/* The host waits for all queues. */
+const char *opencl_finish_queues(struct opencl_device *device);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Times kernels and copies by the device's own clock. */
+
 #include <string.h>
 
 #include "opencl_private.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Compiles kernels' sources, and learns how each takes its arguments. */
+
 #include <string.h>
 
 #include "compiler/brw_kernel.h"
