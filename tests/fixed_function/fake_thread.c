@@ -7,16 +7,28 @@
 
 struct eu_thread fake;
 
+_Noreturn static void
+fail_with(struct eu_thread *thread, const char *format, va_list arguments)
+{
+   vsnprintf(thread->fault, sizeof(thread->fault), format, arguments);
+   mock_assert(false, thread->fault, __FILE__, __LINE__);
+   abort();
+}
+
 _Noreturn void
 eu_fault(struct eu_thread *thread, UNUSED enum sim_fault_kind kind, const char *format, ...)
 {
    va_list arguments;
    va_start(arguments, format);
-   vsnprintf(thread->fault, sizeof(thread->fault), format, arguments);
-   va_end(arguments);
+   fail_with(thread, format, arguments);
+}
 
-   mock_assert(false, thread->fault, __FILE__, __LINE__);
-   abort();
+_Noreturn void
+eu_access_fault(struct eu_thread *thread, UNUSED uint64_t address, const char *format, ...)
+{
+   va_list arguments;
+   va_start(arguments, format);
+   fail_with(thread, format, arguments);
 }
 
 struct port *

@@ -173,7 +173,7 @@ static void
 another_tiling_is_a_fault(UNUSED void **state)
 {
    describe(ISL_TILING_X, 0);
-   assert_faults(described_image(), "an X-tiled image");
+   assert_faults(described_image(), "an X-tiled image is not implemented");
 }
 
 const uint32_t *

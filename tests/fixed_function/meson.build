@@ -6,7 +6,7 @@ foreach name, sources : {
   'ray_unit' : [sim_folder / 'units/rt/rt_codec.c', sim_folder / 'units/rt/rt_intersect.c',
                 sim_folder / 'units/rt/rt_traverse.c'],
   'images' : [sim_folder / 'units/image/filter.c', sim_folder / 'units/image/image.c',
-              sim_folder / 'units/image/sampler.c'],
+              sim_folder / 'units/image/sampler.c', command_layouts],
 }
   test(
     name,

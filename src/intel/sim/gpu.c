@@ -8,6 +8,7 @@
 
 #include "base/kernels.h"
 #include "eu/listing.h"
+#include "eu/programs.h"
 #include "eu/scheduler.h"
 #include "memory/memory.h"
 #include "sim_platform.h"

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+/* Addresses, lanes and unaligned words, as every part has them. */
+
 #pragma once
 
 #include <stdint.h>
@@ -7,6 +9,9 @@
 #include "util/macros.h"
 
 #define ADDRESS_MASK BITFIELD64_MASK(48)
+
+/* Of a thread, and so of an instruction or a message. */
+#define MAX_LANES 32
 
 /* Anywhere in registers or in memory. */
 typedef uint16_t __attribute__((may_alias, aligned(1))) any_u16;

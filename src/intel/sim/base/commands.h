@@ -48,3 +48,7 @@ command_field(const struct command *command, struct command_field field)
 #define FIELD(command, type, name)                                        \
    command_field(command, (const struct command_field[GENERATION_COUNT]){ \
                              FIELD_##type##_##name}[(command)->generation])
+
+/* Of state in memory. Those fields that the model reads lie alike on every platform. */
+#define STATE_FIELD(state, type, name) \
+   FIELD((&(const struct command){.dwords = (state), .generation = GFX125}), type, name)

@@ -14,7 +14,8 @@ from xml.etree.ElementTree import Element
 VERSIONS = (125, 200, 300)
 WANTED = re.compile(r'MI_.*|STATE_.*|PIPE_CONTROL|PIPELINE_SELECT|CFE_STATE|COMPUTE_WALKER'
                     r'|EXECUTE_INDIRECT_DISPATCH|RESOURCE_BARRIER'
-                    r'|3DSTATE_(BTD|BINDING_TABLE_POOL_ALLOC|WM_HZ_OP)|RENDER_SURFACE_STATE')
+                    r'|3DSTATE_(BTD|BINDING_TABLE_POOL_ALLOC|WM_HZ_OP)|RENDER_SURFACE_STATE'
+                    r'|SAMPLER_STATE')
 
 Layouts = dict[str, Element]
 

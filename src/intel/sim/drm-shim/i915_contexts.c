@@ -54,7 +54,7 @@ context_destroy(void *argument)
    const struct drm_i915_gem_context_destroy *destroy = argument;
    const struct context *context = handle_lookup(&contexts, destroy->ctx_id);
 
-   if (context && context->gpu)
+   if (context)
       sim_destroy(context->gpu);
    return handle_destroy(&contexts, destroy->ctx_id);
 }

@@ -134,7 +134,7 @@ emit_compare(struct translation *translation, enum domain domain, struct eu_sour
    if (condition == BRW_CONDITIONAL_EQ || condition == BRW_CONDITIONAL_NEQ) {
       kind = domain == FLOAT ? OP_feq : OP_eq;
       invert = condition == BRW_CONDITIONAL_NEQ;
-   } else if (condition < BRW_CONDITIONAL_G || condition > BRW_CONDITIONAL_LE) {
+   } else if (!is_ordering(condition)) {
       return refuse(translation, "this condition");
    } else if (domain == FLOAT) {
       kind = or_equal ? OP_fge : OP_fgt;
@@ -168,7 +168,7 @@ min_or_max(struct translation *translation)
       [FLOAT] = {OP_fmin, OP_fmax},
    };
    const unsigned condition = translation->instruction->condition;
-   if (condition < BRW_CONDITIONAL_G || condition > BRW_CONDITIONAL_LE)
+   if (!is_ordering(condition))
       return refuse(translation, "this condition");
    return apply(translation, kinds[ordered_domain(translation)][condition <= BRW_CONDITIONAL_GE]);
 }
@@ -383,9 +383,8 @@ void
 translate_cmp(struct translation *translation, unsigned flag)
 {
    const struct eu_instruction *instruction = translation->instruction;
-   const enum domain domain = instruction->condition > BRW_CONDITIONAL_NEQ
-                                 ? ordered_domain(translation)
-                                 : domain_of_sources(instruction);
+   const enum domain domain = is_ordering(instruction->condition) ? ordered_domain(translation)
+                                                                  : domain_of_sources(instruction);
    const struct eu_source a = read_source(translation, 0), b = read_source(translation, 1);
    emit_write(translation, &instruction->dst, emit_compare(translation, domain, a, b, flag));
 }
@@ -413,9 +412,8 @@ emit_result(struct translation *translation, struct value value, unsigned flag)
 void
 translate_arithmetic(struct translation *translation, unsigned predicate, unsigned flag)
 {
-   const unsigned opcode = translation->instruction->opcode;
-   if (translation->instruction->writes_accumulator && opcode != BRW_OPCODE_MACH &&
-       opcode != BRW_OPCODE_ADDC && opcode != BRW_OPCODE_SUBB)
+   const struct eu_instruction *instruction = translation->instruction;
+   if (instruction->writes_accumulator && !has_second_result(instruction->opcode))
       refuse(translation, "an implicit write to the accumulator");
    emit_result(translation, compute(translation, predicate), flag);
 }

@@ -68,7 +68,7 @@ eu_op_reduce_flag(struct eu_thread *thread, const struct eu_op *op)
    const unsigned width = 1u << (op->parameter & ~REDUCE_ALL);
    const uint32_t flag = *dword_at(thread, op->flag);
    uint32_t result = 0;
-   for (unsigned lane = 0; lane < 32; lane += width) {
+   for (unsigned lane = 0; lane < MAX_LANES; lane += width) {
       const uint32_t cluster = BITFIELD_MASK(width) << lane;
       if (op->parameter & REDUCE_ALL ? (flag & cluster) == cluster : (flag & cluster) != 0)
          result |= cluster;

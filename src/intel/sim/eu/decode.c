@@ -97,10 +97,7 @@ decode_source(struct decoder *decoder, struct source_fields fields)
 {
    if (fields.file == IMM)
       return (struct eu_operand){OPERAND_IMMEDIATE, fields.type,
-                                 .immediate = fields.type != BRW_TYPE_INVALID &&
-                                                    brw_type_size_bytes(fields.type) == 8
-                                                 ? GET(imm_uq)
-                                                 : GET(imm_ud)};
+                                 .immediate = is_wide(fields.type) ? GET(imm_uq) : GET(imm_ud)};
 
    const bool by_row = fields.vstride == BRW_VERTICAL_STRIDE_ONE_DIMENSIONAL;
    struct eu_operand operand = {
@@ -231,8 +228,7 @@ has_type(const struct sim_platform *platform, enum brw_reg_type type)
 {
    if (type == BRW_TYPE_INVALID || type == BRW_TYPE_VF)
       return false;
-   return brw_type_size_bytes(type) < 8 ||
-          (brw_type_is_float(type) ? platform->has_float64 : platform->has_int64);
+   return !is_wide(type) || (brw_type_is_float(type) ? platform->has_float64 : platform->has_int64);
 }
 
 static void
@@ -263,11 +259,8 @@ decode_arithmetic(struct decoder *decoder, unsigned source_count)
    struct eu_instruction *instruction = decoder->instruction;
    instruction->condition = GET(cond_modifier);
    instruction->saturate = GET(saturate);
-   instruction->writes_accumulator = !is_xe2_or_later(decoder)
-                                        ? GET(acc_wr_control)
-                                        : instruction->opcode == BRW_OPCODE_MACH ||
-                                             instruction->opcode == BRW_OPCODE_ADDC ||
-                                             instruction->opcode == BRW_OPCODE_SUBB;
+   instruction->writes_accumulator =
+      is_xe2_or_later(decoder) ? has_second_result(instruction->opcode) : GET(acc_wr_control);
 
    /* Every function that the math unit has takes one source. */
    instruction->source_count = instruction->opcode == BRW_OPCODE_MATH ? 1 : source_count;
@@ -283,8 +276,7 @@ decode_arithmetic(struct decoder *decoder, unsigned source_count)
 
    /* The top bits of a 64-bit immediate lie where the condition would. */
    const struct eu_operand *first = &instruction->src[0];
-   if (first->kind == OPERAND_IMMEDIATE && first->type != BRW_TYPE_INVALID &&
-       brw_type_size_bytes(first->type) == 8)
+   if (first->kind == OPERAND_IMMEDIATE && is_wide(first->type))
       instruction->condition = BRW_CONDITIONAL_NONE;
 
    check_operand(decoder, &instruction->dst);
@@ -321,7 +313,7 @@ decode_fields(struct decoder *decoder, const struct opcode_desc *desc)
       8 * GET(qtr_control) + (is_xe2_or_later(decoder) ? 0 : 4 * GET(nib_control));
    instruction->no_mask = GET(mask_control);
    decode_predicate(decoder);
-   if (instruction->exec_size > 32) {
+   if (instruction->exec_size > MAX_LANES) {
       instruction->refusal = "this execution size";
       return;
    }
@@ -365,8 +357,7 @@ decode_mark(struct decoder *decoder)
    bool uses_math = instruction->opcode == BRW_OPCODE_MATH || instruction->dst.type == BRW_TYPE_DF;
    for (unsigned i = 0; i < instruction->source_count; i++)
       uses_math |= instruction->src[i].type == BRW_TYPE_DF;
-   instruction->is_unordered =
-      instruction->send.exec_size || (uses_math && !is_xe2_or_later(decoder));
+   instruction->is_unordered = is_message(instruction) || (uses_math && !is_xe2_or_later(decoder));
 
    const uint32_t bits = GET(swsb);
    instruction->mark =

@@ -33,8 +33,8 @@ struct eu_operand {
 
 struct eu_instruction {
    uint32_t offset, size_B;
-   unsigned opcode; /* an enum opcode, or OPCODE_BFN */
-   const char *name;
+   unsigned opcode;  /* an enum opcode, or OPCODE_BFN */
+   const char *name; /* NULL if the bytes are no instruction */
 
    /* If not NULL, why it cannot be executed. */
    const char *refusal;
@@ -69,6 +69,32 @@ struct eu_instruction {
 bool eu_decode(const struct sim_platform *platform, const struct brw_isa_info *isa,
                const uint8_t *code, uint64_t code_B, uint32_t offset,
                struct eu_instruction *instruction);
+
+/* It is an instruction, and decoding found nothing in it that the model lacks. */
+static inline bool
+can_execute(const struct eu_instruction *instruction)
+{
+   return instruction->name && !instruction->refusal;
+}
+
+static inline bool
+is_message(const struct eu_instruction *instruction)
+{
+   return instruction->send.exec_size != 0;
+}
+
+/* The opcodes that leave a carry, or half of a product, in the accumulator. */
+static inline bool
+has_second_result(unsigned opcode)
+{
+   return opcode == BRW_OPCODE_MACH || opcode == BRW_OPCODE_ADDC || opcode == BRW_OPCODE_SUBB;
+}
+
+static inline bool
+is_wide(enum brw_reg_type type)
+{
+   return type != BRW_TYPE_INVALID && brw_type_size_bytes(type) == 8;
+}
 
 /* The offset of a lane's element from the start of its region. */
 static inline unsigned

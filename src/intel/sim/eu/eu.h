@@ -9,7 +9,7 @@
 
 #include "base/random.h"
 #include "launch.h"
-#include "program.h"
+#include "programs.h"
 #include "util/u_math.h"
 
 /* What all host threads have in common. */
@@ -97,7 +97,7 @@ struct eu_thread {
    unsigned parked_capacity;
    uint32_t *parked;
 
-   /* With its place's counts, these give what it has executed. */
+   /* With its position's counts, these give what it has executed. */
    int64_t jumped_instructions, jumped_lanes;
    struct sim_counters counters;
 
@@ -156,14 +156,6 @@ void eu_core_init(struct eu_core *core, const struct eu_shared *shared, uint64_t
 void eu_core_end_batch(struct eu_core *core);
 void eu_core_finish(struct eu_core *core);
 
-/* Calls the function, which may run threads. False if one of them faulted. */
-bool eu_core_run(struct eu_core *core, void (*function)(void *data), void *data);
-_Noreturn void eu_out_of_memory(struct eu_core *core);
-
-/* Both end the batch, unless it is a race and those are only warned of. */
-void eu_report(struct eu_thread *thread, const struct eu_op *op, const struct sim_fault *why);
-void eu_refuse_access(struct port *port, const void *op, const struct sim_fault *why);
-
 /* Queues a thread in the group. Its GRF holds whatever an earlier thread left. */
 struct eu_thread *eu_thread_create(struct eu_group *group, const struct eu_program *program,
                                    unsigned registers, uint32_t lane_mask);
@@ -172,6 +164,16 @@ void eu_thread_run(struct eu_thread *thread, int budget);
 
 /* Gives the host's vector unit the rounding and denormal modes of cr0. */
 void eu_apply_float_mode(struct eu_thread *thread);
+
+/* faults.c */
+
+/* Calls the function, which may run threads. False if one of them faulted. */
+bool eu_core_run(struct eu_core *core, void (*function)(void *data), void *data);
+_Noreturn void eu_out_of_memory(struct eu_core *core);
+
+/* Both end the batch, unless it is a race and those are only warned of. */
+void eu_report(struct eu_thread *thread, const struct eu_op *op, const struct sim_fault *why);
+void eu_refuse_access(struct port *port, const void *op, const struct sim_fault *why);
 
 /* group.c */
 struct eu_group *eu_group_create(struct eu_core *core, struct launch *launch, uint64_t index,

@@ -9,11 +9,17 @@
 /* A turn lasts a random power of two of messages and iterations, below 2 to this. */
 #define TURN_LENGTHS 9
 
+/* The most turns that a thread sits out after a fence. */
 #define FENCE_NAPS 256
 
 /* Enough to get round any polling loop. */
 #define POLLING_BUDGET 64
-#define MAX_NAPS       64
+
+/* A thread that polls sits out ever more turns, up to so many. */
+#define MAX_POLLING_NAPS 64
+
+/* The low bits of g0.5. */
+#define THREAD_NUMBER_PLACE (5 * 4)
 
 struct eu_group *
 eu_group_create(struct eu_core *core, struct launch *launch, uint64_t index, unsigned dss)
@@ -135,7 +141,7 @@ admit_queued_threads(struct eu_group *group)
       list_del(&thread->link);
       thread->slot = thread->port.slot = slot;
       *dword_at(thread, FILE_STATE) = topology_id(group->core->shared->platform, group->dss, slot);
-      *dword_at(thread, 5 * 4) |= slot;
+      *dword_at(thread, THREAD_NUMBER_PLACE) |= slot;
 
       group->slots[slot] = group->threads[group->slot_count] = thread;
       swap_threads(group, group->runnable_count++, group->slot_count++);
@@ -226,7 +232,7 @@ eu_group_take_turn(struct eu_group *group)
    eu_thread_run(thread, was_polling ? POLLING_BUDGET : 1 << random_below(random, TURN_LENGTHS));
 
    const bool polled = thread->state == THREAD_POLLED;
-   thread->last_naps = polled ? MIN2(2 * thread->last_naps + 1, MAX_NAPS) : 0;
+   thread->last_naps = polled ? MIN2(2 * thread->last_naps + 1, MAX_POLLING_NAPS) : 0;
    thread->naps += thread->last_naps;
 
    if (thread->state == THREAD_AT_BARRIER || thread->state == THREAD_ENDED)

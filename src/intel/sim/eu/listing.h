@@ -6,8 +6,6 @@
 
 #include "program.h"
 
-struct brw_isa_info;
-
 /* Appends "+0x40, box.h:12 < leaves.cl:130" to the message. The lines may be NULL. */
 void eu_print_place(struct sim_fault *fault, const char *lines, uint32_t offset);
 

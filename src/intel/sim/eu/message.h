@@ -92,6 +92,10 @@ _Noreturn void eu_fault(struct eu_thread *thread, enum sim_fault_kind kind, cons
 _Noreturn void eu_access_fault(struct eu_thread *thread, uint64_t address, const char *format, ...)
    PRINTFLIKE(3, 4);
 
+/* The format names the thing that the model lacks. */
+#define eu_unimplemented(thread, format, ...) \
+   eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, format " is not implemented", ##__VA_ARGS__)
+
 struct port *eu_port(struct eu_thread *thread);
 
 /* As many bytes as the walker asks for. */

@@ -73,7 +73,7 @@ struct eu_op {
          int32_t distance; /* in ops */
          uint32_t join;    /* where lanes are parked, or taken from */
 
-         /* What the jump adds to the thread's counts; see struct eu_place. */
+         /* What the jump adds to the thread's counts; see struct eu_position. */
          int32_t instructions, lanes;
       } branch;
       struct eu_send {

@@ -4,33 +4,15 @@
 
 #include "program.h"
 
-#include "compiler/brw_isa_info.h"
-#include "dev/intel_device_info.h"
 #include "reply.h"
 #include "scoreboard.h"
 #include "translate.h"
-#include "util/hash_table.h"
 #include "util/ralloc.h"
-#include "util/simple_mtx.h"
-
-#define MAX_KERNEL_B (16u << 20)
-
-struct eu_programs {
-   const struct sim_platform *platform;
-   const struct buffers *buffers;
-   const struct eu_alu *alu;
-   bool seeks_races, counts_runs;
-   struct intel_device_info devinfo;
-   struct brw_isa_info isa;
-
-   simple_mtx_t lock;
-   struct hash_table_u64 *by_address;
-   uint64_t batch;
-};
+#include "util/u_dynarray.h"
 
 struct step {
    struct eu_instruction instruction;
-   struct eu_place place;
+   struct eu_position position;
 
    struct step *jump;    /* its JIP */
    struct step *park_at; /* where lanes that leave here come back */
@@ -41,10 +23,10 @@ struct step {
 };
 
 struct builder {
-   const struct eu_programs *programs;
+   const struct eu_target *target;
    struct eu_program *program;
    struct util_dynarray steps; /* the last one stands for whatever follows the kernel */
-   struct util_dynarray ops, places;
+   struct util_dynarray ops, positions;
    unsigned message_count;
    bool out_of_memory;
 };
@@ -59,34 +41,35 @@ is_branch(const struct eu_instruction *instruction)
 static bool
 decode_steps(struct builder *builder, const uint8_t *code, uint64_t code_B)
 {
-   struct eu_place place = {0};
+   struct eu_position position = {0};
    int64_t furthest_target = 0;
    for (bool ended = false;;) {
       struct step *step = util_dynarray_grow(&builder->steps, struct step, 1);
       if (!step)
          return false;
-      *step = (struct step){.place = place};
+      *step = (struct step){.position = position};
 
       struct eu_instruction *instruction = &step->instruction;
-      if (ended || !eu_decode(builder->programs->platform, &builder->programs->isa, code, code_B,
-                              place.offset, instruction)) {
-         builder->program->code_B = place.offset;
+      if (ended || !eu_decode(builder->target->platform, &builder->target->isa, code, code_B,
+                              position.offset, instruction)) {
+         builder->program->code_B = position.offset;
          return true;
       }
 
-      furthest_target = MAX2(furthest_target, (int64_t)place.offset + instruction->jip);
-      ended = (instruction->send.eot || !instruction->name) && furthest_target <= place.offset;
+      furthest_target = MAX2(furthest_target, (int64_t)position.offset + instruction->jip);
+      ended = (instruction->send.eot || !instruction->name) && furthest_target <= position.offset;
       builder->program->grf_B = MAX2(builder->program->grf_B, instruction->grf_B);
-      place.offset += instruction->size_B;
-      place.instructions++;
-      place.lanes += instruction->exec_size;
+      position.offset += instruction->size_B;
+      position.instructions++;
+      position.lanes += instruction->exec_size;
    }
 }
 
 static int
 compare_offset(const void *offset, const void *step)
 {
-   const int64_t difference = *(const int64_t *)offset - ((const struct step *)step)->place.offset;
+   const int64_t difference =
+      *(const int64_t *)offset - ((const struct step *)step)->position.offset;
    return (difference > 0) - (difference < 0);
 }
 
@@ -94,7 +77,7 @@ compare_offset(const void *offset, const void *step)
 static struct step *
 step_at(struct builder *builder, const struct step *from, int32_t distance_B)
 {
-   const int64_t offset = (int64_t)from->place.offset + distance_B;
+   const int64_t offset = (int64_t)from->position.offset + distance_B;
    return bsearch(&offset, builder->steps.data,
                   util_dynarray_num_elements(&builder->steps, struct step) - 1, sizeof(struct step),
                   compare_offset);
@@ -146,7 +129,7 @@ trace_paths(const struct step *steps, const struct step *step)
 {
    const struct eu_instruction *instruction = &step->instruction;
    struct scoreboard_step paths = {instruction};
-   if (!instruction->name || instruction->refusal || instruction->send.eot)
+   if (!can_execute(instruction) || instruction->send.eot)
       return paths;
 
    /* Only its breaks lead out of a loop whose while has no predicate. */
@@ -176,7 +159,7 @@ find_hazards(struct builder *builder)
       paths[i] = trace_paths(steps, &steps[i]);
 
    const bool done =
-      paths && scoreboard_check(builder->program, builder->programs->platform, paths, count);
+      paths && scoreboard_check(builder->program, builder->target->platform, paths, count);
    for (unsigned i = 0; i < count && done; i++)
       steps[i].hazard = paths[i].hazard;
    free(paths);
@@ -186,7 +169,7 @@ find_hazards(struct builder *builder)
 static uint64_t
 find_unread_dwords(const struct builder *builder, const struct step *send)
 {
-   struct eu_reply reply = eu_reply_of(&send->instruction, builder->programs->platform);
+   struct eu_reply reply = eu_reply_of(&send->instruction, builder->target->platform);
    for (const struct step *step = send + 1; reply.untouched && step->instruction.name; step++) {
       eu_reply_follow(&reply, &step->instruction);
 
@@ -205,10 +188,10 @@ static void
 append_op(struct builder *builder, const struct step *step, const struct eu_op *op)
 {
    struct eu_op *copy = util_dynarray_grow(&builder->ops, struct eu_op, 1);
-   struct eu_place *place = util_dynarray_grow(&builder->places, struct eu_place, 1);
-   if (copy && place) {
+   struct eu_position *position = util_dynarray_grow(&builder->positions, struct eu_position, 1);
+   if (copy && position) {
       *copy = *op;
-      *place = step->place;
+      *position = step->position;
    } else {
       builder->out_of_memory = true;
    }
@@ -226,7 +209,7 @@ append_refusal(struct builder *builder, const struct step *step, enum sim_fault_
 static void
 append_count(struct builder *builder, const struct step *step)
 {
-   struct eu_extent *extent = &builder->program->extents[step->place.instructions];
+   struct eu_extent *extent = &builder->program->extents[step->position.instructions];
    if (builder->program->counts_runs && extent->starts_block)
       append_op(builder, step, &(struct eu_op){.run = eu_op_count, .runs = &extent->runs});
 }
@@ -252,13 +235,12 @@ translate_step(struct builder *builder, struct step *step)
                 &(struct eu_op){.run = eu_op_report_hazard, .refusal = step->hazard});
 
    instruction->send.ordinal = builder->message_count;
-   builder->message_count += instruction->send.exec_size != 0;
-   if (builder->programs->seeks_races && instruction->send.exec_size == 1 &&
+   builder->message_count += is_message(instruction);
+   if (builder->target->seeks_races && instruction->send.exec_size == 1 &&
        instruction->send.has_dst)
       instruction->send.unread_dwords = find_unread_dwords(builder, step);
 
-   struct translation translation = {builder->programs->platform, builder->programs->alu,
-                                     instruction};
+   struct translation translation = {builder->target->platform, builder->target->alu, instruction};
    if (!instruction->refusal) {
       eu_translate(&translation);
       instruction->refusal = translation.refusal;
@@ -274,11 +256,12 @@ translate_step(struct builder *builder, struct step *step)
 }
 
 static void
-aim(struct eu_op *ops, unsigned index, const struct eu_place *counted, const struct step *target)
+aim(struct eu_op *ops, unsigned index, const struct eu_position *counted, const struct step *target)
 {
    ops[index].branch.distance = (int32_t)(target->first_op - index);
-   ops[index].branch.instructions = (int32_t)(counted->instructions - target->place.instructions);
-   ops[index].branch.lanes = (int32_t)(counted->lanes - target->place.lanes);
+   ops[index].branch.instructions =
+      (int32_t)(counted->instructions - target->position.instructions);
+   ops[index].branch.lanes = (int32_t)(counted->lanes - target->position.lanes);
 }
 
 /* A branch is the last op of its step. That of an endif is its join. */
@@ -286,12 +269,12 @@ static void
 patch_branch(struct builder *builder, const struct step *step)
 {
    struct eu_op *ops = builder->ops.data;
-   aim(ops, step->end_op - 1, &step[1].place, step->jump);
+   aim(ops, step->end_op - 1, &step[1].position, step->jump);
    ops[step->end_op - 1].branch.join = step->park_at->join;
 
    /* If no lane comes back after an else, its block is skipped. */
    if (step->instruction.opcode == BRW_OPCODE_ELSE && step[1].join && step->park_at > step + 1)
-      aim(ops, step[1].first_op, &step[1].place, step->park_at);
+      aim(ops, step[1].first_op, &step[1].position, step->park_at);
 }
 
 static bool
@@ -305,9 +288,8 @@ list_extents(struct builder *builder)
       const struct step *step = util_dynarray_element(&builder->steps, struct step, i);
       const struct eu_instruction *instruction = &step->instruction;
       program->extents[i] = (struct eu_extent){
-         .offset = step->place.offset,
-         .is_known =
-            instruction->name && !instruction->refusal && instruction->opcode != OPCODE_BFN,
+         .offset = step->position.offset,
+         .is_known = can_execute(instruction) && instruction->opcode != OPCODE_BFN,
          .starts_block = i == 0 || step->starts_block,
       };
    }
@@ -324,7 +306,7 @@ build(struct builder *builder, const uint8_t *code, uint64_t code_B)
       if (is_branch(&step->instruction))
          link_branch(builder, step);
    }
-   if (!list_extents(builder) || (builder->programs->seeks_races && !find_hazards(builder)))
+   if (!list_extents(builder) || (builder->target->seeks_races && !find_hazards(builder)))
       return false;
 
    util_dynarray_foreach(&builder->steps, struct step, step) {
@@ -342,19 +324,20 @@ build(struct builder *builder, const uint8_t *code, uint64_t code_B)
    return true;
 }
 
-static struct eu_program *
-create_program(struct eu_programs *programs, uint64_t address, const void *code, uint64_t code_B)
+struct eu_program *
+eu_program_create(void *ralloc_context, const struct eu_target *target, uint64_t address,
+                  const void *code, uint64_t code_B)
 {
-   struct eu_program *program = ralloc(programs, struct eu_program);
+   struct eu_program *program = ralloc(ralloc_context, struct eu_program);
    if (!program)
       return NULL;
-   *program = (struct eu_program){
-      .address = address, .counts_runs = programs->counts_runs, .join_count = 1};
+   *program =
+      (struct eu_program){.address = address, .counts_runs = target->counts_runs, .join_count = 1};
 
-   struct builder builder = {.programs = programs, .program = program};
+   struct builder builder = {.target = target, .program = program};
    util_dynarray_init(&builder.steps, NULL);
    util_dynarray_init(&builder.ops, program);
-   util_dynarray_init(&builder.places, program);
+   util_dynarray_init(&builder.positions, program);
    if (build(&builder, code, code_B))
       program->code = ralloc_memdup(program, code, program->code_B);
    util_dynarray_fini(&builder.steps);
@@ -364,86 +347,6 @@ create_program(struct eu_programs *programs, uint64_t address, const void *code,
    }
 
    program->ops = builder.ops.data;
-   program->places = builder.places.data;
+   program->positions = builder.positions.data;
    return program;
-}
-
-const struct eu_program *
-eu_programs_get(struct eu_programs *programs, uint64_t address)
-{
-   const struct region *region = buffers_find(programs->buffers, address, 1);
-   const void *code = region_pointer(region, address);
-   const uint64_t code_B =
-      MIN2(region->buffer.address + region->buffer.size_B - address, MAX_KERNEL_B);
-
-   simple_mtx_lock(&programs->lock);
-   struct eu_program *program = _mesa_hash_table_u64_search(programs->by_address, address);
-   if (!program || program->counts_runs != programs->counts_runs ||
-       (program->checked_batch != programs->batch &&
-        (program->code_B > code_B || memcmp(program->code, code, program->code_B) != 0))) {
-      ralloc_free(program);
-      program = create_program(programs, address, code, code_B);
-      _mesa_hash_table_u64_insert(programs->by_address, address, program);
-   }
-   if (program)
-      program->checked_batch = programs->batch;
-   simple_mtx_unlock(&programs->lock);
-   return program;
-}
-
-const struct brw_isa_info *
-eu_programs_isa(const struct eu_programs *programs)
-{
-   return &programs->isa;
-}
-
-const struct eu_program *
-eu_programs_find(struct eu_programs *programs, uint64_t address)
-{
-   return _mesa_hash_table_u64_search(programs->by_address, address);
-}
-
-void
-eu_programs_count_runs(struct eu_programs *programs)
-{
-   programs->counts_runs = true;
-}
-
-void
-eu_programs_reset_runs(struct eu_programs *programs)
-{
-   if (!programs->counts_runs)
-      return;
-   hash_table_u64_foreach(programs->by_address, entry)
-   {
-      const struct eu_program *program = entry.data;
-      for (unsigned i = 0; program && i < program->instruction_count; i++)
-         program->extents[i].runs = 0;
-   }
-}
-
-void
-eu_programs_end_batch(struct eu_programs *programs)
-{
-   programs->batch++;
-}
-
-struct eu_programs *
-eu_programs_create(void *ralloc_context, const struct sim_options *options,
-                   const struct buffers *buffers)
-{
-   struct eu_programs *programs = rzalloc(ralloc_context, struct eu_programs);
-   if (!programs || !intel_get_device_info_for_build(options->platform->pci_id, &programs->devinfo))
-      return NULL;
-
-   /* Every CPU with AVX2 and FMA converts halves too. */
-   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-   programs->platform = options->platform;
-   programs->buffers = buffers;
-   programs->seeks_races = options->races != SIM_RACES_IGNORE;
-   programs->alu = avx2 && !options->portable_lanes ? &eu_alu_avx2 : &eu_alu_portable;
-   brw_init_isa_info(&programs->isa, &programs->devinfo);
-   simple_mtx_init(&programs->lock, mtx_plain);
-   programs->by_address = _mesa_hash_table_u64_create(programs);
-   return programs->by_address ? programs : NULL;
 }

@@ -55,7 +55,7 @@ eu_reply_follow(struct eu_reply *reply, const struct eu_instruction *instruction
 {
    const struct eu_send *send = &instruction->send;
    uint64_t read = 0, written;
-   if (send->exec_size) {
+   if (is_message(instruction)) {
       read = dwords_sent(reply, send);
       written = dwords_at(reply, instruction->dst.place, reply_B(send, reply->register_B));
    } else {

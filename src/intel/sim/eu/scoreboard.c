@@ -16,9 +16,9 @@
 /* A gathered payload's registers, and their list. */
 #define MAX_READS 16
 
-/* A fence's reply has no data, and Mesa 25.0 protects only this much of a wider register from it.
- */
-#define FENCE_REPLY_B   32
+/* A fence's reply has no data, and Mesa 25.0 protects only this much of its register. */
+#define FENCE_REPLY_B 32
+
 #define LSC_OPCODE_BITS 0x3f
 
 /* Of a thread's file. */
@@ -177,12 +177,12 @@ awaited_pipe(const struct eu_instruction *instruction)
 {
    if (!instruction->mark.regdist || instruction->mark.pipe)
       return instruction->mark.pipe;
-   if (instruction->send.exec_size)
+   if (is_message(instruction))
       return TGL_PIPE_ALL;
 
    enum tgl_pipe pipe = TGL_PIPE_FLOAT;
    for (unsigned i = 0; i < instruction->source_count; i++) {
-      if (brw_type_size_bytes(instruction->src[i].type) == 8)
+      if (is_wide(instruction->src[i].type))
          return TGL_PIPE_LONG;
       if (!brw_type_is_float(instruction->src[i].type))
          pipe = TGL_PIPE_INT;
@@ -193,10 +193,10 @@ awaited_pipe(const struct eu_instruction *instruction)
 static void
 describe(struct checker *checker, const struct eu_instruction *instruction, struct use *use)
 {
-   if (!instruction->name || instruction->refusal)
+   if (!can_execute(instruction))
       return;
 
-   if (instruction->send.exec_size)
+   if (is_message(instruction))
       describe_message(checker, instruction, use);
    else
       describe_arithmetic(checker, instruction, use);

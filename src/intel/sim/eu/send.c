@@ -14,7 +14,7 @@ gateway_message(struct eu_thread *thread, const struct eu_message *message)
       const bool counts_active = eu_platform(thread)->verx10 >= 200 && GET_BITS(barrier, 8, 8);
       eu_group_arrive_at_barrier(thread, counts_active ? 0 : GET_BITS(barrier, 31, 24));
    } else if (!message->eot) {
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "gateway message %u is not implemented", function);
+      eu_unimplemented(thread, "gateway message %u", function);
    }
 }
 
@@ -83,8 +83,7 @@ send_message(struct eu_thread *thread, const struct eu_op *op, uint32_t mask)
       send->sfid == BRW_SFID_MESSAGE_GATEWAY ? &gateway : &core->shared->units[send->sfid];
    eu_shared_function *receive = unit->receive;
    if (!receive) {
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "shared function %u is not implemented (0x%08x)",
-               send->sfid, desc);
+      eu_unimplemented(thread, "message 0x%08x to shared function %u", desc, send->sfid);
    }
 
    group->sender = thread;

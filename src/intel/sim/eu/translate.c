@@ -37,9 +37,9 @@ prepare_predicate(struct translation *translation)
 static bool
 has_wide_operand(const struct eu_instruction *instruction)
 {
-   bool wide = brw_type_size_bytes(instruction->dst.type) == 8;
+   bool wide = is_wide(instruction->dst.type);
    for (unsigned i = 0; i < instruction->source_count; i++)
-      wide |= brw_type_size_bytes(instruction->src[i].type) == 8;
+      wide |= is_wide(instruction->src[i].type);
    return wide;
 }
 
@@ -60,10 +60,10 @@ translate_pass(struct translation *translation, unsigned first, unsigned predica
       .lanes = BITFIELD_MASK(translation->count),
       .shift = lane % OP_LANES,
    };
-   if (lane % OP_LANES + translation->count > OP_LANES || lane >= 32)
+   if (lane % OP_LANES + translation->count > OP_LANES || lane >= MAX_LANES)
       refuse(translation, "this channel offset");
 
-   if (instruction->opcode == BRW_OPCODE_SEND || instruction->opcode == BRW_OPCODE_SENDC) {
+   if (is_message(instruction)) {
       /* One op sends all lanes. */
       if (first)
          return;

@@ -69,6 +69,13 @@ is_logic(unsigned opcode)
           opcode == BRW_OPCODE_NOT;
 }
 
+/* Greater or less, with or without equal. */
+static inline bool
+is_ordering(unsigned condition)
+{
+   return condition >= BRW_CONDITIONAL_G && condition <= BRW_CONDITIONAL_LE;
+}
+
 static inline bool
 sets_flag(const struct eu_instruction *instruction)
 {

@@ -92,7 +92,7 @@ read_source(struct translation *translation, unsigned index)
    const enum domain domain = domain_of_type(operand->type);
    struct eu_source value;
 
-   if (brw_type_size_bytes(operand->type) == LANE_B) {
+   if (is_wide(operand->type)) {
       value = read_wide(translation, operand);
       if (operand->absolute && domain != UNSIGNED)
          value = unary(translation, domain == FLOAT ? wide_fabs : wide_abs, value);
@@ -132,7 +132,7 @@ ordered_domain(struct translation *translation)
 {
    const struct eu_instruction *instruction = translation->instruction;
    const enum domain domain = domain_of_sources(translation);
-   if (domain == SIGNED && instruction->condition > BRW_CONDITIONAL_NEQ &&
+   if (domain == SIGNED && is_ordering(instruction->condition) &&
        (instruction->src[0].type == BRW_TYPE_UQ || instruction->src[1].type == BRW_TYPE_UQ))
       refuse(translation, "ordering signed against unsigned qwords");
    return domain;
@@ -181,7 +181,7 @@ find_handler(struct translation *translation)
    const unsigned condition = instruction->condition;
    if (instruction->opcode != BRW_OPCODE_SEL || !condition)
       return handlers[instruction->opcode][domain_of_type(instruction->src[0].type)];
-   if (condition < BRW_CONDITIONAL_G || condition > BRW_CONDITIONAL_LE)
+   if (!is_ordering(condition))
       return NULL;
    return extremes[ordered_domain(translation)][condition <= BRW_CONDITIONAL_GE];
 }
@@ -241,7 +241,7 @@ void
 translate_wide(struct translation *translation, unsigned predicate, unsigned flag)
 {
    const struct eu_instruction *instruction = translation->instruction;
-   const bool wide_result = brw_type_size_bytes(instruction->dst.type) == LANE_B;
+   const bool wide_result = is_wide(instruction->dst.type);
    const enum domain domain = domain_of_sources(translation);
    if (instruction->saturate && domain != FLOAT && !brw_type_is_float(instruction->dst.type))
       refuse(translation, "saturating 64-bit integers");

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/floats.h"
 #include "eu.h"
 
 #define SIGN_BIT BITFIELD64_BIT(63)
@@ -40,16 +41,6 @@ wide_lane(struct eu_thread *thread, const struct eu_source *source, unsigned lan
 #define S(bits) ((int64_t)(bits))
 #define D(bits) ((union di){.ui = (bits)}.d)
 #define U(real) ((union di){.d = (real)}.ui)
-
-/* A NaN loses to any number, and -0 is below +0. */
-static uint64_t
-extreme(bool lowest, uint64_t a, uint64_t b)
-{
-   if (isnan(D(a)) || isnan(D(b)))
-      return isnan(D(b)) ? a : b;
-   const bool below = (a < b) ^ (((a | b) & SIGN_BIT) != 0);
-   return below == lowest ? a : b;
-}
 
 /* Conversions truncate and saturate, and make 0 of NaN. */
 static int64_t
@@ -92,8 +83,8 @@ WIDE(fabs, a & ~SIGN_BIT)
 WIDE(fadd, U(D(a) + D(b)))
 WIDE(fmul, U(D(a) * D(b)))
 WIDE(fmad, U(fma(D(b), D(c), D(a))))
-WIDE(fmin, extreme(true, a, b))
-WIDE(fmax, extreme(false, a, b))
+WIDE(fmin, float_extreme(true, 64, a, b))
+WIDE(fmax, float_extreme(false, 64, a, b))
 WIDE(fsat, D(a) > 1 ? U(1) : D(a) > 0 ? a : 0)
 WIDE(floor, U(floor(D(a))))
 WIDE(ceil, U(ceil(D(a))))

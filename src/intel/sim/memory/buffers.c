@@ -50,6 +50,13 @@ buffers_find(const struct buffers *buffers, uint64_t address, uint64_t size_B)
 }
 
 void
+region_print_address(const struct region *region, uint64_t address, struct sim_fault *fault)
+{
+   fault_print(fault, "0x%" PRIx64 " (byte %" PRIu64 " of %s)", address,
+               address - region->buffer.address, region->buffer.name);
+}
+
+void
 buffers_explain(const struct buffers *buffers, struct sim_fault *fault, const char *access,
                 uint64_t address, uint64_t size_B, const struct region *intended)
 {

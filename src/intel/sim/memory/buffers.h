@@ -60,6 +60,9 @@ struct region *buffers_at(const struct buffers *buffers, unsigned index);
 /* The one region that holds all those bytes, or NULL. */
 const struct region *buffers_find(const struct buffers *buffers, uint64_t address, uint64_t size_B);
 
+/* Appends "0x1040 (byte 64 of NAME)" to the message. */
+void region_print_address(const struct region *region, uint64_t address, struct sim_fault *fault);
+
 /* Sets the fault's address and says why the access, "read" or "write", is refused. The
  * region that it was meant for may be NULL.
  */

@@ -15,7 +15,7 @@ port_create(struct memory *memory, uint16_t tag, unsigned dss, port_refusal *ref
    return (struct port){
       .memory = memory,
       .racer = {tag, dss},
-      .is_watched = memory->races.caches || memory->l1s,
+      .is_watched = races_are_sought(&memory->races) || memory->l1s,
       .l1 = memory->l1s ? &memory->l1s[dss] : NULL,
       .refuse = refuse,
    };
@@ -180,7 +180,7 @@ watch(struct port *port, struct lanes lanes, uint32_t size_B, enum access access
 {
    if (likely(!port->is_watched))
       return;
-   if (port->memory->races.caches)
+   if (races_are_sought(&port->memory->races))
       seek_races(port, lanes, size_B, access);
    if (port->l1)
       count_traffic(port, lanes, size_B, access);
@@ -290,7 +290,7 @@ port_load_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uin
 {
    port->counters->read_B += (uint64_t)size_B * util_bitcount(mask);
 
-   uint64_t translated[PORT_MAX_LANES];
+   uint64_t translated[MAX_LANES];
    if (may_be_sparse(port)) {
       mask = port_translate_lanes(port, mask, addresses, size_B, ACCESS_LOAD, translated, pointers);
       addresses = translated;
@@ -304,7 +304,7 @@ void
 port_store_lanes(struct port *port, uint32_t mask, const uint64_t *addresses, uint32_t size_B,
                  uint8_t **pointers)
 {
-   uint64_t translated[PORT_MAX_LANES];
+   uint64_t translated[MAX_LANES];
    if (may_be_sparse(port)) {
       mask =
          port_translate_lanes(port, mask, addresses, size_B, ACCESS_STORE, translated, pointers);
@@ -333,7 +333,7 @@ port_fence(struct port *port, bool writes_back, bool invalidates)
       l1_follow_flushes(port->l1, port->memory->l1_flushes);
       l1_evict(port->l1, port->counters);
    }
-   if (port->memory->races.caches) {
+   if (races_are_sought(&port->memory->races)) {
       races_fence(&port->memory->races, &port->racer, writes_back, invalidates);
       port->thread->has_just_fenced = true;
       port->thread->held.kind = RACE_NONE;

@@ -9,8 +9,6 @@
 #include "base/bits.h"
 #include "group_races.h"
 
-#define PORT_MAX_LANES 32
-
 struct memory;
 struct region;
 

@@ -20,7 +20,7 @@ struct split {
 };
 
 /* A message starts and ends on one host thread. */
-static _Thread_local struct split splits[PORT_MAX_LANES];
+static _Thread_local struct split splits[MAX_LANES];
 
 _Noreturn static void
 refuse(struct port *port, enum sim_fault_kind kind, uint64_t address, uint32_t size_B,

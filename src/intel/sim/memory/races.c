@@ -200,12 +200,10 @@ explain_within_group(const struct race *race, struct sim_fault *fault)
 {
    fault->instruction_offset = race->other_offset;
    fault_print(fault, "race: it %s ", race->writes ? "writes" : "reads");
-   if (race->region) {
-      fault_print(fault, "0x%" PRIx64 " (byte %" PRIu64 " of %s)", race->address,
-                  race->address - race->region->buffer.address, race->region->buffer.name);
-   } else {
+   if (race->region)
+      region_print_address(race->region, race->address, fault);
+   else
       fault_print(fault, "byte %" PRIu64 " of local memory", race->address);
-   }
 
    fault_print(fault, ", which another thread of the group %s",
                race->kind == RACE_READ_WITHOUT_BARRIER ? "read" : "wrote");
@@ -228,10 +226,10 @@ races_explain(const struct races *races, const struct race *race, struct sim_fau
       return;
    }
 
-   fault_print(fault, "race: it %s 0x%" PRIx64 " (byte %" PRIu64 " of %s), which kernel %s %s",
-               writes ? "writes" : "reads", race->address,
-               race->address - race->region->buffer.address, race->region->buffer.name,
-               writers[race->other_tag].kernel->name, writes ? "read" : "wrote");
+   fault_print(fault, "race: it %s ", writes ? "writes" : "reads");
+   region_print_address(race->region, race->address, fault);
+   fault_print(fault, ", which kernel %s %s", writers[race->other_tag].kernel->name,
+               writes ? "read" : "wrote");
 
    switch (race->kind) {
    case RACE_NOT_WRITTEN_BACK:

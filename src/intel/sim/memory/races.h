@@ -76,6 +76,12 @@ struct race {
    uint32_t other_offset; /* of the other thread's instruction */
 };
 
+static inline bool
+races_are_sought(const struct races *races)
+{
+   return races->caches;
+}
+
 /* False if out of memory. */
 bool races_init(struct races *races, const struct caches *caches);
 void races_finish(struct races *races);

@@ -75,6 +75,16 @@ is_split(const struct piece *piece, unsigned size_B)
    return size_B == 8 && piece->size_B == 4;
 }
 
+void
+streamer_check_alignment(struct streamer *streamer, uint64_t address, unsigned size_B)
+{
+   if (address % size_B) {
+      streamer->fault.address = address;
+      streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not %s-aligned", address,
+                     size_B == 8 ? "qword" : "dword");
+   }
+}
+
 const struct region *
 streamer_region(struct streamer *streamer, uint64_t address, uint64_t size_B, bool write)
 {
@@ -83,10 +93,7 @@ streamer_region(struct streamer *streamer, uint64_t address, uint64_t size_B, bo
        (!region->buffer.map && !streamer->options->executor))
       refuse_access(streamer, address, size_B, write);
 
-   if (address % 4) {
-      streamer->fault.address = address;
-      streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not dword-aligned", address);
-   }
+   streamer_check_alignment(streamer, address, 4);
    return region;
 }
 
@@ -180,8 +187,8 @@ mi_store_data_imm(struct streamer *streamer, const struct command *command)
    const unsigned dwords = command->length - 3;
    if (qword && dwords % 2)
       streamer_fault(streamer, SIM_FAULT_INVALID, "%u dwords do not make whole qwords", dwords);
-   if (qword && address % 8)
-      streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not qword-aligned", address);
+   if (qword)
+      streamer_check_alignment(streamer, address, 8);
 
    for (uint64_t i = 0; i < dwords; i += qword ? 2 : 1) {
       const uint64_t value = data[i] | (qword ? (uint64_t)data[i + 1] << 32 : 0);

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/fault.h"
 #include "streamer.h"
 #include "util/hash_table.h"
 
@@ -32,22 +33,19 @@ streamer_complete_stores(struct streamer *streamer)
 static void
 report(struct streamer *streamer, uint64_t address, const struct pending_store *store)
 {
-   const struct sim_buffer *buffer = &streamer_region(streamer, address, 4, false)->buffer;
-   char why[sizeof(streamer->fault.message)];
-   snprintf(why, sizeof(why),
-            "race: it reads 0x%" PRIx64 " (byte %" PRIu64 " of %s), which the %s at 0x%" PRIx64
-            " wrote, with no MI_MEM_FENCE between",
-            address, address - buffer->address, buffer->name, store->command_name,
-            store->command_address);
+   struct sim_fault why = {.message = "race: it reads "};
+   region_print_address(streamer_region(streamer, address, 4, false), address, &why);
+   fault_print(&why, ", which the %s at 0x%" PRIx64 " wrote, with no MI_MEM_FENCE between",
+               store->command_name, store->command_address);
 
    if (streamer->options->races == SIM_RACES_FAULT) {
       streamer->fault.address = address;
-      streamer_fault(streamer, SIM_FAULT_RACE, "%s", why);
+      streamer_fault(streamer, SIM_FAULT_RACE, "%s", why.message);
    }
    if (!_mesa_hash_table_u64_search(streamer->warned, streamer->address)) {
       _mesa_hash_table_u64_insert(streamer->warned, streamer->address, streamer);
       fprintf(stderr, "model: warning: %s at 0x%" PRIx64 ": %s\n", streamer->command_name,
-              streamer->address, why);
+              streamer->address, why.message);
    }
 }
 

@@ -25,11 +25,18 @@ enum noop_mode {
    NOOP_ALWAYS = 15,
 };
 
-void
-streamer_abort(struct streamer *streamer)
+_Noreturn static void
+take_kernels_fault(struct streamer *streamer)
 {
    streamer->fault = *scheduler_fault(streamer->scheduler);
    longjmp(streamer->on_fault, 1);
+}
+
+void
+streamer_run_kernels(struct streamer *streamer, scheduler_condition *until, const void *data)
+{
+   if (!scheduler_run(streamer->scheduler, until, data))
+      take_kernels_fault(streamer);
 }
 
 void
@@ -73,7 +80,7 @@ static void
 mi_set_predicate(struct streamer *streamer, const struct command *command)
 {
    const unsigned mode = FIELD(command, MI_SET_PREDICATE, PredicateEnable);
-   const bool result = streamer->registers.predicate_result & 1;
+   const bool result = streamer_predicate(streamer);
    switch (mode) {
    case NOOP_NEVER:
    case NOOP_ALWAYS:
@@ -113,7 +120,7 @@ mi_batch_buffer_start(struct streamer *streamer, const struct command *command)
 
    streamer->kernels->counters.backward_jumps++;
    if (++streamer->jumps_since_wait > POLLING_JUMPS && !scheduler_run_briefly(streamer->scheduler))
-      streamer_abort(streamer);
+      take_kernels_fault(streamer);
 }
 
 static void

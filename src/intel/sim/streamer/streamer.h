@@ -13,6 +13,14 @@
 #include "eu/scheduler.h"
 #include "memory/memory.h"
 
+/* What a PIPE_CONTROL or a walker writes when it is done. */
+enum post_sync_operation {
+   POST_SYNC_NONE = 0,
+   POST_SYNC_IMMEDIATE = 1,
+   POST_SYNC_DEPTH_COUNT = 2, /* reserved in a walker */
+   POST_SYNC_TIMESTAMP = 3,
+};
+
 /* A store that a later load may pass. */
 struct pending_store {
    uint64_t address;
@@ -72,8 +80,14 @@ const struct sim_fault *streamer_execute(struct streamer *streamer, uint64_t bat
 _Noreturn void streamer_fault(struct streamer *streamer, enum sim_fault_kind kind,
                               const char *format, ...) PRINTFLIKE(3, 4);
 
-/* Ends the batch with a kernel's fault, which the scheduler holds. */
-_Noreturn void streamer_abort(struct streamer *streamer);
+/* As scheduler_run(), but a kernel's fault ends the batch. */
+void streamer_run_kernels(struct streamer *streamer, scheduler_condition *until, const void *data);
+
+static inline bool
+streamer_predicate(const struct streamer *streamer)
+{
+   return streamer->registers.predicate_result & 1;
+}
 
 /* access.c. Sizes are 4 or 8. */
 const struct region *streamer_region(struct streamer *streamer, uint64_t address, uint64_t size_B,
@@ -81,6 +95,7 @@ const struct region *streamer_region(struct streamer *streamer, uint64_t address
 void *streamer_host_memory(struct streamer *streamer, uint64_t address, uint64_t size_B);
 uint64_t streamer_load(struct streamer *streamer, uint64_t address, unsigned size_B);
 void streamer_store(struct streamer *streamer, uint64_t address, uint64_t value, unsigned size_B);
+void streamer_check_alignment(struct streamer *streamer, uint64_t address, unsigned size_B);
 void streamer_check_executor(struct streamer *streamer, const char *error);
 
 /* Where a semaphore or a post-sync lies, if its address is sparse. */
@@ -102,9 +117,16 @@ typedef void command_handler(struct streamer *streamer, const struct command *co
 /* access.c */
 command_handler mi_store_data_imm, mi_copy_mem_mem, mi_atomic;
 
+/* math.c */
+command_handler mi_math;
+
 /* registers.c */
 command_handler mi_load_register_imm, mi_load_register_reg, mi_load_register_mem,
-   mi_store_register_mem, mi_math, mi_predicate;
+   mi_store_register_mem, mi_predicate;
+
+/* state.c */
+command_handler pipeline_select, state_base_address, state_compute_mode, cfe_state,
+   binding_table_pool_alloc, btd_state;
 
 /* stores.c */
 command_handler mi_mem_fence;
@@ -113,5 +135,4 @@ command_handler mi_mem_fence;
 command_handler mi_semaphore_wait, pipe_control, resource_barrier;
 
 /* walker.c */
-command_handler pipeline_select, state_base_address, state_compute_mode, cfe_state,
-   binding_table_pool_alloc, btd_state, compute_walker, execute_indirect_dispatch;
+command_handler compute_walker, execute_indirect_dispatch;

@@ -9,20 +9,14 @@
 #define BARRIER_IMMEDIATE   0
 #define BARRIER_STAGE_GPGPU 4
 
-enum pipe_control_write {
-   WRITE_NOTHING = 0,
-   WRITE_IMMEDIATE = 1,
-   WRITE_TIMESTAMP = 3,
-};
-
 void
 streamer_drain(struct streamer *streamer)
 {
    struct sim_executor *executor = streamer->options->executor;
    if (executor)
       streamer_check_executor(streamer, executor->finish(executor));
-   else if (!scheduler_run(streamer->scheduler, NULL, NULL))
-      streamer_abort(streamer);
+   else
+      streamer_run_kernels(streamer, NULL, NULL);
 }
 
 static enum cache_level
@@ -57,8 +51,7 @@ stall_and_flush(struct streamer *streamer, enum cache_level level)
 void
 resource_barrier(struct streamer *streamer, const struct command *command)
 {
-   if (FIELD(command, RESOURCE_BARRIER, PredicateEnable) &&
-       !(streamer->registers.predicate_result & 1))
+   if (FIELD(command, RESOURCE_BARRIER, PredicateEnable) && !streamer_predicate(streamer))
       return;
    if (FIELD(command, RESOURCE_BARRIER, BarrierType) != BARRIER_IMMEDIATE)
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "split barriers are not implemented");
@@ -73,22 +66,24 @@ void
 pipe_control(struct streamer *streamer, const struct command *command)
 {
    const bool stall = FIELD(command, PIPE_CONTROL, CommandStreamerStallEnable);
-   const unsigned write = FIELD(command, PIPE_CONTROL, PostSyncOperation);
+   const enum post_sync_operation write = FIELD(command, PIPE_CONTROL, PostSyncOperation);
    if (FIELD(command, PIPE_CONTROL, LRIPostSyncOperation) ||
-       FIELD(command, PIPE_CONTROL, StoreDataIndex) ||
-       (write != WRITE_NOTHING && write != WRITE_IMMEDIATE && write != WRITE_TIMESTAMP))
+       FIELD(command, PIPE_CONTROL, StoreDataIndex) || write == POST_SYNC_DEPTH_COUNT)
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "this post-sync is not implemented");
 
-   if (streamer->options->executor ? write == WRITE_TIMESTAMP : write != WRITE_NOTHING)
+   /* A post-sync follows all earlier walkers. An executor's queue sees to that, but not to a clock.
+    */
+   if (streamer->options->executor ? write == POST_SYNC_TIMESTAMP : write != POST_SYNC_NONE)
       streamer_drain(streamer);
    if (stall)
       stall_and_flush(streamer, flushed_level(streamer, command));
    else
       caches_flush(&streamer->memory->caches, flushed_level(streamer, command));
 
-   if (write != WRITE_NOTHING) {
-      const uint64_t value = write == WRITE_TIMESTAMP ? sim_timestamp(streamer->options->platform)
-                                                      : FIELD(command, PIPE_CONTROL, ImmediateData);
+   if (write != POST_SYNC_NONE) {
+      const uint64_t value = write == POST_SYNC_TIMESTAMP
+                                ? sim_timestamp(streamer->options->platform)
+                                : FIELD(command, PIPE_CONTROL, ImmediateData);
       streamer_store(streamer, FIELD(command, PIPE_CONTROL, Address), value, 8);
    }
    if (stall)
@@ -220,8 +215,8 @@ mi_semaphore_wait(struct streamer *streamer, const struct command *command)
       if (satisfies(&semaphore, poll_once(streamer, &semaphore)))
          return;
       streamer_drain(streamer);
-   } else if (!scheduler_run(streamer->scheduler, is_signalled, &semaphore)) {
-      streamer_abort(streamer);
+   } else {
+      streamer_run_kernels(streamer, is_signalled, &semaphore);
    }
 
    /* While kernels are left, the wait ended on a value that one of them has since changed. */

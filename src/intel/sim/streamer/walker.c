@@ -1,13 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The compute pipeline's state, and walkers. */
-
-#include <inttypes.h>
+/* Checks a walker, and hands it to the scheduler or to an executor. */
 
 #include "base/registers.h"
 #include "streamer.h"
-
-#define PIPELINE_GPGPU 2
 
 /* Before the walker's body. */
 #define INDIRECT_DISPATCH_DWORDS 6
@@ -18,75 +14,7 @@
 /* The streamer runs no further ahead of the kernels than this. */
 #define MAX_WALKERS 64
 
-enum post_sync_operation {
-   POST_SYNC_NONE = 0,
-   POST_SYNC_IMMEDIATE = 1,
-   POST_SYNC_RESERVED = 2,
-   POST_SYNC_TIMESTAMP = 3,
-};
-
 #define WALKER(name) FIELD(command, COMPUTE_WALKER, name)
-
-void
-pipeline_select(struct streamer *streamer, const struct command *command)
-{
-   if (FIELD(command, PIPELINE_SELECT, MaskBits) & 3)
-      streamer->gpgpu = FIELD(command, PIPELINE_SELECT, PipelineSelection) == PIPELINE_GPGPU;
-}
-
-void
-state_base_address(struct streamer *streamer, const struct command *command)
-{
-#define SET_BASE(member, name)                                            \
-   if (FIELD(command, STATE_BASE_ADDRESS, name##BaseAddressModifyEnable)) \
-   streamer->state.member = FIELD(command, STATE_BASE_ADDRESS, name##BaseAddress) & ADDRESS_MASK
-
-   SET_BASE(general_base, GeneralState);
-   SET_BASE(surface_base, SurfaceState);
-   SET_BASE(dynamic_base, DynamicState);
-   SET_BASE(instruction_base, Instruction);
-   SET_BASE(bindless_surface_base, BindlessSurfaceState);
-   SET_BASE(bindless_sampler_base, BindlessSamplerState);
-#undef SET_BASE
-}
-
-void
-state_compute_mode(struct streamer *streamer, const struct command *command)
-{
-   if (FIELD(command, STATE_COMPUTE_MODE, LargeGRFMode) &&
-       FIELD(command, STATE_COMPUTE_MODE, LargeGRFModeMask))
-      streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "large GRF mode is not implemented");
-
-   if (FIELD(command, STATE_COMPUTE_MODE, EnableVariableRegisterSizeAllocationMask))
-      streamer->variable_registers =
-         FIELD(command, STATE_COMPUTE_MODE, EnableVariableRegisterSizeAllocation);
-
-   /* One field, which Xe2 renamed. */
-   const unsigned code = FIELD(command, STATE_COMPUTE_MODE, PixelAsyncComputeThreadLimit) |
-                         FIELD(command, STATE_COMPUTE_MODE, AsyncComputeThreadLimit);
-   const unsigned mask = FIELD(command, STATE_COMPUTE_MODE, PixelAsyncComputeThreadLimitMask) |
-                         FIELD(command, STATE_COMPUTE_MODE, AsyncComputeThreadLimitMask);
-   streamer->thread_limit_code = (streamer->thread_limit_code & ~mask) | (code & mask);
-}
-
-void
-cfe_state(struct streamer *streamer, const struct command *command)
-{
-   streamer->state.scratch_surface = FIELD(command, CFE_STATE, ScratchSpaceBuffer) << 10;
-}
-
-void
-binding_table_pool_alloc(struct streamer *streamer, const struct command *command)
-{
-   streamer->state.binding_table_base =
-      FIELD(command, 3DSTATE_BINDING_TABLE_POOL_ALLOC, BindingTablePoolBaseAddress) & ADDRESS_MASK;
-}
-
-void
-btd_state(struct streamer *streamer, const struct command *command)
-{
-   memcpy(streamer->state.btd, command->dwords, sizeof(streamer->state.btd));
-}
 
 static uint32_t
 decode_local_memory_B(const struct command *command)
@@ -185,7 +113,7 @@ check_for_eu(struct streamer *streamer, const struct command *command,
 
    const unsigned eu_threads =
       MIN2(platform->eu_threads, platform->eu_registers / walker->thread_registers);
-   if (walker->simd_width > 32 || walker->simd_width * 4 < platform->register_B ||
+   if (walker->simd_width > MAX_LANES || walker->simd_width * 4 < platform->register_B ||
        walker->walk_order >= WALK_ORDER_COUNT || !walker->group_threads ||
        walker->group_threads > platform->dss_eus * eu_threads ||
        walker->local_memory_B > platform->max_local_memory_B) {
@@ -217,7 +145,7 @@ check_thread_limit(struct streamer *streamer, const struct sim_walker *walker)
 static uint16_t
 add_writer(struct streamer *streamer, const struct command *command, const struct launch *launch)
 {
-   const bool leaves_l1 = WALKER(Operation) != POST_SYNC_NONE && WALKER(HDCPipelineFlush) &&
+   const bool leaves_l1 = launch->walker.has_post_sync && WALKER(HDCPipelineFlush) &&
                           WALKER(DataportSubsliceCacheFlush);
    const enum cache_level flushed = WALKER(L3flush) ? CACHE_MEMORY : CACHE_L3;
    const struct writer writer = {
@@ -229,6 +157,8 @@ add_writer(struct streamer *streamer, const struct command *command, const struc
    const uint16_t tag = caches_add_writer(&streamer->memory->caches, &writer);
    if (tag)
       return tag;
+
+   /* The tags have run out, and only an idle GPU can take them back. */
    streamer_drain(streamer);
    memory_settle(streamer->memory);
    return caches_add_writer(&streamer->memory->caches, &writer);
@@ -252,10 +182,9 @@ launch_on_eu(struct streamer *streamer, const struct command *command,
       streamer_host_memory(streamer, walker->kernel->address, 8);
    }
 
-   if (WALKER(Operation) != POST_SYNC_NONE) {
+   if (walker->has_post_sync) {
       const uint64_t address = streamer_translate(streamer, WALKER(DestinationAddress));
-      if (address % 8)
-         streamer_fault(streamer, SIM_FAULT_ACCESS, "0x%" PRIx64 " is not qword-aligned", address);
+      streamer_check_alignment(streamer, address, 8);
       launch.post_sync = (struct post_sync){
          .region = streamer_region(streamer, address, 8, true),
          .address = address,
@@ -265,8 +194,7 @@ launch_on_eu(struct streamer *streamer, const struct command *command,
       };
    }
 
-   if (!scheduler_run(streamer->scheduler, has_room, streamer->scheduler))
-      streamer_abort(streamer);
+   streamer_run_kernels(streamer, has_room, streamer->scheduler);
    launch.tag = add_writer(streamer, command, &launch);
    if (!scheduler_launch(streamer->scheduler, &launch))
       streamer_fault(streamer, SIM_FAULT_HOST, "out of memory");
@@ -277,7 +205,7 @@ walk(struct streamer *streamer, const struct command *command, const uint32_t di
 {
    if (!streamer->gpgpu)
       streamer_fault(streamer, SIM_FAULT_INVALID, "the GPGPU pipeline is not selected");
-   if (WALKER(Operation) == POST_SYNC_RESERVED)
+   if (WALKER(Operation) == POST_SYNC_DEPTH_COUNT)
       streamer_fault(streamer, SIM_FAULT_INVALID, "post-sync operation 2 is reserved");
 
    const struct sim_walker walker = decode_walker(streamer, command, dimensions);
@@ -295,7 +223,7 @@ walk(struct streamer *streamer, const struct command *command, const uint32_t di
 void
 compute_walker(struct streamer *streamer, const struct command *command)
 {
-   if (WALKER(PredicateEnable) && !(streamer->registers.predicate_result & 1))
+   if (WALKER(PredicateEnable) && !streamer_predicate(streamer))
       return;
 
    const uint32_t dimensions[] = {WALKER(ThreadGroupIDXDimension), WALKER(ThreadGroupIDYDimension),
@@ -312,7 +240,7 @@ execute_indirect_dispatch(struct streamer *streamer, const struct command *comma
       streamer_fault(streamer, SIM_FAULT_INVALID, "this platform lacks the command");
    if (DISPATCH(MaxCount) != 1 || DISPATCH(CountBufferIndirectEnable))
       streamer_fault(streamer, SIM_FAULT_UNIMPLEMENTED, "only a single dispatch is implemented");
-   if (DISPATCH(PredicateEnable) && !(streamer->registers.predicate_result & 1))
+   if (DISPATCH(PredicateEnable) && !streamer_predicate(streamer))
       return;
 
    uint32_t dimensions[3];

@@ -6,20 +6,11 @@
 
 #include <inttypes.h>
 
-#include "base/commands.h"
 #include "lsc_atomic.h"
 #include "lsc_descriptor.h"
 #include "surface.h"
 
-#define MAX_LANES 32
-
 #define INLINE static ALWAYS_INLINE
-
-enum surface_type {
-   SURFACE_BUFFER = 4,
-   SURFACE_SCRATCH = 6,
-   SURFACE_NULL = 7,
-};
 
 /* A load, a store or an atomic. */
 struct request {
@@ -37,8 +28,7 @@ struct request {
 _Noreturn static void
 refuse(struct eu_thread *thread, const struct eu_message *message)
 {
-   eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "LSC message 0x%08x, 0x%08x is not implemented",
-            message->desc, message->ex_desc);
+   eu_unimplemented(thread, "LSC message 0x%08x, 0x%08x", message->desc, message->ex_desc);
 }
 
 INLINE void
@@ -355,14 +345,11 @@ execute_clipped(struct request *request, const struct eu_message *message, uint6
 static void
 surface_message(struct eu_thread *thread, const struct eu_message *message)
 {
-   const struct command *state = &(struct command){.dwords = lsc_surface_state(thread, message)};
-   const enum surface_type type = FIELD(state, RENDER_SURFACE_STATE, SurfaceType);
-   const uint64_t pitch_B = FIELD(state, RENDER_SURFACE_STATE, SurfacePitch) + 1;
-   const uint64_t entries = (FIELD(state, RENDER_SURFACE_STATE, Depth) << 21 |
-                             FIELD(state, RENDER_SURFACE_STATE, Height) << 7 |
-                             FIELD(state, RENDER_SURFACE_STATE, Width) % 128) +
-                            1;
-   uint64_t base = FIELD(state, RENDER_SURFACE_STATE, SurfaceBaseAddress) & ADDRESS_MASK;
+   const uint32_t *state = lsc_surface_state(thread, message);
+   const enum surface_type type = SURFACE_FIELD(state, SurfaceType);
+   const uint64_t pitch_B = SURFACE_FIELD(state, SurfacePitch) + 1;
+   const uint64_t entries = surface_entries(state);
+   uint64_t base = SURFACE_FIELD(state, SurfaceBaseAddress) & ADDRESS_MASK;
    uint64_t size_B = type == SURFACE_NULL ? 0 : entries * pitch_B;
 
    if (type == SURFACE_SCRATCH) {
@@ -414,11 +401,27 @@ divide(struct eu_thread *thread, const struct eu_message *message, struct eu_div
    return message;
 }
 
+/* A narrower scope leaves the L1 as it is. The source is LSC_FENCE.md of Intel's compiler. */
+void
+lsc_fence(struct eu_thread *thread, const struct eu_message *message)
+{
+   port_fence_group(eu_port(thread), SPACE_GLOBAL);
+   if (lsc_fence_msg_desc_scope(&lsc_device, message->desc) < LSC_FENCE_TILE)
+      return;
+
+   const enum lsc_flush_type type = lsc_fence_msg_desc_flush_type(&lsc_device, message->desc);
+   if (type == LSC_FLUSH_TYPE_DISCARD)
+      eu_unimplemented(thread, "a fence that discards writes");
+   port_fence(eu_port(thread), type == LSC_FLUSH_TYPE_EVICT || type == LSC_FLUSH_TYPE_CLEAN,
+              type == LSC_FLUSH_TYPE_EVICT || type == LSC_FLUSH_TYPE_INVALIDATE);
+   eu_linger_at_fence(thread);
+}
+
 void
 lsc_global_message(struct eu_thread *thread, const struct eu_message *message)
 {
    struct eu_divided_message room;
-   if (unlikely(GET_BITS(message->desc, 19, 17)))
+   if (unlikely(lsc_cache_control(message)))
       eu_port(thread)->skips_l1 = lsc_skips_l1(message);
 
    if (LSC_FIELD(message, opcode) == LSC_OP_FENCE) {

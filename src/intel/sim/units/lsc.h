@@ -7,3 +7,6 @@
 /* Untyped global and local memory, with buffer surfaces and scratch. */
 eu_shared_function lsc_global_message;
 eu_shared_function lsc_local_message;
+
+/* Of global memory, typed or not. */
+eu_shared_function lsc_fence;

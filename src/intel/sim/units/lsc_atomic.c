@@ -4,6 +4,7 @@
 
 #include <xmmintrin.h>
 
+#include "base/floats.h"
 #include "compiler/brw_eu_defines.h"
 #include "eu/message.h"
 #include "util/half_float.h"
@@ -37,22 +38,6 @@ float_result(unsigned opcode, unsigned bits, uint64_t old, uint64_t a, uint64_t 
                                                                      : from_double(x - y, bits);
    _mm_setcsr(threads_mode);
    return result;
-}
-
-/* A NaN loses to any number, and -0 is below +0. */
-static ALWAYS_INLINE uint64_t
-float_extreme(bool lowest, unsigned bits, uint64_t old, uint64_t a)
-{
-   const uint64_t sign = BITFIELD64_BIT(bits - 1);
-   const uint64_t infinity = bits == 16 ? 0x7c00 : bits == 32 ? 0x7f800000 : UINT64_C(0x7ff) << 52;
-   if (unlikely((a & ~sign) > infinity))
-      return old;
-   if (unlikely((old & ~sign) > infinity))
-      return a;
-
-   /* Without a branch, which the data would defeat. */
-   const bool below = (a < old) ^ (((a | old) & sign) != 0);
-   return old ^ ((old ^ a) & -(uint64_t)(below == lowest));
 }
 
 static ALWAYS_INLINE uint64_t

@@ -9,19 +9,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "compiler/brw_eu_defines.h"
 #include "util/u_math.h"
 
-#define LOD_BIAS(state)       (util_sign_extend(GET_BITS((state)[0], 13, 1), 13) / 256.0f)
-#define MIN_FILTER(state)     GET_BITS((state)[0], 16, 14)
-#define MAG_FILTER(state)     GET_BITS((state)[0], 19, 17)
-#define MIP_FILTER(state)     GET_BITS((state)[0], 21, 20)
-#define MAX_LOD(state)        (GET_BITS((state)[1], 19, 8) / 256.0f)
-#define MIN_LOD(state)        (GET_BITS((state)[1], 31, 20) / 256.0f)
-#define BORDER_POINTER(state) ((state)[2] & ~63u)
-#define WRAP(state, axis)     ((state)[3] >> (6 - 3 * (axis)) & 7)
-#define REDUCES(state)        (GET_BITS((state)[3], 9, 9) && GET_BITS((state)[3], 23, 22))
-#define IN_TEXELS(state)      GET_BITS((state)[3], 10, 10)
+#define SAMPLER_FIELD(state, name) STATE_FIELD(state, SAMPLER_STATE, name)
+
+/* The state's levels of detail are in fixed point. */
+#define LOD_ONE       256.0f
+#define LOD_BIAS_BITS 13
 
 /* Without derivatives, an anisotropic filter is the linear one. */
 enum filter {
@@ -60,14 +54,15 @@ wrapped(struct eu_thread *thread, enum wrap wrap, int64_t at, int64_t size)
    case WRAP_MIRROR_ONCE:
       return MIN2(mirrored, size - 1);
    default:
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "a sampler's address mode %u", wrap);
+      eu_unimplemented(thread, "a sampler's address mode %u", wrap);
    }
 }
 
 static union isl_color_value
 border_color(struct eu_thread *thread, const struct image *image, const uint32_t *state)
 {
-   const uint64_t address = eu_walker(thread)->state.dynamic_base + BORDER_POINTER(state);
+   const uint64_t address =
+      eu_walker(thread)->state.dynamic_base + SAMPLER_FIELD(state, BorderColorPointer);
    const struct isl_format_layout *layout = isl_format_get_layout(image->format);
    union isl_color_value color;
 
@@ -102,9 +97,12 @@ gather(struct eu_thread *thread, const struct image *image, const uint32_t *stat
                         weights[axes - 1]);
    }
 
+   const enum wrap wraps[] = {SAMPLER_FIELD(state, TCXAddressControlMode),
+                              SAMPLER_FIELD(state, TCYAddressControlMode),
+                              SAMPLER_FIELD(state, TCZAddressControlMode)};
    uint32_t at[3];
    for (unsigned axis = 0; axis < 3; axis++) {
-      const enum wrap wrap = axis <= image->type ? WRAP(state, axis) : WRAP_CLAMP;
+      const enum wrap wrap = axis <= image->type ? wraps[axis] : WRAP_CLAMP;
       const int64_t place = wrapped(thread, wrap, texel[axis], MAX2(image->size[axis], 1));
       if (place < 0 || place >= MAX2(image->size[axis], 1))
          return border_color(thread, image, state);
@@ -123,7 +121,8 @@ sample_level(struct eu_thread *thread, const struct image *whole, const uint32_t
    float weights[3];
 
    for (unsigned axis = 0; axis < 3; axis++) {
-      const double scale = axis >= axes || IN_TEXELS(state) ? 1 : image.size[axis];
+      const double scale =
+         axis >= axes || SAMPLER_FIELD(state, NonnormalizedCoordinateEnable) ? 1 : image.size[axis];
       const double given = isnan(coordinates[axis]) ? 0 : CLAMP(coordinates[axis], -1e9, 1e9);
       const double at = axis >= axes ? rint(given) : given * scale - (linear ? 0.5 : 0);
       texel[axis] = (int64_t)floor(at);
@@ -132,26 +131,38 @@ sample_level(struct eu_thread *thread, const struct image *whole, const uint32_t
    return gather(thread, &image, state, texel, weights, linear ? axes : 0);
 }
 
+static float
+bias_and_clamp(const uint32_t *state, float lod)
+{
+   const int bias = (int)util_sign_extend(SAMPLER_FIELD(state, TextureLODBias), LOD_BIAS_BITS);
+   const float lowest = (float)SAMPLER_FIELD(state, MinLOD) / LOD_ONE;
+   const float highest = (float)SAMPLER_FIELD(state, MaxLOD) / LOD_ONE;
+   return fminf(fmaxf(lod + (float)bias / LOD_ONE, lowest), highest);
+}
+
 union isl_color_value
-image_sample(struct eu_thread *thread, const struct image *image, const uint32_t *sampler_state,
+image_sample(struct eu_thread *thread, const struct image *image, const uint32_t *state,
              const float coordinates[3], float lod)
 {
-   const uint32_t *state = sampler_state;
-   const float clamped = fminf(fmaxf(lod + LOD_BIAS(state), MIN_LOD(state)), MAX_LOD(state));
-   const enum filter filter = clamped > 0 ? MIN_FILTER(state) : MAG_FILTER(state);
+   const float clamped = bias_and_clamp(state, lod);
+   const enum filter filter =
+      clamped > 0 ? SAMPLER_FIELD(state, MinModeFilter) : SAMPLER_FIELD(state, MagModeFilter);
+   const enum mip_filter mip_filter = SAMPLER_FIELD(state, MipModeFilter);
    const bool linear = filter != FILTER_NEAREST;
+   const bool reduces =
+      SAMPLER_FIELD(state, ReductionTypeEnable) && SAMPLER_FIELD(state, ReductionType);
 
-   if (image->type == IMAGE_NULL)
+   if (image->type == SURFACE_NULL)
       return (union isl_color_value){0};
-   if (image->type == IMAGE_BUFFER || filter > FILTER_ANISOTROPIC || REDUCES(state) ||
+   if (image->type == SURFACE_BUFFER || filter > FILTER_ANISOTROPIC || reduces ||
        (linear && isl_format_has_int_channel(image->format)))
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "this kind of filtering");
+      eu_unimplemented(thread, "this kind of filtering");
 
-   const float level = MIP_FILTER(state) == MIP_NONE ? 0 : fminf(clamped, image->levels - 1);
-   const unsigned first = MIP_FILTER(state) == MIP_NEAREST ? ceilf(level + 0.5f) - 1 : level;
+   const float level = mip_filter == MIP_NONE ? 0 : fminf(clamped, image->levels - 1);
+   const unsigned first = mip_filter == MIP_NEAREST ? ceilf(level + 0.5f) - 1 : level;
    const union isl_color_value color =
       sample_level(thread, image, state, coordinates, first, linear);
-   if (MIP_FILTER(state) == MIP_NEAREST || level == first)
+   if (mip_filter == MIP_NEAREST || level == first)
       return color;
    return blend(color, sample_level(thread, image, state, coordinates, first + 1, linear),
                 level - first);

@@ -8,8 +8,8 @@
 
 #define SAMPLER_STATE_B 16
 
-/* The coordinates are as many as the image has, then the layer. The image's swizzle is not applied.
+/* The state is a SAMPLER_STATE. The coordinates are as many as the image has, then the layer.
+ * The image's swizzle is not applied.
  */
 union isl_color_value image_sample(struct eu_thread *thread, const struct image *image,
-                                   const uint32_t *sampler_state, const float coordinates[3],
-                                   float lod);
+                                   const uint32_t *state, const float coordinates[3], float lod);

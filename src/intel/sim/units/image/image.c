@@ -6,29 +6,7 @@
 
 #include <string.h>
 
-#include "compiler/brw_eu_defines.h"
 #include "util/u_math.h"
-
-/* The fields of RENDER_SURFACE_STATE, as a dword and its bits. */
-#define TILE_MODE(state)         GET_BITS((state)[0], 13, 12)
-#define HALIGN(state)            GET_BITS((state)[0], 15, 14)
-#define VALIGN(state)            GET_BITS((state)[0], 17, 16)
-#define FORMAT(state)            GET_BITS((state)[0], 26, 18)
-#define TYPE(state)              GET_BITS((state)[0], 31, 29)
-#define QPITCH(state)            GET_BITS((state)[1], 14, 0)
-#define WIDTH(state)             GET_BITS((state)[2], 13, 0)
-#define HEIGHT(state)            GET_BITS((state)[2], 29, 16)
-#define PITCH(state)             GET_BITS((state)[3], 17, 0)
-#define DEPTH(state)             GET_BITS((state)[3], 31, 21)
-#define SAMPLES_LOG2(state)      GET_BITS((state)[4], 5, 3)
-#define FIRST_LAYER(state)       GET_BITS((state)[4], 28, 18)
-#define MIP_COUNT(state)         GET_BITS((state)[5], 3, 0)
-#define MIN_LOD(state)           GET_BITS((state)[5], 7, 4)
-#define TAIL_LOD(state)          GET_BITS((state)[5], 11, 8)
-#define Y_OFFSET(state)          GET_BITS((state)[5], 23, 21)
-#define X_OFFSET(state)          GET_BITS((state)[5], 31, 25)
-#define AUX_MODE(state)          GET_BITS((state)[6], 2, 0)
-#define CHANNEL_SELECT(state, c) ((state)[7] >> (25 - 3 * (c)) & 7)
 
 #define TILE_WIDTH_B 128
 #define TILE_ROWS    32
@@ -84,19 +62,19 @@ is_plain_format(enum isl_format format)
 }
 
 static const char *
-unimplemented_feature(const uint32_t *state)
+unimplemented_feature(const uint32_t *state, const struct image *image)
 {
-   if (TYPE(state) == IMAGE_BUFFER)
+   if (image->type == SURFACE_BUFFER)
       return NULL;
-   if (TYPE(state) > IMAGE_3D)
+   if (image->type > SURFACE_3D)
       return "a cube image";
-   if (TILE_MODE(state) == IMAGE_TILE_64 && TYPE(state) != IMAGE_2D)
+   if (image->tiling == IMAGE_TILE_64 && image->type != SURFACE_2D)
       return "a Tile64 image that is not 2D";
-   if (TILE_MODE(state) == IMAGE_TILE_X)
+   if (image->tiling == IMAGE_TILE_X)
       return "an X-tiled image";
-   if (AUX_MODE(state))
-      return "a compressed image (set INTEL_DEBUG=noccs)";
-   if (SAMPLES_LOG2(state))
+   if (SURFACE_FIELD(state, AuxiliarySurfaceMode))
+      return "compression, which INTEL_DEBUG=noccs turns off,";
+   if (SURFACE_FIELD(state, NumberofMultisamples))
       return "a multisampled image";
    return NULL;
 }
@@ -104,42 +82,45 @@ unimplemented_feature(const uint32_t *state)
 static void
 decode_extent(const uint32_t *state, struct image *image)
 {
-   if (image->type == IMAGE_BUFFER) {
-      image->size[0] = (DEPTH(state) << 21 | HEIGHT(state) << 7 | WIDTH(state)) + 1;
+   if (image->type == SURFACE_BUFFER) {
+      image->size[0] = surface_entries(state);
       return;
    }
 
-   const unsigned layer = image->type == IMAGE_1D ? 1 : 2;
-   image->size[0] = WIDTH(state) + 1;
-   image->size[1] = HEIGHT(state) + 1;
-   image->size[layer] = DEPTH(state) + 1;
-   image->first[0] = X_OFFSET(state) * 4;
-   image->first[1] = Y_OFFSET(state) * 4;
-   image->first[layer] = FIRST_LAYER(state);
-   image->layer_pitch = QPITCH(state) * 4;
+   const unsigned layer = image->type == SURFACE_1D ? 1 : 2;
+   image->size[0] = SURFACE_FIELD(state, Width) + 1;
+   image->size[1] = SURFACE_FIELD(state, Height) + 1;
+   image->size[layer] = SURFACE_FIELD(state, Depth) + 1;
+   image->first[0] = SURFACE_FIELD(state, XOffset) * 4;
+   image->first[1] = SURFACE_FIELD(state, YOffset) * 4;
+   image->first[layer] = SURFACE_FIELD(state, MinimumArrayElement);
+   image->layer_pitch = SURFACE_FIELD(state, SurfaceQPitch) * 4;
 }
 
 struct image
 image_of_state(struct eu_thread *thread, const uint32_t *state)
 {
    struct image image = {
-      .type = TYPE(state),
-      .format = FORMAT(state),
-      .levels = MIP_COUNT(state) + 1,
-      .first_level = MIN_LOD(state),
-      .alignment = {16 << HALIGN(state), 2 << VALIGN(state)},
-      .address = (uint64_t)state[9] << 32 | state[8],
-      .tiling = TILE_MODE(state),
-      .pitch_B = PITCH(state) + 1,
+      .type = SURFACE_FIELD(state, SurfaceType),
+      .format = SURFACE_FIELD(state, SurfaceFormat),
+      .swizzle = {SURFACE_FIELD(state, ShaderChannelSelectRed),
+                  SURFACE_FIELD(state, ShaderChannelSelectGreen),
+                  SURFACE_FIELD(state, ShaderChannelSelectBlue),
+                  SURFACE_FIELD(state, ShaderChannelSelectAlpha)},
+      .levels = SURFACE_FIELD(state, MIPCountLOD) + 1,
+      .first_level = SURFACE_FIELD(state, SurfaceMinLOD),
+      .alignment = {16 << SURFACE_FIELD(state, SurfaceHorizontalAlignment),
+                    2 << SURFACE_FIELD(state, SurfaceVerticalAlignment)},
+      .address = SURFACE_FIELD(state, SurfaceBaseAddress),
+      .tiling = SURFACE_FIELD(state, TileMode),
+      .pitch_B = SURFACE_FIELD(state, SurfacePitch) + 1,
    };
-   for (unsigned c = 0; c < 4; c++)
-      image.swizzle[c] = CHANNEL_SELECT(state, c);
-   if (image.type == IMAGE_NULL)
+   if (image.type == SURFACE_NULL)
       return image;
 
-   const char *feature = unimplemented_feature(state);
+   const char *feature = unimplemented_feature(state, &image);
    if (feature)
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "%s", feature);
+      eu_unimplemented(thread, "%s", feature);
 
    decode_extent(state, &image);
    if (is_plain_format(image.format))
@@ -147,7 +128,7 @@ image_of_state(struct eu_thread *thread, const uint32_t *state)
    if (image.tiling == IMAGE_TILE_64) {
       image.alignment[0] = tile64_of(&image)->width_B;
       image.alignment[1] = tile64_of(&image)->rows;
-      image.tail_level = TAIL_LOD(state);
+      image.tail_level = SURFACE_FIELD(state, MipTailStartLOD);
    }
    return image;
 }
@@ -159,7 +140,7 @@ struct image
 image_level(struct eu_thread *thread, const struct image *image, uint32_t level)
 {
    struct image result = *image;
-   if (image->type > IMAGE_3D)
+   if (image->type > SURFACE_3D)
       return result;
    if (level >= image->levels) {
       memset(result.size, 0, sizeof(result.size));
@@ -169,8 +150,8 @@ image_level(struct eu_thread *thread, const struct image *image, uint32_t level)
    level += image->first_level;
    const bool in_tail = image->tiling == IMAGE_TILE_64 && level >= image->tail_level;
    if ((level || in_tail) &&
-       (image->type == IMAGE_1D || !util_is_power_of_two_nonzero(image->texel_B)))
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "the smaller levels of this kind of image");
+       (image->type == SURFACE_1D || !util_is_power_of_two_nonzero(image->texel_B)))
+      eu_unimplemented(thread, "a smaller level of this kind of image");
 
    for (unsigned above = 0; above < level; above++) {
       const bool takes_room = !in_tail || above < image->tail_level;
@@ -217,7 +198,9 @@ tile64_offset(const struct tile64 *shape, uint32_t x_B, uint64_t y, uint32_t pit
 bool
 image_locate(const struct image *image, const uint32_t coordinates[3], uint64_t *address)
 {
-   const unsigned dimensions = image->type == IMAGE_BUFFER ? 1 : image->type == IMAGE_1D ? 2 : 3;
+   const unsigned dimensions = image->type == SURFACE_BUFFER ? 1
+                               : image->type == SURFACE_1D   ? 2
+                                                             : 3;
    uint64_t at[3] = {0};
    for (unsigned i = 0; i < dimensions; i++) {
       if (coordinates[i] >= image->size[i])
@@ -227,9 +210,9 @@ image_locate(const struct image *image, const uint32_t coordinates[3], uint64_t 
 
    const uint64_t row = at[1] + at[2] * image->layer_pitch;
    *address = image->address;
-   if (image->type == IMAGE_BUFFER)
+   if (image->type == SURFACE_BUFFER)
       *address += at[0] * image->pitch_B;
-   else if (image->type == IMAGE_1D)
+   else if (image->type == SURFACE_1D)
       *address += (at[0] + at[1] * image->layer_pitch) * image->texel_B;
    else if (image->tiling == IMAGE_TILE_64)
       *address += tile64_offset(tile64_of(image), at[0] * image->texel_B, row, image->pitch_B);
@@ -244,14 +227,14 @@ static void
 require_plain_format(struct eu_thread *thread, const struct image *image)
 {
    if (!image->texel_B)
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "texels of surface format 0x%x", image->format);
+      eu_unimplemented(thread, "surface format 0x%x", image->format);
 }
 
 union isl_color_value
 image_read(struct eu_thread *thread, const struct image *image, const uint32_t coordinates[3])
 {
    union isl_color_value color = {0};
-   if (image->type == IMAGE_NULL)
+   if (image->type == SURFACE_NULL)
       return color;
    require_plain_format(thread, image);
 

@@ -5,15 +5,8 @@
 #pragma once
 
 #include "eu/message.h"
+#include "units/surface.h"
 #include "isl/isl.h"
-
-enum image_type {
-   IMAGE_1D = 0,
-   IMAGE_2D = 1,
-   IMAGE_3D = 2,
-   IMAGE_BUFFER = 4,
-   IMAGE_NULL = 7,
-};
 
 enum image_tiling {
    IMAGE_LINEAR = 0,
@@ -24,9 +17,9 @@ enum image_tiling {
 
 /* A RENDER_SURFACE_STATE. */
 struct image {
-   enum image_type type;
+   enum surface_type type;
    enum isl_format format;
-   enum isl_channel_select swizzle[4];
+   struct isl_swizzle swizzle;
    uint32_t size[3]; /* along each coordinate; the last that the type has picks the layer */
    uint32_t levels, first_level;
    uint32_t alignment[2]; /* of levels: in bytes, and in rows */
@@ -36,7 +29,7 @@ struct image {
    enum image_tiling tiling;
    uint32_t texel_B;
    uint32_t pitch_B;     /* between rows, or between a buffer's texels */
-   uint32_t layer_pitch; /* in rows; in texels for IMAGE_1D */
+   uint32_t layer_pitch; /* in rows; in texels for SURFACE_1D */
    uint32_t first[3];    /* where the view starts */
 };
 

@@ -6,7 +6,7 @@
 
 #include "eu/message.h"
 
-/* Texel fetches and size queries. Nothing is filtered. */
+/* Texel fetches, size queries, and samples at an explicit level of detail. */
 eu_shared_function sampler_message;
 
 /* Typed reads, writes and atomics, through data cache port 1 or through the LSC. */

@@ -11,21 +11,25 @@
 #include "image_messages.h"
 #include "units/surface.h"
 
-#define MAX_LANES      32
 #define MAX_PARAMETERS 5
 
 /* In the header's third dword. */
 #define SKIPPED_CHANNELS_SHIFT 12
 #define SKIPPED_CHANNELS_MASK  (0xfu << SKIPPED_CHANNELS_SHIFT)
 
+static bool
+has_header(const struct eu_message *message)
+{
+   return GET_BITS(message->desc, 19, 19);
+}
+
 static union isl_color_value
 swizzled(const struct image *image, union isl_color_value color)
 {
-   const struct isl_swizzle swizzle = {image->swizzle[0], image->swizzle[1], image->swizzle[2],
-                                       image->swizzle[3]};
-   if (image->type == IMAGE_NULL)
+   if (image->type == SURFACE_NULL)
       return color;
-   return isl_color_value_swizzle(color, swizzle, !isl_format_has_int_channel(image->format));
+   return isl_color_value_swizzle(color, image->swizzle,
+                                  !isl_format_has_int_channel(image->format));
 }
 
 static union isl_color_value
@@ -40,8 +44,8 @@ static const uint32_t *
 sampler_state(struct eu_thread *thread, const struct eu_message *message)
 {
    const struct sim_walker *walker = eu_walker(thread);
-   const uint32_t table = GET_BITS(message->desc, 19, 19) ? ((const uint32_t *)message->src0)[3]
-                                                          : walker->sampler_state_offset;
+   const uint32_t table =
+      has_header(message) ? ((const uint32_t *)message->src0)[3] : walker->sampler_state_offset;
    const uint64_t base =
       table & 1 ? walker->state.bindless_sampler_base : walker->state.dynamic_base;
    const uint32_t index = GET_BITS(message->desc, 11, 8);
@@ -80,7 +84,7 @@ answer(struct eu_thread *thread, const struct eu_message *message, const struct 
       };
    }
    default:
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "sampler message type %u", type);
+      eu_unimplemented(thread, "sampler message type %u", type);
    }
 }
 
@@ -90,15 +94,14 @@ sampler_message(struct eu_thread *thread, const struct eu_message *message)
    /* Modes 1 and 2 give a parameter that many registers. */
    const unsigned mode = GET_BITS(message->desc, 18, 17);
    const unsigned register_dwords = message->register_B / 4, lanes = mode * register_dwords;
-   const unsigned header_dwords = GET_BITS(message->desc, 19, 19) * register_dwords;
+   const unsigned header_dwords = has_header(message) * register_dwords;
    const uint32_t options = header_dwords ? ((const uint32_t *)message->src0)[2] : 0;
 
    /* The payload may be split at any register. Parameters left off its end are 0. */
    uint32_t payload[(1 + MAX_PARAMETERS) * MAX_LANES] = {0};
    if (mode > 2 || GET_BITS(message->desc, 31, 29) || (options & ~SKIPPED_CHANNELS_MASK) ||
        message->exec_size > lanes || !eu_join_payload(message, payload, sizeof(payload))) {
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "sampler message 0x%08x with options 0x%x",
-               message->desc, options);
+      eu_unimplemented(thread, "sampler message 0x%08x with options 0x%x", message->desc, options);
    }
 
    /* The reply may overwrite the header. */
@@ -109,7 +112,7 @@ sampler_message(struct eu_thread *thread, const struct eu_message *message)
    const unsigned channels = ~options >> SKIPPED_CHANNELS_SHIFT & 0xf;
    uint32_t *result = message->dst;
 
-   u_foreach_bit(lane, message->mask) {
+   foreach_lane(lane, message->mask) {
       uint32_t parameter[MAX_PARAMETERS];
       for (unsigned i = 0; i < MAX_PARAMETERS; i++)
          parameter[i] = payload[header_dwords + i * lanes + lane];

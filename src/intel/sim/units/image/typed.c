@@ -7,11 +7,11 @@
 
 #include "image.h"
 #include "image_messages.h"
+#include "units/lsc.h"
 #include "units/lsc_atomic.h"
 #include "units/lsc_descriptor.h"
 #include "units/surface.h"
 
-#define MAX_LANES      32
 #define MAX_COMPONENTS 8
 #define LEGACY_LANES   8
 
@@ -28,7 +28,7 @@ struct request {
 static _Noreturn void
 refuse(struct eu_thread *thread, const struct eu_message *message)
 {
-   eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "typed message 0x%08x", message->desc);
+   eu_unimplemented(thread, "typed message 0x%08x", message->desc);
 }
 
 static void
@@ -45,7 +45,7 @@ take_payload(struct eu_thread *thread, const struct eu_message *message, struct 
    const unsigned reply_B = message->dst_length * message->register_B;
    if (count <= data_count || count > data_count + 3 ||
        (reply_B && reply_B < channel_count * component_B) ||
-       (is_atomic && request->image.type != IMAGE_NULL && request->image.texel_B != 4))
+       (is_atomic && request->image.type != SURFACE_NULL && request->image.texel_B != 4))
       refuse(thread, message);
 
    request->stride = component_B / 4;

@@ -99,7 +99,7 @@ btd_message(struct eu_thread *thread, const struct eu_message *whole)
    if (GET_BITS(message->desc, 17, 14) != GEN_RT_BTD_MESSAGE_SPAWN ||
        message->exec_size > BTD_MAX_LANES || message->src0_length != 2 ||
        message->src1_length * message->register_B < message->exec_size * sizeof(*records)) {
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "BTD message 0x%08" PRIx32, message->desc);
+      eu_unimplemented(thread, "BTD message 0x%08" PRIx32, message->desc);
    }
 
    /* The stacks belong to the work-group, and are free again when it ends. */
@@ -107,7 +107,7 @@ btd_message(struct eu_thread *thread, const struct eu_message *whole)
       return;
 
    struct btd_calls calls = {.globals = globals};
-   u_foreach_bit(lane, message->mask)
+   foreach_lane(lane, message->mask)
       calls.call[calls.count++] = (struct btd_call){records[lane], stack_ids[lane]};
    btd_dispatch(thread, &calls);
 }

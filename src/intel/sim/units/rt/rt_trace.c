@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <stddef.h>
 
-#include "util/bitscan.h"
-
 #include "btd.h"
 #include "rt_messages.h"
 #include "rt_traverse.h"
@@ -175,20 +173,19 @@ rt_trace_message(struct eu_thread *thread, const struct eu_message *whole)
 
    if (message->exec_size > BTD_MAX_LANES || message->src0_length != 1 ||
        message->src1_length * message->register_B < message->exec_size * sizeof(*requests))
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "ray message 0x%08" PRIx32, message->desc);
+      eu_unimplemented(thread, "ray message 0x%08" PRIx32, message->desc);
 
    const struct rt_globals *globals =
       port_fetch(eu_port(thread), header->globals, sizeof(*globals));
    if (globals->levels != BRW_RT_MAX_BVH_LEVELS)
-      eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "a scene of %u levels", globals->levels);
+      eu_unimplemented(thread, "a scene of %u levels", globals->levels);
 
    struct trace trace = {thread, find_codec(thread), globals};
    struct btd_calls calls = {.globals = header->globals};
-   u_foreach_bit(lane, message->mask) {
+   foreach_lane(lane, message->mask) {
       const struct trace_lane request = requests[lane];
       if (!is_implemented(request)) {
-         eu_fault(thread, SIM_FAULT_UNIMPLEMENTED, "trace control %u at level %u", request.control,
-                  request.level);
+         eu_unimplemented(thread, "trace control %u at level %u", request.control, request.level);
       }
 
       if (header->synchronous & 1)

@@ -44,9 +44,8 @@ static enum step walk_node(struct walk *walk, uint64_t address, unsigned depth);
 static const void *
 fetch_block(struct walk *walk, uint64_t address)
 {
-   if (address % RT_BLOCK_B) {
-      eu_fault(walk->thread, SIM_FAULT_ACCESS, "the node at 0x%" PRIx64 " is misaligned", address);
-   }
+   if (address % RT_BLOCK_B)
+      eu_access_fault(walk->thread, address, "the node at 0x%" PRIx64 " is misaligned", address);
    eu_counters(walk->thread)->ray_blocks++;
    return port_fetch(eu_port(walk->thread), address, RT_BLOCK_B);
 }
@@ -117,8 +116,7 @@ test_triangle(struct walk *walk, uint64_t address, const struct rt_quad *quad, u
       return GO_ON;
 
    if (slot && !quad->index_delta) {
-      eu_fault(walk->thread, SIM_FAULT_UNIMPLEMENTED,
-               "the leaf at 0x%" PRIx64 " is a true quad, not two triangles", address);
+      eu_unimplemented(walk->thread, "a true quad, not two triangles, at 0x%" PRIx64, address);
    }
 
    if (slot && quad->index_delta > walk->codec->max_index_delta) {
@@ -238,8 +236,8 @@ walk_instance(struct walk *walk, uint64_t address)
    if (!(instance->mask & world->mask))
       return GO_ON;
    if (instance->has_extension) {
-      eu_fault(walk->thread, SIM_FAULT_UNIMPLEMENTED,
-               "the instance at 0x%" PRIx64 " has a comparison or a subtype", address);
+      eu_unimplemented(walk->thread, "a comparison or a subtype in the instance at 0x%" PRIx64,
+                       address);
    }
 
    walk->level = BRW_RT_BVH_LEVEL_OBJECT;
@@ -273,9 +271,9 @@ walk_child(struct walk *walk, const struct rt_node *node, struct child child, un
          return walk_procedurals(walk, child.address, slot);
    }
 
-   eu_fault(walk->thread, SIM_FAULT_UNIMPLEMENTED,
-            "a leaf of type %u, from slot %u, at 0x%" PRIx64 " in level %u of a scene", type, slot,
-            child.address, walk->level);
+   eu_unimplemented(walk->thread,
+                    "a leaf of type %u, from slot %u, at 0x%" PRIx64 " in level %u of a scene",
+                    type, slot, child.address, walk->level);
 }
 
 static bool
