@@ -189,6 +189,34 @@ a_post_sync_must_flush(UNUSED void **state)
    rig_expect_fault(SIM_FAULT_MISSING_FLUSH, "does not flush the data port");
 }
 
+/* The last lane of a group that is given OUT + 2 ends in the middle of this dword. */
+#define STRADDLED (OUT + GROUP_SIZE * sizeof(*rig.out))
+
+static void
+a_misaligned_store_must_be_flushed_from_its_last_dword(UNUSED void **state)
+{
+   rig_reset((struct sim_options){0});
+   rig_dispatch("add_one", 1, IN, OUT + 2, NO_POST_SYNC);
+   EMIT(PIPE_CONTROL, .CommandStreamerStallEnable = true);
+   EMIT(MI_LOAD_REGISTER_MEM, .RegisterAddress = 0x2600, .MemoryAddress = STRADDLED);
+   rig_expect_fault(SIM_FAULT_MISSING_FLUSH, "no flush of the data port");
+}
+
+static void
+a_misaligned_load_is_checked_in_its_last_dword(UNUSED void **state)
+{
+   rig_reset((struct sim_options){0});
+   rig_dispatch("add_one", 1, IN, STRADDLED, NO_POST_SYNC);
+   EMIT(PIPE_CONTROL, .CommandStreamerStallEnable = true);
+   rig_dispatch("add_one", 1, OUT + 2, SPARE, NO_POST_SYNC);
+   assert_int_equal(rig_expect_fault(SIM_FAULT_MISSING_FLUSH, "in out")->address, STRADDLED);
+
+   rig_reset((struct sim_options){.races = SIM_RACES_FAULT});
+   rig_dispatch("add_one", 1, IN, STRADDLED, NO_POST_SYNC);
+   rig_dispatch("add_one", 1, OUT + 2, SPARE, NO_POST_SYNC);
+   assert_int_equal(rig_expect_fault(SIM_FAULT_RACE, "with no wait")->address, STRADDLED);
+}
+
 static void
 wait_and_load(bool incoherent, bool safe)
 {
@@ -237,6 +265,8 @@ run_ordering_tests(void)
       cmocka_unit_test(a_missing_wait_gives_a_wrong_result),
       cmocka_unit_test(a_stall_must_flush),
       cmocka_unit_test(a_post_sync_must_flush),
+      cmocka_unit_test(a_misaligned_store_must_be_flushed_from_its_last_dword),
+      cmocka_unit_test(a_misaligned_load_is_checked_in_its_last_dword),
       cmocka_unit_test(an_incoherent_streamer_needs_the_data_cache_flushed),
       cmocka_unit_test(only_a_coherent_streamer_can_poll_a_kernel),
    };

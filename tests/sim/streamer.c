@@ -133,6 +133,10 @@ bad_batches_fault(UNUSED void **state)
    mi_store(b, mi_mem32(OUT + sizeof(rig.out)), mi_imm(1));
    rig_expect_fault(SIM_FAULT_ACCESS, "4 bytes past out");
 
+   mi_store(b, mi_mem64(OUT), mi_imm(1));
+   rig.batch[1] += 4; /* mi_builder would not misalign it */
+   assert_int_equal(rig_expect_fault(SIM_FAULT_ACCESS, "not qword-aligned")->address, OUT + 4);
+
    *rig_emit(1) = UINT32_MAX;
    rig_expect_fault(SIM_FAULT_INVALID, "is no command");
 

@@ -189,7 +189,7 @@ follow_lane(struct group_races *races, const struct thread_access *access, uint6
 {
    const uint64_t end = address + access->size_B;
    uint64_t unused_dwords = access->unused_dwords;
-   for (uint64_t at = address; at < end; at = at / 4 * 4 + 4, unused_dwords >>= 1) {
+   for (uint64_t at = address; at < end; at = next_dword(at), unused_dwords >>= 1) {
       if (unused_dwords & 1)
          continue;
 

@@ -63,7 +63,7 @@ find_region(struct port *port, uint64_t address, uint32_t size_B, bool write, st
 static void
 check_flushed(struct port *port, const struct region *region, uint64_t address, uint32_t size_B)
 {
-   for (uint64_t at = address; at < address + size_B; at += 4) {
+   for (uint64_t at = address; at < address + size_B; at = next_dword(at)) {
       const struct sim_kernel *writer =
          caches_hide_from_kernel(&port->memory->caches, *region_tag(region, at), port->racer.tag);
       if (writer) {
@@ -81,7 +81,7 @@ static ALWAYS_INLINE void
 tag_write(const struct region *region, uint64_t address, uint32_t size_B, uint16_t tag)
 {
    uint16_t *tags = region_tag(region, address);
-   for (unsigned i = 0; i < DIV_ROUND_UP(size_B, 4); i++)
+   for (unsigned i = 0; i < DIV_ROUND_UP(address % 4 + size_B, 4); i++)
       tags[i] = tag;
 }
 

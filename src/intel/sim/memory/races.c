@@ -167,11 +167,12 @@ races_access(struct races *races, struct racer *racer, const struct region *regi
              uint64_t address, uint32_t size_B, uint64_t unused_dwords, enum access access,
              struct race *race)
 {
-   const bool reads = access == ACCESS_LOAD || access == ACCESS_ATOMIC, partial = size_B < 4;
+   const bool reads = access == ACCESS_LOAD || access == ACCESS_ATOMIC;
+   const bool partial = (address | size_B) % 4 != 0;
    const uint32_t own = access == ACCESS_LOAD ? 0 : episode_of_write(races, racer, access, partial);
    uint32_t judged = 0;
 
-   for (uint64_t at = address; at < address + size_B; at += 4, unused_dwords >>= 1) {
+   for (uint64_t at = address; at < address + size_B; at = next_dword(at), unused_dwords >>= 1) {
       if (unused_dwords & 1) {
          judged = 0;
          continue;

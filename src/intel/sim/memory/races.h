@@ -19,7 +19,7 @@
 struct episode {
    uint16_t tag;
    uint8_t dss;
-   bool partial;                     /* they are of single bytes or words */
+   bool partial;                     /* they may fill only part of a dword */
    _Atomic uint32_t written_back_at; /* UINT32_MAX until then */
 };
 
