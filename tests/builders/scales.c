@@ -68,12 +68,9 @@ static void
 expect_no_cliff(struct gpu *gpu, struct structure *model)
 {
    static const struct surroundings scenes[] = {
-      {.outliers = 1},
-      {.grounds = {150}},
-      {.grounds = {1e3f}},
-      {.grounds = {1e5f}, .outliers = 1},
-      {.grounds = {300, 1e5f}, .outliers = 2},
-      {.grounds = {1e3f, 1e6f}},
+      {.outliers = 1},           {.grounds = {150}},
+      {.grounds = {1e3f}},       {.grounds = {1e5f}, .outliers = 1},
+      {.grounds = {1e3f, 1e6f}}, {.grounds = {300, 1e5f}, .outliers = 2},
       {.other_details = 12},
    };
    const double alone = blocks_at_detail(gpu, model, &(struct surroundings){0});
@@ -98,6 +95,17 @@ instances_at_many_scales(struct gpu *gpu)
 
    add_triangle_at(one, 0, 0, 0, 1);
    expect_no_cliff(gpu, build_geometry(one, 0));
+}
+
+/* Each of the three wider scales costs a ray one node, and there is little else to pay. */
+static void
+a_detail_stays_high_in_the_tree(struct gpu *gpu)
+{
+   const struct surroundings wide = {.grounds = {300, 1e5f}, .outliers = 2};
+   const double alone = blocks_at_detail(gpu, NULL, &(struct surroundings){0});
+   const double blocks = blocks_at_detail(gpu, NULL, &wide);
+
+   expect(blocks <= alone + 6.5, "%.1f blocks a ray, and %.1f alone", blocks, alone);
 }
 
 /* Every level of such a scene would have a seal, and every tie another within it. */
@@ -130,6 +138,7 @@ points_are_no_detail(struct gpu *gpu)
 const struct test scale_tests[] = {
    TEST(triangles_at_many_scales, EACH_BUILDER),
    TEST(instances_at_many_scales, EACH_BUILDER),
+   TEST(a_detail_stays_high_in_the_tree, EACH_BUILDER),
    TEST(scales_without_end, EVERY_SEED),
    TEST(points_are_no_detail, EACH_BUILDER),
    {0},

@@ -38,13 +38,36 @@ get_candidate(local struct candidates *all, uint index)
    return kept_cluster(&all->clusters[index], all->child_and_spare[index].x);
 }
 
+/* A float's bits are near enough to its logarithm, but for an offset. */
+INLINE int
+log_of(float value)
+{
+   return as_int(value);
+}
+
+#define LOG_OF_4 (2 << 23)
+
+/* The logarithm of their joint area, with a penalty. By area alone a small cluster of many leaves
+ * would take up its sparse neighbours one by one, and sink to where rays aimed at it find it last.
+ * So a join that swells a cluster many times, and adds few leaves, waits for those to gather.
+ */
+INLINE uint
+distance_between(struct cluster a, struct cluster b, int area_a, int area_b, float scale)
+{
+   const int area = log_of(scaled_area(box_union(a.box, b.box), scale));
+   const int fuller = log_of(a.leaf_count) - log_of(b.leaf_count);
+   const int swelling = area - (fuller > 0 ? area_a : area_b);
+   return area + max(min((int)abs(fuller), swelling), LOG_OF_4);
+}
+
 /* Both lanes of a pair give it the same key, and no two pairs of one lane tie,
  * so the closest pair is always mutual. Equal distances pair off evenly.
  */
 INLINE uint
 nearest_lane(local struct candidates *all, uint present, float scale)
 {
-   const struct box box = get_candidate(all, local_id()).box;
+   const struct cluster own = get_candidate(all, local_id());
+   const int own_area = log_of(scaled_area(own.box, scale));
    uint later = present & ~1u << lane_id(), earlier = present & ((1u << lane_id()) - 1);
    const uint rank = popcount(earlier);
 
@@ -52,8 +75,9 @@ nearest_lane(local struct candidates *all, uint present, float scale)
 #pragma unroll
    for (uint step = 1; step <= RADIUS; step++) {
       const uint next = lowest_bit_index(later) % LANES, previous = (31 - clz(earlier)) % LANES;
-      const struct box other = get_candidate(all, sub_group_id() * LANES + next).box;
-      const uint distance = as_uint(scaled_area(box_union(box, other), scale));
+      const struct cluster other = get_candidate(all, sub_group_id() * LANES + next);
+      const uint distance =
+         distance_between(own, other, own_area, lanes_read(own_area, next), scale);
       const uint to_next = later ? (distance & ~31u) | step << 1 | (rank / step & 1) : UINT_MAX;
       const uint to_previous = lanes_read(to_next, previous) | (earlier ? 0 : UINT_MAX);
 
