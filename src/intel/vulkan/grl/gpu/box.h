@@ -24,6 +24,12 @@ box_of(float3 lower, float3 upper)
 }
 
 INLINE struct box
+point_box(float3 point)
+{
+   return box_of(point, point);
+}
+
+INLINE struct box
 empty_box(void)
 {
    return box_of((float3)(GRL_MAX_EXTENT), (float3)(-GRL_MAX_EXTENT));
@@ -73,15 +79,34 @@ half_area(float3 extent)
 }
 
 INLINE float
+area_of(struct box box)
+{
+   return half_area(box_extent(box));
+}
+
+INLINE float
 largest(float3 v)
 {
    return fmax(fmax(v.x, v.y), v.z);
+}
+
+INLINE uint
+largest_axis(float3 v)
+{
+   return v.x == largest(v) ? 0 : v.y == largest(v) ? 1 : 2;
 }
 
 INLINE float
 width_of(struct box box)
 {
    return largest(box_extent(box));
+}
+
+/* How far it reaches from the origin, along any axis. */
+INLINE float
+reach_of(struct box box)
+{
+   return largest(fmax(-box.lower, box.upper));
 }
 
 INLINE float
@@ -174,6 +199,13 @@ to_atomic_box(struct box box)
    atomic.sides[4] = to_ordered(-box.upper.y);
    atomic.sides[5] = to_ordered(-box.upper.z);
    return atomic;
+}
+
+INLINE void
+grow_box(local struct atomic_box *box, struct atomic_box by)
+{
+   for (uint i = 0; i < 6; i++)
+      atomic_min(&box->sides[i], by.sides[i]);
 }
 
 INLINE struct box

@@ -26,10 +26,10 @@ struct seat {
 };
 
 INLINE struct seat
-seat_below(struct seat seat, uint4 node, uint left_slots)
+seat_below(struct seat seat, struct grl_binary_node node, uint left_slots)
 {
    const bool is_left = seat.slot < left_slots;
-   seat.subtree = is_left ? node.x : node.y;
+   seat.subtree = is_left ? node.left : node.right;
    seat.slots = is_left ? left_slots : seat.slots - left_slots;
    seat.slot -= is_left ? 0 : left_slots;
    return seat;
@@ -50,8 +50,8 @@ planned_child(job_ref job, struct part part, uint slot)
 {
    struct seat seat = whole_node(part.subtree, part.count, slot);
    while (seat.slots > 1) {
-      const uint4 node = *(global uint4 *)&job->nodes[seat.subtree];
-      seat = seat_below(seat, node, planned_left_slots(node.w, seat.slots));
+      const struct grl_binary_node node = load_node(job, seat.subtree);
+      seat = seat_below(seat, node, planned_left_slots(node.plan, seat.slots));
    }
    part.subtree = seat.subtree;
    part.count = child_leaf_count(job, part.subtree);

@@ -37,6 +37,19 @@ scaled_area(struct box box, float scale)
    return half_area(fmin(box_extent(box) * scale, power_of_two(LONGEST)));
 }
 
+/* In one load. */
+INLINE struct grl_binary_node
+load_node(job_ref job, uint index)
+{
+   const uint4 words = *(global uint4 *)&job->nodes[index];
+   struct grl_binary_node node;
+   node.left = words.x;
+   node.right = words.y;
+   node.leaf_count = words.z;
+   node.plan = words.w;
+   return node;
+}
+
 INLINE struct box
 child_box(job_ref job, uint child)
 {

@@ -31,7 +31,7 @@ KERNEL(GRL_FLAT_GROUP)
 copy_structure(GRL_TABLE(struct grl_clone) clones, GRL_TABLE(uint) first_groups, uint count)
 {
    const struct share share = find_share(first_groups, count);
-   const uint groups = first_groups[share.item + 1] - first_groups[share.item];
+   const uint groups = groups_of(first_groups, share);
    copy_structure_bytes(clones[share.item].destination, clones[share.item].source,
                         share.group * GRL_FLAT_GROUP + local_id(), groups * GRL_FLAT_GROUP);
 }

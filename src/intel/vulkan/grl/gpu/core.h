@@ -39,11 +39,8 @@ find_core(struct box box, local struct atomic_box *samples)
       samples[local_id()] = to_atomic_box(empty_box());
    barrier(CLK_LOCAL_MEM_FENCE);
 
-   if (!box_is_empty(box)) {
-      const struct atomic_box center = to_atomic_box(box_of(box_center(box), box_center(box)));
-      for (uint i = 0; i < 6; i++)
-         atomic_min(&samples[local_id() % SAMPLES].sides[i], center.sides[i]);
-   }
+   if (!box_is_empty(box))
+      grow_box(&samples[local_id() % SAMPLES], to_atomic_box(point_box(box_center(box))));
    barrier(CLK_LOCAL_MEM_FENCE);
 
    struct box core = from_atomic_box(samples[0]);
@@ -56,7 +53,7 @@ find_core(struct box box, local struct atomic_box *samples)
 INLINE float
 detail_width(struct box bounds, struct box core)
 {
-   const float width = largest(box_extent(bounds)), core_width = largest(box_extent(core));
+   const float width = width_of(bounds), core_width = width_of(core);
    return core_width >= FLT_MIN && width > WIDEST_EVEN_SCENE * core_width ? core_width : width;
 }
 

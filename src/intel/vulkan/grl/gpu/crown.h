@@ -60,12 +60,6 @@ linked_child(local struct crown *crown, uint link)
    return (local ushort *)crown->children + link;
 }
 
-INLINE float
-area_of(struct box box)
-{
-   return half_area(box_extent(box));
-}
-
 /* A member at the edge, as the thread that loaded it knows it. */
 struct bud {
    uint2 children;
@@ -83,11 +77,11 @@ load_bud(job_ref job, local struct crown *crown, uint member)
    set_member_box(crown, member, scaled);
    crown->children[member] = 0;
 
-   const uint4 node = *(global uint4 *)&job->nodes[name & GRL_LEAF_BIT ? 0 : name];
-   crown->is_large[member] = !(name & GRL_LEAF_BIT) && node.z >= GRL_LEAST_SEALED;
+   const struct grl_binary_node node = load_node(job, name & GRL_LEAF_BIT ? 0 : name);
+   crown->is_large[member] = !(name & GRL_LEAF_BIT) && node.leaf_count >= GRL_LEAST_SEALED;
 
    struct bud bud;
-   bud.children = node.xy;
+   bud.children = (uint2)(node.left, node.right);
    bud.size = name & GRL_LEAF_BIT ? 0 : as_uint(area_of(scaled) + FLT_MIN);
    return bud;
 }

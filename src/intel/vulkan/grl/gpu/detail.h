@@ -26,9 +26,9 @@ is_tiny(job_ref job, uint node, float tiny)
 }
 
 INLINE bool
-left_is_fuller(job_ref job, uint4 node)
+left_is_fuller(job_ref job, struct grl_binary_node node)
 {
-   return 2 * child_leaf_count(job, node.x) >= node.z;
+   return 2 * child_leaf_count(job, node.left) >= node.leaf_count;
 }
 
 INLINE bool
@@ -42,12 +42,12 @@ INLINE bool
 holds_detail(job_ref job, uint subtree, uint leaf_count, float tiny)
 {
    const uint least = max(leaf_count / MUCH, (uint)GRL_LEAST_SEALED);
-   uint4 node = *(global uint4 *)&job->nodes[subtree];
-   while (node.z >= least && !is_tiny(job, subtree, tiny)) {
-      subtree = left_is_fuller(job, node) ? node.x : node.y;
-      node = *(global uint4 *)&job->nodes[subtree];
+   struct grl_binary_node node = load_node(job, subtree);
+   while (node.leaf_count >= least && !is_tiny(job, subtree, tiny)) {
+      subtree = left_is_fuller(job, node) ? node.left : node.right;
+      node = load_node(job, subtree);
    }
-   return node.z >= least;
+   return node.leaf_count >= least;
 }
 
 /* Has more than one slot if it ends at a seal. */
@@ -60,11 +60,11 @@ seat_around_details(job_ref job, struct part whole, uint slot, bool may_seal)
       has_fine_detail(job) && holds_detail(job, whole.subtree, whole.count, tiny);
    struct seat seat = whole_node(whole.subtree, GRL_NODE_WIDTH, slot);
    while (seat.slots > 1) {
-      const uint4 node = *(global uint4 *)&job->nodes[seat.subtree];
-      if (may_seal && node.z >= GRL_LEAST_SEALED && is_tiny(job, seat.subtree, tiny))
+      const struct grl_binary_node node = load_node(job, seat.subtree);
+      if (may_seal && node.leaf_count >= GRL_LEAST_SEALED && is_tiny(job, seat.subtree, tiny))
          break;
 
-      uint left_slots = planned_left_slots(node.w, seat.slots);
+      uint left_slots = planned_left_slots(node.plan, seat.slots);
       if (heads_for_detail)
          left_slots = left_is_fuller(job, node) ? seat.slots - 1 : 1;
       seat = seat_below(seat, node, left_slots);

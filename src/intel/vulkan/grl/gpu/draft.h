@@ -42,6 +42,12 @@ struct GRL_ALIGNED(16) piece {
 };
 _Static_assert(sizeof(struct piece) <= sizeof(struct grl_box), "a piece borrows a node's box");
 
+INLINE uint
+next_corner(uint corner)
+{
+   return corner == 2 ? 0 : corner + 1;
+}
+
 INLINE bool
 has_drafts(job_ref job)
 {

@@ -39,7 +39,7 @@ describe_draft(job_ref job, local struct pairing *pairing, uint draft, uint delt
 {
    const float a = squared_length(pairing, 0, 1), b = squared_length(pairing, 1, 2),
                c = squared_length(pairing, 2, 0);
-   const uint from = a >= fmax(b, c) ? 0 : b >= c ? 1 : 2, to = from == 2 ? 0 : from + 1;
+   const uint from = a >= fmax(b, c) ? 0 : b >= c ? 1 : 2, to = next_corner(from);
    const float area =
       least_area(pairing, local_id()) + (delta ? least_area(pairing, local_id() + delta) : 0.0f);
 

@@ -32,7 +32,7 @@ edge_of(job_ref job, uint draft)
 INLINE uint
 hash_of_end(uint3 end)
 {
-   const uint hash = (end.x + rotate(end.y, 11u) + rotate(end.z, 22u)) * 0x9e3779b1u;
+   const uint hash = fold_words(end) * 0x9e3779b1u;
    return hash ^ hash >> 15;
 }
 
@@ -40,12 +40,6 @@ INLINE global uint *
 slot_at(job_ref job, uint place)
 {
    return &draft_notes(job)[place / 2].slots[place % 2];
-}
-
-INLINE uint
-next_corner(uint corner)
-{
-   return corner == 2 ? 0 : corner + 1;
 }
 
 /* Which vertex of the quad each corner of its second triangle is. */

@@ -160,15 +160,12 @@ gather_primitives(job_ref job, local struct gathering *all, uint first)
 
    uint place = 0;
    if (is_leaf) {
-      const struct atomic_box sides = to_atomic_box(box);
-      for (uint i = 0; i < 6; i++)
-         atomic_min(&all->bounds.sides[i], sides.sides[i]);
+      grow_box(&all->bounds, to_atomic_box(box));
       place = atomic_inc(&all->leaf_count);
    }
    barrier(CLK_LOCAL_MEM_FENCE);
 
-   if (local_id() < 6)
-      atomic_min(&atomic_bounds(job)->sides[local_id()], all->bounds.sides[local_id()]);
+   grow_job_bounds(job, &all->bounds);
    if (local_id() == 0)
       all->first_leaf =
          atomic_add(has_drafts(job) ? &job->progress->draft_count : &job->progress->tree.leaf_count,

@@ -19,7 +19,7 @@ instance_box(instance_ref instance, bool updatable, local struct grl_box *room)
    const float3 place = instance_translation(instance);
    const bool invertible = is_invertible(
       inverse_of(instance->rows[0].xyz, instance->rows[1].xyz, instance->rows[2].xyz), place);
-   const bool may_show = updatable && invertible && instance->custom_index_and_mask >> 24 == 0;
+   const bool may_show = updatable && invertible && instance_mask(instance) == 0;
    keep_placed_box(room, instance, can_be_hit(instance, invertible),
                    may_show ? clamped_box(place, place) : empty_box());
    return kept_box(room);
@@ -46,13 +46,9 @@ gather_instances_from(job_ref job, local struct instance_gathering *all, uint fi
          instance_box(find_instance(input, index), job->flags & GRL_STRUCTURE_UPDATABLE,
                       &all->boxes[local_id()]);
       store_leaf(&job->leaves[index], make_leaf(box, 0, index, 0));
-
-      const struct atomic_box own = to_atomic_box(box);
-      for (uint i = 0; i < 6; i++)
-         atomic_min(&all->bounds.sides[i], own.sides[i]);
+      grow_box(&all->bounds, to_atomic_box(box));
    }
    barrier(CLK_LOCAL_MEM_FENCE);
 
-   if (local_id() < 6)
-      atomic_min(&atomic_bounds(job)->sides[local_id()], all->bounds.sides[local_id()]);
+   grow_job_bounds(job, &all->bounds);
 }

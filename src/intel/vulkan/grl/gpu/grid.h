@@ -19,7 +19,7 @@ struct grid {
 INLINE struct box
 padded(struct box box)
 {
-   const float margin = fmax(FLT_EPSILON * largest(fmax(-box.lower, box.upper)), FLT_MIN);
+   const float margin = fmax(FLT_EPSILON * reach_of(box), FLT_MIN);
    return box_of(box.lower - margin, box.upper + margin);
 }
 

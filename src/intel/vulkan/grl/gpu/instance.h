@@ -27,6 +27,18 @@ find_instance(struct input input, uint index)
                                           : element;
 }
 
+INLINE uint
+instance_mask(instance_ref instance)
+{
+   return instance->custom_index_and_mask >> 24;
+}
+
+INLINE const global struct grl_header *
+instanced_structure(instance_ref instance)
+{
+   return (const global struct grl_header *)instance->structure;
+}
+
 struct matrix {
    float3 columns[3];
 };
@@ -68,8 +80,8 @@ is_invertible(struct matrix inverse, float3 translation)
 INLINE bool
 can_be_hit(instance_ref instance, bool invertible)
 {
-   return invertible && instance->structure != 0 && instance->custom_index_and_mask >> 24 != 0 &&
-          !box_is_empty(load_box(&((const global struct grl_header *)instance->structure)->bounds));
+   return invertible && instance->structure != 0 && instance_mask(instance) != 0 &&
+          !box_is_empty(load_box(&instanced_structure(instance)->bounds));
 }
 
 /* By way of local memory, so that no box is held through the loops over the top levels. */
@@ -79,7 +91,7 @@ keep_placed_box(local struct grl_box *to, instance_ref instance, bool hittable,
 {
    float margin = 0.0f;
    if (hittable) {
-      const global struct grl_header *structure = (const global void *)instance->structure;
+      const global struct grl_header *structure = instanced_structure(instance);
       otherwise = transformed_box(instance->rows, load_box(&structure->bounds));
       margin = margin_of_top_levels(structure, instance->rows);
    }
@@ -87,8 +99,7 @@ keep_placed_box(local struct grl_box *to, instance_ref instance, bool hittable,
    if (margin > 0.0f) {
       volatile local ulong *rows_address = (volatile local ulong *)to;
       *rows_address = (ulong)instance->rows;
-      keep_box(to,
-               placed_top_levels((const global void *)instance->structure, rows_address, margin));
+      keep_box(to, placed_top_levels(instanced_structure(instance), rows_address, margin));
    }
 }
 

@@ -35,6 +35,13 @@ leaf_box(struct leaf leaf)
    return box_of(head.xyz, (float3)(head.w, as_float2(leaf.tail.xy)));
 }
 
+/* For the hashes by which triangles find the vertices that they share. */
+INLINE uint
+fold_words(uint3 words)
+{
+   return words.x + rotate(words.y, 11u) + rotate(words.z, 22u);
+}
+
 #define FOURTH_VERTEX 3
 
 /* A pair is the five bits of a quad's delta, then the six of its corners. With

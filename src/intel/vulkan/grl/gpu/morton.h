@@ -25,7 +25,7 @@ INLINE struct morton_grid
 choose_morton_grid(struct box bounds, struct box core)
 {
    const float width = detail_width(bounds, core);
-   const bool squeezed = width < largest(box_extent(bounds));
+   const bool squeezed = width < width_of(bounds);
 
    struct morton_grid grid;
    grid.center = squeezed ? box_center(core) : bounds.lower + 0.5f * width;

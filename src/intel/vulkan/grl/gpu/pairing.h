@@ -55,8 +55,7 @@ user_row(uint name)
 INLINE uint
 name_of_position(float3 position)
 {
-   const uint hash =
-      as_uint(position.x) + rotate(as_uint(position.y), 11u) + rotate(as_uint(position.z), 22u);
+   const uint hash = fold_words(as_uint3(position));
    return hash ^ hash >> 16;
 }
 
@@ -133,8 +132,7 @@ makes_a_compact_quad(local struct pairing *pairing)
 {
    const struct box own = triangle_box(pairing, local_id()),
                     next = triangle_box(pairing, local_id() + 1);
-   return half_area(box_extent(own)) + half_area(box_extent(next)) >
-          COMPACT_QUAD * half_area(box_extent(box_union(own, next)));
+   return area_of(own) + area_of(next) > COMPACT_QUAD * area_of(box_union(own, next));
 }
 
 /* taken has a bit for this triangle and for each of the next 31. */

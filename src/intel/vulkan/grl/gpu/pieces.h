@@ -68,7 +68,7 @@ box_of_both(local struct polygons *all, struct polygon a, struct polygon b)
    for (uint i = 0; i < a.count + b.count; i++) {
       const float3 corner =
          vload3(0, corner_at(all, i < a.count ? a.row : b.row, i < a.count ? i : i - a.count));
-      box = box_union(box, box_of(corner, corner));
+      box = box_union(box, point_box(corner));
    }
    return box;
 }
@@ -84,7 +84,7 @@ piece_box(local struct polygons *all, uint index, uint count)
    while (count > 1) {
       const struct box box = box_of_both(all, a, b);
       const float3 extent = box_extent(box);
-      const uint axis = extent.x == largest(extent) ? 0 : extent.y == largest(extent) ? 1 : 2;
+      const uint axis = largest_axis(extent);
       const uint below = count / 2;
       const float plane = fmin(component(box.lower, axis) + largest(extent) * below / count,
                                component(box.upper, axis));
@@ -129,8 +129,8 @@ cut_piece(job_ref job, local struct polygons *all, uint index)
    const struct leaf draft = load_leaf(&drafts(job)[piece.draft]);
    const uint2 names = draft.tail.zw;
    const struct box whole = leaf_box(draft);
-   const float3 margin = ROUNDING_OF_CUTS * largest(box_extent(whole)) +
-                         2 * FLT_EPSILON * fmax(-whole.lower, whole.upper);
+   const float3 margin =
+      ROUNDING_OF_CUTS * width_of(whole) + 2 * FLT_EPSILON * fmax(-whole.lower, whole.upper);
    const struct box box = box_intersection(
       whole, box_of(whole.lower + part.lower - margin, whole.lower + part.upper + margin));
    store_leaf(&job->leaves[piece.leaf],

@@ -117,8 +117,7 @@ INLINE float
 largest_term(const global float4 *rows, struct box bounds)
 {
    const float4 most = fmax(fmax(fabs(rows[0]), fabs(rows[1])), fabs(rows[2]));
-   return most.w < 0x1p100f ? largest(most.xyz) * largest(fmax(-bounds.lower, bounds.upper))
-                            : INFINITY;
+   return most.w < 0x1p100f ? largest(most.xyz) * reach_of(bounds) : INFINITY;
 }
 
 /* The structure is not empty. Returns 0 if its bounds will do, or must. */

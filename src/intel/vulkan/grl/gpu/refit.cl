@@ -79,8 +79,7 @@ refit_listed_leaf(update_ref update, local struct run *run, uint leaf)
 
    const struct atomic_box box = to_atomic_box(kept_box(&run->leaf_boxes[leaf]));
    const uint node = run->seats[leaf] >> SLOT_BITS;
-   for (uint i = 0; i < 6; i++)
-      atomic_min(&run->boxes[node].sides[i], box.sides[i]);
+   grow_box(&run->boxes[node], box);
 
    /* Another group may quantise it, and only a quad shows its box. */
    if (!has_quads(update) && update->has_scratch && run->blocks[node] == NOT_YET)

@@ -38,9 +38,7 @@ box_without_scratch(update_ref update, struct children child)
    } else if (leaf_mask(block)) {
       const uint index = ((const global struct grl_instance *)block)->instance_index;
       const instance_ref instance = find_instance(open_input(update->geometries), index);
-      box = transformed_box(
-         instance->rows,
-         load_box(&((const global struct grl_header *)instance->structure)->bounds));
+      box = transformed_box(instance->rows, load_box(&instanced_structure(instance)->bounds));
    }
    return box;
 }

@@ -31,8 +31,7 @@ lessened(uint wish)
    return wish * 13 / 16;
 }
 
-/* Without its outliers. For all the threads of a group. Drafts are changing, but not their edges.
- */
+/* Without its outliers, for all the threads of a group. It samples edges, since drafts change. */
 INLINE float3
 scene_extent(job_ref job, uint draft_count, local struct atomic_box *samples)
 {
@@ -40,7 +39,7 @@ scene_extent(job_ref job, uint draft_count, local struct atomic_box *samples)
    const float3 vertex =
       as_float3(vload3(0, draft_shapes(job)[sampled_index(draft_count, GRL_FLAT_GROUP)].from));
    const struct box core = find_core(clamped_box(vertex, vertex), samples);
-   return box_extent(detail_width(bounds, core) < largest(box_extent(bounds)) ? core : bounds);
+   return box_extent(detail_width(bounds, core) < width_of(bounds) ? core : bounds);
 }
 
 /* No sum of wishes can overflow. */
@@ -49,14 +48,12 @@ wish_of(job_ref job, uint index, float3 scene, uint draft_count)
 {
    const struct leaf draft = load_leaf(&drafts(job)[index]);
    const struct box box = leaf_box(draft);
-   const float waste =
-      half_area(box_extent(box)) - TOLERATED_AREA * draft_shapes(job)[index].least_area;
+   const float waste = area_of(box) - TOLERATED_AREA * draft_shapes(job)[index].least_area;
    const float splits =
       waste * reciprocal_or_zero(half_area(scene)) * (draft_count / WASTE_OF_A_SPLIT);
 
    float wish = 0.0f;
-   if (splits >= 1.0f && largest(box_extent(box)) >= LEAST_CUT &&
-       largest(fmax(-box.lower, box.upper)) <= MOST_CUT &&
+   if (splits >= 1.0f && width_of(box) >= LEAST_CUT && reach_of(box) <= MOST_CUT &&
        job->geometries[leaf_geometry(draft.tail.zw)].place & GRL_MAY_SPLIT)
       wish = fmin(native_sqrt(splits), fmin(GRL_MAX_PIECES - 1.0f, 0x1p31f / draft_count));
    return wish * (1 << WISH_BITS);

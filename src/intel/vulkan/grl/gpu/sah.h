@@ -43,13 +43,6 @@ bin_of(float center, float start, float per_unit, uint bins)
 }
 
 INLINE void
-grow_bin(local struct bin *bin, struct atomic_box box)
-{
-   for (uint i = 0; i < 6; i++)
-      atomic_min(&bin->box.sides[i], box.sides[i]);
-}
-
-INLINE void
 add_to_bin(local struct bin *bin, struct atomic_box leaf)
 {
    /* Where atomics on one address are slow, most can be spared by a look. */
@@ -57,7 +50,7 @@ add_to_bin(local struct bin *bin, struct atomic_box leaf)
    for (uint i = 0; i < 6; i++)
       grows |= leaf.sides[i] < bin->box.sides[i];
    if (grows)
-      grow_bin(bin, leaf);
+      grow_box(&bin->box, leaf);
    atomic_inc(&bin->count);
 }
 

@@ -70,7 +70,7 @@ choose_grid(struct box centers)
    float3 width = box_extent(centers);
    uint grid = 0x01010101;
    for (uint bits = 3; bits < PLACE_BITS; bits++) {
-      const uint axis = width.x == largest(width) ? 0 : width.y == largest(width) ? 1 : 2;
+      const uint axis = largest_axis(width);
       grid += 1 << 8 * axis;
       const float next = axis_bits(grid, axis) < MOST_AXIS_BITS ? 0.5f * largest(width) : -1.0f;
       width = (float3)(axis == 0 ? next : width.x, axis == 1 ? next : width.y,
@@ -152,7 +152,7 @@ add_to_slabs(local struct cutting *all, uint grid, uint index, uint first_part)
    uint4 own = first_slabs(grid) + coordinates_of(grid, all->occupied[index]);
    for (uint axis = 0; axis < AXES; axis++, own = own.yzwx) {
       atomic_add(&slabs[own.x].count, cell.count);
-      grow_bin(&slabs[own.x], cell.box);
+      grow_box(&slabs[own.x].box, cell.box);
    }
 }
 

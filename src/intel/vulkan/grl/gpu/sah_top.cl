@@ -257,7 +257,7 @@ sum_parts(job_ref job, local struct level_state *state, struct chunk chunk)
       const uint cell = all->occupied[i], count = all->cells[cell].count;
       uint part = all->parts[i];
       moves_at(job, chunk.task.begin)->cell_parts[cell] = part;
-      grow_bin(&state->centers[part],
+      grow_box(&state->centers[part].box,
                to_atomic_box(cell_centers(all, chunk.grid, chunk.centers, cell)));
       for (; part > 0; part /= 2)
          atomic_add(&state->centers[part].count, count);

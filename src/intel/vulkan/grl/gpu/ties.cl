@@ -99,15 +99,12 @@ measure_tie(job_ref job, local struct sorter *sorter, struct tie tie, uint threa
    struct box centers = empty_box();
    uint end = 0;
    for (uint i = tie.begin + local_id(); i < limit && code_at(job, i) == code; i += threads) {
-      const float3 center = center_of(job, *leaf_at(job, i));
-      centers = box_union(centers, box_of(center, center));
+      centers = box_union(centers, point_box(center_of(job, *leaf_at(job, i))));
       end = i + 1;
    }
 
-   const struct atomic_box own = to_atomic_box(centers);
    if (end > 0) {
-      for (uint i = 0; i < 6; i++)
-         atomic_min(&sorter->centers.sides[i], own.sides[i]);
+      grow_box(&sorter->centers, to_atomic_box(centers));
       atomic_max(&sorter->end, end);
    }
 }
@@ -234,7 +231,7 @@ order_ties(call_ref call, uint first_job, GRL_TABLE(uint) first_groups, uint job
 
    const struct share share = find_share(first_groups, job_count);
    const struct grl_job loaded = load_job(call, first_job + share.item), *job = &loaded;
-   const uint groups = first_groups[share.item + 1] - first_groups[share.item];
+   const uint groups = groups_of(first_groups, share);
 
    for (uint i = share.group; i < sort_state(job)->tie_count; i += groups) {
       struct tie tie = ((global struct tie *)after_gaps(job))[i];
