@@ -132,6 +132,7 @@ harness_run(struct harness *harness, uint64_t address, void *memory, unsigned si
    harness->gpu = sim_create(&(struct sim_options){
       .threads = 1,
       .verx10 = harness->devinfo.verx10,
+      .races = SIM_RACES_FAULT,
       .max_commands = 1 << 20,
       .executor = &harness->executor,
    });

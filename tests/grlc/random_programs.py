@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 
 ONES, LOW = 2**64 - 1, 2**32 - 1
 DATA_B = 256  # followed by room for the final REGn and dimensions
-MEMORY_B = DATA_B + 19 * 8
+UNREAD_OFFSET_B = DATA_B + 19 * 8
+MEMORY_B = UNREAD_OFFSET_B + 8
 ARGUMENT_SIZES_B = [8, 4, 8]
 PARAMETERS = "qword base, qword q, dword d, dword e"
 DIMENSIONS = ["DISPATCHDIM_X", "DISPATCHDIM_Y", "DISPATCHDIM_Z"]
@@ -269,7 +270,12 @@ class Generator:
                      binary("&", self.expression(0), literal(LOW)),
                      self.variable(self.rng.choice(self.registers))]
         condition = self.expression(1) if self.rng.random() < 0.4 else None
-        sync, value = self.address(8, False, 8), self.rng.getrandbits(32)
+        value = self.rng.getrandbits(32)
+        # Without a wait, the streamer's use of a post-sync's place would be a race.
+        if self.rng.random() < 0.5:
+            sync, wait = self.address(8, False, 8), " control(wait_idle);"
+        else:
+            sync, wait = binary("+", self.variable("base", True), literal(UNREAD_OFFSET_B)), ""
         is_indirect = not all(count.on_host for count in counts)
 
         def run(state):
@@ -284,7 +290,7 @@ class Generator:
         return Code(f"dispatch k({', '.join(count.text for count in counts)}) "
                     f"args({', '.join(argument.text for argument in arguments)})"
                     + (f" if ({condition.text})" if condition else "")
-                    + f" postsync store_dword({sync.text}, {value});", run)
+                    + f" postsync store_dword({sync.text}, {value});{wait}", run)
 
     def wait(self, _):
         address, found, bound = self.address(4, False), self.rng.randint(1, 3), 2
