@@ -23,6 +23,8 @@ configure_project() {
 }
 
 configure_and_build() {
+   # With it, kernels would lose their source lines, and Ninja would keep them so.
+   local -x INTEL_DEBUG=
    configure_project
    [[ $(ninja -C "$build_dir" -n "$@" 2>&1) == *"no work to do"* ]] && return
    say "building in $build_dir"
