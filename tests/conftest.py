@@ -50,10 +50,11 @@ def random():
 
 @pytest.fixture
 def render(grl, on_device, tmp_path):
-    """Runs 'grl render', and returns its report with the pixels added."""
+    """Runs 'grl render' with race checks, and returns its report with the pixels added."""
     def run(path, *options):
         output = tmp_path / "picture.png"
-        done = grl("render", path, "-o", output, "--json", *on_device, *options)
+        done = grl("render", path, "-o", output, "--json", *on_device, *options,
+                   env={"GRL_MODEL_RACES": "fault", **os.environ})
         with Image.open(output) as picture:
             return {**json.loads(done.stdout), "pixels": np.array(picture).astype(int)}
     return run

@@ -49,8 +49,10 @@ trace_queue(struct render_tracer tracer, local uint2 *stacks, frame_pointer fram
    const struct ray_list list = {frame, queue, shadow ? frame->shadow_rays : frame->rays};
    const bool last = trace_list(&tracer, stacks, &list, frame->queue_lengths[queue],
                                 shadow ? RENDER_ANY_HIT : RENDER_CLOSEST_HIT);
-   if (last && shadow)
+   if (last && shadow) {
+      device_acquire(); /* the other threads' loads of the length come first */
       frame->queue_lengths[queue] = 0;
+   }
 }
 
 KERNEL(RENDER_GROUP)
