@@ -158,6 +158,26 @@ sizes_asked_with_the_other_flag(struct gpu *gpu)
    for_every_row(gpu, toggle_the_flag);
 }
 
+/* At this count, the room for cut triangles is more than that for updates. */
+static void
+the_shape_without_the_flag_may_be_larger(struct gpu *gpu)
+{
+   const VkBuildAccelerationStructureFlagsKHR best =
+      VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR;
+   struct geometry *row = new_triangles(gpu);
+
+   while (row->count < 64)
+      add_triangle_at(row, row->count, 0, 0, 1);
+   struct structure *structure = new_structure(gpu, &row, 1, best | UPDATABLE);
+   struct grl_build job = prepare_build(structure);
+   const struct grl_binary_tree sized_tree = grl_get_binary_tree(&job);
+
+   structure->info.flags ^= UPDATABLE;
+   assert_int_not_equal(grl_get_binary_tree(&job).nodes, sized_tree.nodes);
+   job.destination_B = structure->size_B;
+   assert_int_equal(grl_get_binary_tree(&job).nodes, sized_tree.nodes);
+}
+
 static void
 update_anyway(struct geometry *geometry, bool elsewhere)
 {
@@ -313,6 +333,7 @@ box_inside_out_is_its_centre(struct gpu *gpu)
 const struct test game_input_tests[] = {
    TEST(update_without_the_flag, EACH_BUILDER),
    TEST(sizes_asked_with_the_other_flag, EACH_BUILDER),
+   TEST(the_shape_without_the_flag_may_be_larger, ONCE),
    TEST(update_of_what_is_not_updatable, EACH_BUILDER),
    TEST(update_with_another_count, EACH_BUILDER),
    TEST(updates_with_other_counts_in_one_call, EVERY_SEED),

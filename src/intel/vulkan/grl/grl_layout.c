@@ -111,9 +111,11 @@ grl_get_fitting_shape(const struct grl_build *build, struct grl_shape *shape)
    if (result != GRL_SUCCESS || grl_is_update(build) || fits_destination(build, shape))
       return result;
 
-   /* Games ask for sizes without the flag, and build with it. */
+   /* Games ask for sizes with other flags than they build with. Either shape may be the larger,
+    * since only one that is not updatable has room for cut triangles.
+    */
    VkAccelerationStructureBuildGeometryInfoKHR asked = *build->info;
-   asked.flags &= ~VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;
+   asked.flags ^= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;
 
    struct grl_shape smaller;
    grl_get_shape(&asked, build->ranges, build->max_primitive_counts, &smaller);
