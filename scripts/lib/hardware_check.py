@@ -164,6 +164,7 @@ class Check:
             "Arguments": shlex.join(sys.argv[1:]) or "none",
             "Environment": shlex.join(f"{name}={value}" for name, value in os.environ.items()
                                       if name.startswith(TELLING_VARIABLES)) or "nothing of note",
+            "Steps": "docs/hardware.md says what each tests, and what its failure means",
         }
 
 

@@ -69,8 +69,9 @@ def timing_lines(results: list[Result]) -> Iterator[str]:
     if not table:
         return
 
-    yield "\nMedians by GPU timestamps: ms a build, and millions of rays a second. Submitting"
-    yield "and waiting add some ms on the host's clock: a small positive number, if both are right."
+    yield "\n'GPU ms' is a build's median time by the GPU's timestamps. 'host adds' is the least"
+    yield "by which the host's clock gave more: from 0 to a few ms, if the timestamps are right."
+    yield "The last two columns are millions of rays a second."
     yield ""
     lines = [["input", "work", "driver", "GPU ms", "host adds", *RAY_SETS]]
     lines += [[name, work, driver, *timing_cells(rows.get(driver))]
