@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: MIT
 
+import base64
 import fcntl
+import json
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -56,6 +59,41 @@ def test_a_link_may_lead_to_an_output_that_is_yet_to_be_made(grl, refused, write
     grl("build", mesh, *options, "-o", link)
     assert link.is_symlink()
     grl("info", target)
+
+
+def obj_and_materials(folder):
+    (folder / "m.obj").write_bytes(b"mtllib m.mtl\n" + obj(*SHEET))
+    (folder / "m.mtl").write_text("newmtl red\n")
+    return "m.obj", "m.mtl"
+
+
+def gltf_and_buffer(folder):
+    document = json.loads(gltf_triangle())
+    buffer = document["buffers"][0]
+    (folder / "a b+c.bin").write_bytes(base64.b64decode(buffer["uri"].split(",")[1]))
+    buffer["uri"] = "a%20b+c.bin"
+    (folder / "m.gltf").write_text(json.dumps(document))
+    return "m.gltf", "a b+c.bin"
+
+
+def files_that_assimp_reads(folder):
+    shutil.copytree("/usr/share/assimp/models/glTF/BoxTextured-glTF", folder, dirs_exist_ok=True)
+    return "BoxTextured.gltf", "BoxTextured.bin"
+
+
+@pytest.mark.parametrize("make", [obj_and_materials, gltf_and_buffer, files_that_assimp_reads])
+def test_a_file_that_the_mesh_names_is_never_the_output(grl, refused, tmp_path, make):
+    (tmp_path / "in").mkdir()
+    mesh, part = (f"in/{name}" for name in make(tmp_path / "in"))
+    before = (tmp_path / part).read_bytes()
+    for _ in ("new", "replaced"):
+        grl("build", mesh, "--allow-update", "-o", "m.as", cwd=tmp_path)
+
+    for arguments in (["build", mesh, "-o"], ["build", mesh, "--error-state"],
+                      ["render", mesh, "-o"], ["update", "m.as", mesh, "-o"]):
+        refused(*arguments, part, file=os.path.basename(part), cause="is a part of the input",
+                cwd=tmp_path)
+    assert (tmp_path / part).read_bytes() == before
 
 
 def test_the_longest_name(grl, refused, write, tmp_path):

@@ -22,6 +22,7 @@ tools_files = files(
   'capture/survey.c',
   'mesh/assemble.c',
   'mesh/assimp.c',
+  'mesh/assimp_import.cpp',
   'mesh/gltf.cpp',
   'mesh/load.c',
   'mesh/mesh.c',

@@ -15,9 +15,13 @@
 #include "signals.h"
 #include "text.h"
 #include "util/os_file.h"
+#include "util/u_dynarray.h"
 
 /* In a row. Linux follows no more either. */
 #define MAX_LINKS 40
+
+/* The struct stat of each file that an output will replace. A name would not outlast a chdir(). */
+static struct util_dynarray replaced_files;
 
 char *
 read_file(const char *path, size_t *size_B)
@@ -129,12 +133,17 @@ write_file(const char *path, const void *data, size_t size_B)
    }
 }
 
+static bool
+is_same_inode(const struct stat *first, const struct stat *second)
+{
+   return first->st_dev == second->st_dev && first->st_ino == second->st_ino;
+}
+
 bool
 is_same_file(const char *path, const char *other)
 {
    struct stat first, second;
-   return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-          first.st_ino == second.st_ino;
+   return stat(path, &first) == 0 && stat(other, &second) == 0 && is_same_inode(&first, &second);
 }
 
 void
@@ -150,6 +159,7 @@ check_writable(const char *path, const char *input)
          fail("%s: is a directory", path);
       if (access(path, W_OK) != 0)
          fail("%s: %s", path, strerror(errno));
+      util_dynarray_append(&replaced_files, struct stat, status);
       return;
    }
 
@@ -161,6 +171,17 @@ check_writable(const char *path, const char *input)
       fail("%s: %s", path, strerror(errno));
    free(folder);
    free(target);
+}
+
+void
+check_not_an_output(const char *input)
+{
+   struct stat status;
+
+   util_dynarray_foreach(&replaced_files, struct stat, replaced) {
+      if (stat(input, &status) == 0 && is_same_inode(&status, replaced))
+         fail("%s: is a part of the input: give the output another name", input);
+   }
 }
 
 /* Whether writing to them would replace one entry of one folder. Neither need exist. */

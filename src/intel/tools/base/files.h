@@ -34,5 +34,10 @@ bool is_same_file(const char *path, const char *other);
 /* So that an output fails before long work, not after it. It must not be the input. */
 void check_writable(const char *path, const char *input);
 
+/* For a file that an input names, such as a mesh's materials: that no output which
+ * check_writable() has passed would replace it.
+ */
+void check_not_an_output(const char *input);
+
 /* That two outputs are not one, by any name. Either may be NULL. */
 void check_distinct_outputs(const char *path, const char *other);

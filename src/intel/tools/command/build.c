@@ -45,15 +45,15 @@ static void
 build_one(const struct arguments *arguments, const char *path, const char *output)
 {
    struct device device = open_device(arguments, path);
-   struct mesh mesh = mesh_load(path);
 
    if (output)
       check_writable(output, path);
-
    device.error_state = option_text(arguments, &error_state_option);
    if (device.error_state)
       check_writable(device.error_state, path);
    check_distinct_outputs(output, device.error_state);
+
+   struct mesh mesh = mesh_load(path);
    struct mesh_build *build = build_mesh(&device, &mesh, build_flags(arguments));
    device.error_state = NULL;
 

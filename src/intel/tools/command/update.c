@@ -40,6 +40,8 @@ run_update(const struct arguments *arguments)
 {
    const char *path = arguments->operands[0], *mesh_path = arguments->operands[1];
    const char *output = option_text(arguments, &output_option);
+   check_writable(output, mesh_path);
+
    struct device device = open_device(arguments, mesh_path);
    struct as_file stored = as_file_load(path);
    const VkBuildAccelerationStructureFlagsKHR flags = stored_flags(path, &stored.validation.header);
@@ -48,7 +50,6 @@ run_update(const struct arguments *arguments)
    struct mesh_build *update = mesh_build_create(&device, &mesh, flags);
 
    check_counts(update, &stored, path);
-   check_writable(output, mesh_path);
 
    if (!mesh_build_update(update, &stored)) {
       if (update->validation.differs_in_input) {

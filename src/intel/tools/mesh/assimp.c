@@ -92,25 +92,21 @@ is_truncated_dxf(const struct mesh_reader *reader)
    return true;
 }
 
-/* Without post-processing, which would reorder and drop triangles. A pipe has been emptied. */
 void
 mesh_read_with_assimp(struct mesh_reader *reader)
 {
    const struct statements *file = &reader->file;
-   const char *extension = strrchr(file->path, '.');
+   const char *error;
    struct stat status;
 
+   /* A pipe has been emptied. */
    const bool pipe = stat(file->path, &status) == 0 && S_ISFIFO(status.st_mode);
-   const struct aiScene *scene =
-      pipe ? aiImportFileFromMemory(reader->content, MIN2(reader->size_B, UINT_MAX), 0,
-                                    extension ? extension + 1 : "")
-           : aiImportFile(file->path, 0);
+   const struct aiScene *scene = assimp_import(reader, pipe, &error);
 
    if (is_truncated_dxf(reader))
       refuse(file, "is truncated: it does not end with 'EOF'");
    if (!scene)
-      refuse(file, "cannot be read as a mesh%s: %s", pipe ? " from a pipe" : "",
-             aiGetErrorString());
+      refuse(file, "cannot be read as a mesh%s: %s", pipe ? " from a pipe" : "", error);
 
    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
       read_shape(reader, scene, scene->mMeshes[i]);

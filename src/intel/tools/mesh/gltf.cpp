@@ -12,9 +12,12 @@
 #include "util/u_math.h"
 
 extern "C" {
+#include "base/files.h"
 #include "base/guard.h"
 #include "mesh_reader.h"
 }
+
+std::string path_of_gltf_uri(const std::string &uri); /* in tinygltf.cpp */
 
 using nlohmann::json, std::string, std::to_string;
 using numbers = std::vector<double>;
@@ -122,6 +125,8 @@ struct gltf : tinygltf::Model {
             buffer["byteLength"] = std::filesystem::file_size(uri);
          for (size_t at; uri.rfind("data:", 0) && (at = uri.find('+')) != uri.npos;)
             uri.replace(at, 1, "%2B");
+         if (uri.rfind("data:", 0))
+            check_not_an_output(path_of_gltf_uri(uri).c_str());
          buffer["uri"] = uri;
          guard_allow(total_B += buffer.value("byteLength", 0u));
       }

@@ -75,6 +75,10 @@ bool mesh_is_binary_stl(const struct mesh_reader *reader);
 bool mesh_read_gltf(struct mesh_reader *reader);
 void mesh_read_with_assimp(struct mesh_reader *reader);
 
+/* NULL on an error. Both results last until the next call. */
+const struct aiScene *assimp_import(const struct mesh_reader *reader, bool from_content,
+                                    const char **error);
+
 /* OBJ's mtllib and usemtl. Meshes often travel without materials, so nothing here is an error. */
 void mtl_read_libraries(struct mesh_reader *reader);
 void mtl_use(struct mesh_reader *reader);

@@ -37,6 +37,7 @@ read_library(struct mesh_reader *reader, const char *directory, const char *name
    char *text = !stat(path, &status) && S_ISREG(status.st_mode) ? os_read_file(path, NULL) : NULL;
    if (!text)
       return false;
+   check_not_an_output(path);
 
    struct statements file = {path, skip_byte_order_mark(text), .next_line = 1, .joins_lines = true};
    struct mesh_material unnamed = mesh_default_material, *material = &unnamed;

@@ -4,3 +4,10 @@
 #define TINYGLTF_ENABLE_DRACO
 #define TINYGLTF_IMPLEMENTATION
 #include <tiny_gltf.h>
+
+/* The library keeps this to itself. */
+std::string
+path_of_gltf_uri(const std::string &uri)
+{
+   return tinygltf::dlib::urldecode(uri);
+}
