@@ -107,6 +107,13 @@ def test_the_size_limit_leaves_a_whole_capture(run, grl, info, game):
     assert "stopped it early: it reached its size limit" in grl("info", game).stderr
 
 
+def test_a_capture_stops_at_an_event_that_it_has_no_memory_for(run, info, game):
+    """The second structure's 256 MiB fit once, but not twice."""
+    assert "the capture stopped: no memory" in run("*_far_more_room", GPU_MEMORY_MIB="500")
+    report = info(game)
+    assert report["valid"] and not report["complete"] and events(report) == ["build 0"]
+
+
 @pytest.mark.parametrize("variables, cause", [
     ({"GRL_CAPTURE_SUBMISSIONS": "9-2"}, "GRL_CAPTURE_SUBMISSIONS takes"),
     ({"GRL_CAPTURE_MIB": "4 GB"}, "GRL_CAPTURE_MIB takes"),

@@ -157,10 +157,8 @@ serialize(const struct structure *structure)
 }
 
 static struct structure *
-deserialize(const struct structure *original, struct buffer data)
+deserialize_into(struct structure *structure, struct buffer data)
 {
-   struct structure *structure =
-      make_twin(original, ((const struct serialized *)data.map)->structure_size_B);
    const VkCopyMemoryToAccelerationStructureInfoKHR info = {
       .sType = VK_STRUCTURE_TYPE_COPY_MEMORY_TO_ACCELERATION_STRUCTURE_INFO_KHR,
       .src.deviceAddress = data.address,
@@ -171,6 +169,21 @@ deserialize(const struct structure *original, struct buffer data)
    VK(CmdCopyMemoryToAccelerationStructureKHR)(commands, &info);
    run(commands);
    return structure;
+}
+
+static struct structure *
+deserialize(const struct structure *original, struct buffer data)
+{
+   const struct serialized *header = data.map;
+   return deserialize_into(make_twin(original, header->structure_size_B), data);
+}
+
+/* As vkd3d-proton does, which gives each structure all the rest of its buffer. */
+static void
+serialize_and_restore_into_far_more_room(UNUSED void **state)
+{
+   const struct structure *original = built(make_triangles(1, 40, 0));
+   check_structure(deserialize_into(make_twin(original, 256 << 20), serialize(original)));
 }
 
 static void
@@ -231,6 +244,7 @@ static const struct CMUnitTest tests[] = {
    TEST(copy_in_a_one_time_submission),
    TEST(copy_compacts),
    TEST(copy_compacts_and_can_still_be_updated),
+   TEST(serialize_and_restore_into_far_more_room),
    TEST(serialize_both_levels_and_move_them),
    TEST(serialize_names_the_driver_and_the_format),
 };

@@ -4,7 +4,9 @@
  * finds. Usage: structures [PATTERN].
  */
 
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "tests.h"
 #include "util/u_dynarray.h"
@@ -16,11 +18,25 @@ start_test(UNUSED void **state)
    return 0;
 }
 
+/* The software GPU's memory is a file. Mesa's shim would not start under the limit. */
+static void
+limit_gpu_memory(const char *size_MiB)
+{
+   const rlim_t size_B = strtoull(size_MiB, NULL, 10) << 20;
+
+   signal(SIGXFSZ, SIG_IGN);
+   assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){size_B, size_B}), 0);
+}
+
 static int
 start_group(void **state)
 {
    open_device(state);
    create_ray_pipeline();
+
+   const char *size_MiB = getenv("GPU_MEMORY_MIB");
+   if (size_MiB)
+      limit_gpu_memory(size_MiB);
    return 0;
 }
 

@@ -289,6 +289,14 @@ create_record(struct grl_capture *capture, const struct grl_event *event, const 
 }
 
 void
+grl_capture_stop(struct grl_capture *capture, const char *reason)
+{
+   if (capture->started)
+      can_write(capture, NULL);
+   end_capture(capture, reason);
+}
+
+void
 grl_capture_add(struct grl_capture *capture, const struct grl_event *event, const char *name,
                 const struct grl_snapshot *snapshot)
 {
@@ -299,7 +307,7 @@ grl_capture_add(struct grl_capture *capture, const struct grl_event *event, cons
    struct record **place = record ? tsearch(record, &capture->live, compare_records) : NULL;
    if (!place) {
       release(capture, record);
-      end_capture(capture, strerror(ENOMEM));
+      grl_capture_stop(capture, strerror(ENOMEM));
       return;
    }
    if (*place != record) {
@@ -307,13 +315,10 @@ grl_capture_add(struct grl_capture *capture, const struct grl_event *event, cons
       *place = record;
    }
 
-   if (capture->size_B > capture->options.max_size_B) {
-      if (capture->started)
-         can_write(capture, NULL);
-      end_capture(capture, "it reached its size limit");
-   } else if (capture->started) {
+   if (capture->size_B > capture->options.max_size_B)
+      grl_capture_stop(capture, "it reached its size limit");
+   else if (capture->started)
       write_record(capture, record);
-   }
 }
 
 static struct record *

@@ -126,6 +126,18 @@ end_capture_if_due(void)
    capture = NULL;
 }
 
+/* A capture that went on without the event would pass for complete. */
+static void
+lose_event(void)
+{
+   static const char reason[] = "no memory to save an acceleration structure";
+
+   if (capture)
+      grl_capture_stop(capture, reason);
+   else
+      mesa_logw("%s", reason);
+}
+
 static struct anv_bo *
 allocate_zeroed(struct anv_device *device, uint64_t size_B)
 {
@@ -169,7 +181,8 @@ record_snapshot(struct anv_grl_batch *batch, const struct grl_event *event,
 
    simple_mtx_lock(&mutex);
    start_capture(cmd_buffer->device);
-   struct snapshot *snapshot = capture || is_dumped(event) ? calloc(1, sizeof(*snapshot)) : NULL;
+   const bool wanted = capture || is_dumped(event);
+   struct snapshot *snapshot = wanted ? calloc(1, sizeof(*snapshot)) : NULL;
    if (snapshot) {
       *snapshot = (struct snapshot){.owner = cmd_buffer, .structure = structure, .event = *event};
       snapshot->event.object = (uintptr_t)structure;
@@ -185,9 +198,10 @@ record_snapshot(struct anv_grl_batch *batch, const struct grl_event *event,
           anv_reloc_list_add_bo(cmd_buffer->batch.relocs, snapshot->clock) != VK_SUCCESS)
          batch->base.out_of_memory = true;
       grl_cmd_snapshot(&batch->base, event, build, snapshot->bo->offset, snapshot->clock->offset);
-   } else if (snapshot) {
-      mesa_logw("no memory to save an acceleration structure");
-      free_snapshot(snapshot);
+   } else if (wanted) {
+      lose_event();
+      if (snapshot)
+         free_snapshot(snapshot);
    }
    simple_mtx_unlock(&mutex);
 }
@@ -198,8 +212,12 @@ grl_dump_build(struct anv_grl_batch *batch, const struct grl_build *build)
    VK_FROM_HANDLE(vk_acceleration_structure, structure, build->info->dstAccelerationStructure);
    struct grl_event event;
 
-   if (grl_follows_submissions() && grl_describe_event(build, structure->size, &event))
+   if (!grl_follows_submissions())
+      return;
+   if (grl_describe_event(build, structure->size, &event))
       record_snapshot(batch, &event, build, structure);
+   else
+      batch->base.out_of_memory = true;
 }
 
 void
@@ -264,11 +282,14 @@ collect(const struct anv_device *device)
    struct util_dynarray ready = {0};
 
    list_for_each_entry(struct snapshot, snapshot, &snapshots, link) {
-      struct snapshot **place = snapshot->owner->device == device && *time_of(snapshot)
-                                   ? util_dynarray_grow(&ready, struct snapshot *, 1)
-                                   : NULL;
+      if (snapshot->owner->device != device || !*time_of(snapshot))
+         continue;
+
+      struct snapshot **place = util_dynarray_grow(&ready, struct snapshot *, 1);
       if (place)
          *place = snapshot;
+      else
+         lose_event();
    }
    if (ready.size)
       qsort(ready.data, ready.size / sizeof(void *), sizeof(void *), compare_times);

@@ -125,6 +125,9 @@ void grl_capture_rename(struct grl_capture *capture, uint64_t address, uint64_t 
  * whole. */
 void grl_capture_forget(struct grl_capture *capture, uint64_t address, uint64_t object);
 
+/* For when an event cannot be saved. What was written stays whole. */
+void grl_capture_stop(struct grl_capture *capture, const char *reason);
+
 /* NULL while it goes on. Then "" if it reached its last submission, or else why it stopped. */
 const char *grl_capture_ending(const struct grl_capture *capture);
 
