@@ -82,7 +82,7 @@ def files_that_assimp_reads(folder):
 
 
 @pytest.mark.parametrize("make", [obj_and_materials, gltf_and_buffer, files_that_assimp_reads])
-def test_a_file_that_the_mesh_names_is_never_the_output(grl, refused, tmp_path, make):
+def test_a_file_that_is_read_with_the_mesh_is_never_the_output(grl, refused, tmp_path, make):
     (tmp_path / "in").mkdir()
     mesh, part = (f"in/{name}" for name in make(tmp_path / "in"))
     before = (tmp_path / part).read_bytes()
@@ -91,8 +91,7 @@ def test_a_file_that_the_mesh_names_is_never_the_output(grl, refused, tmp_path, 
 
     for arguments in (["build", mesh, "-o"], ["build", mesh, "--error-state"],
                       ["render", mesh, "-o"], ["update", "m.as", mesh, "-o"]):
-        refused(*arguments, part, file=os.path.basename(part), cause="is a part of the input",
-                cwd=tmp_path)
+        refused(*arguments, part, file=part, cause="is a part of the input", cwd=tmp_path)
     assert (tmp_path / part).read_bytes() == before
 
 

@@ -20,7 +20,12 @@
 /* In a row. Linux follows no more either. */
 #define MAX_LINKS 40
 
-/* The struct stat of each file that an output will replace. A name would not outlast a chdir(). */
+/* A file that an output will replace. Its path alone would not find it after a chdir(). */
+struct replaced_file {
+   const char *path;
+   struct stat status;
+};
+
 static struct util_dynarray replaced_files;
 
 char *
@@ -159,7 +164,8 @@ check_writable(const char *path, const char *input)
          fail("%s: is a directory", path);
       if (access(path, W_OK) != 0)
          fail("%s: %s", path, strerror(errno));
-      util_dynarray_append(&replaced_files, struct stat, status);
+      const struct replaced_file replaced = {allocated(strdup(path)), status};
+      util_dynarray_append(&replaced_files, struct replaced_file, replaced);
       return;
    }
 
@@ -178,9 +184,9 @@ check_not_an_output(const char *input)
 {
    struct stat status;
 
-   util_dynarray_foreach(&replaced_files, struct stat, replaced) {
-      if (stat(input, &status) == 0 && is_same_inode(&status, replaced))
-         fail("%s: is a part of the input: give the output another name", input);
+   util_dynarray_foreach(&replaced_files, struct replaced_file, replaced) {
+      if (stat(input, &status) == 0 && is_same_inode(&status, &replaced->status))
+         fail("%s: is a part of the input: give the output another name", replaced->path);
    }
 }
 
