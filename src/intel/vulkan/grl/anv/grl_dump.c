@@ -109,6 +109,8 @@ start_capture(const struct anv_device *device)
    options.device = strdup(device->info->name);
    memcpy(options.driver_uuid, device->physical->driver_uuid, GRL_UUID_B);
    capture = grl_capture_create(&options);
+   if (!capture)
+      mesa_loge("no capture: %s", strerror(ENOMEM));
 }
 
 static void
@@ -214,10 +216,15 @@ grl_dump_build(struct anv_grl_batch *batch, const struct grl_build *build)
 
    if (!grl_follows_submissions())
       return;
-   if (grl_describe_event(build, structure->size, &event))
+   if (grl_describe_event(build, structure->size, &event)) {
       record_snapshot(batch, &event, build, structure);
-   else
-      batch->base.out_of_memory = true;
+      return;
+   }
+
+   simple_mtx_lock(&mutex);
+   start_capture(batch->cmd_buffer->device);
+   lose_event();
+   simple_mtx_unlock(&mutex);
 }
 
 void
